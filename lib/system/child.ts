@@ -1,0 +1,125 @@
+/** The one child supervisor. */
+import type { Env } from "./environment.ts";
+import { newId } from "./ids.ts";
+import { endOwned, ownedProcesses, ownerMark } from "./owned.ts";
+import { probe, type ProcessId } from "./process.ts";
+import { encode } from "./text.ts";
+
+/** A program, ready to run. `env` is its whole environment. */
+export interface Invocation {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Env;
+}
+
+export interface Exit {
+  /** Null after a signal. */
+  code: number | null;
+  /** Owned processes that still run. */
+  survivors: ProcessId[];
+}
+
+/** How long output is waited for, in all, after the exit: a survivor may hold the pipe for good. */
+const DRAIN_MS = 250;
+
+/** A failed probe must not throw here, where an error means that no process exists. */
+function identityOf(pid: number): ProcessId | undefined {
+  try {
+    return probe([pid]).map(({ startedAt }) => ({ pid, startedAt }))[0];
+  } catch {
+    return undefined;
+  }
+}
+
+export class Child {
+  readonly pid: number;
+  /** Absent if the system cannot be asked. */
+  readonly identity: ProcessId | undefined;
+  /** Settles once the child has exited and any {@link stop} has finished. */
+  readonly exit: Promise<Exit>;
+  #process: Deno.ChildProcess;
+  #owner: string;
+  #input: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  #stopping: Promise<ProcessId[]> | undefined;
+  #exited = false;
+
+  /** Throws if no process was created. A detached child has a session of its own, and only stdin. */
+  constructor(
+    { program, args, cwd, env }: Invocation,
+    stdio: "piped" | "inherit" | "detached",
+    owner: string = newId(),
+  ) {
+    this.#owner = owner;
+    this.#process = new Deno.Command(program, {
+      args,
+      cwd,
+      clearEnv: true,
+      env: { ...env, ...ownerMark(owner) },
+      stdin: stdio === "inherit" ? stdio : "piped",
+      stdout: stdio === "detached" ? "null" : stdio,
+      stderr: stdio === "detached" ? "null" : stdio,
+      detached: stdio === "detached",
+    }).spawn();
+    this.pid = this.#process.pid;
+    // Asked before this task yields: until then even a child that has exited keeps its pid.
+    this.identity = identityOf(this.pid);
+    if (stdio !== "inherit") this.#input = this.#process.stdin.getWriter();
+    this.exit = this.#process.status.then(async ({ code, signal }) => {
+      this.#exited = true;
+      this.closeInput();
+      return {
+        code: signal ? null : code,
+        survivors: await this.#stopping ?? ownedProcesses(owner),
+      };
+    });
+  }
+
+  /** Whether all of `text` went into the child's stdin. */
+  write(text: string): Promise<boolean> {
+    return this.#input?.write(encode(text)).then(() => true, () => false) ?? Promise.resolve(false);
+  }
+
+  closeInput(): void {
+    this.#input?.close().catch(() => {});
+  }
+
+  /** One of the child's outputs, up to its end or shortly past the child's exit. */
+  async *output(name: "stdout" | "stderr"): AsyncGenerator<Uint8Array> {
+    const reader = this.#process[name].getReader();
+    const cancel = (): Promise<void> => reader.cancel().catch(() => {});
+    let patience = DRAIN_MS;
+    let reading = false;
+    let timer: ReturnType<typeof setInterval> | undefined;
+    let open = true;
+    // Time that our own consumer takes does not count, so a slow one loses nothing.
+    this.#process.status.then(() => {
+      if (open) timer = setInterval(() => reading && (patience -= 25) <= 0 && cancel(), 25);
+    });
+    try {
+      while (true) {
+        reading = true;
+        const { done, value } = await reader.read();
+        reading = false;
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      open = false;
+      clearInterval(timer);
+      await cancel();
+    }
+  }
+
+  /** Signals the child alone. */
+  signal(name: Deno.Signal): void {
+    try {
+      if (!this.#exited) this.#process.kill(name);
+    } catch { /* it has exited, and its status is on the way */ }
+  }
+
+  /** Ends the child and everything it owns. Returns whatever could not be ended. */
+  stop(): Promise<ProcessId[]> {
+    return this.#stopping ??= endOwned(this.#owner, this.identity ? [this.identity] : []);
+  }
+}

@@ -1,0 +1,97 @@
+/** The one line reader. It cuts bytes at LF alone, so U+2028 and split UTF-8 are not its concern. */
+
+export const NEWLINE = 10;
+
+export class LineTooLong extends Error {
+  constructor(limit: number) {
+    super(`a line is longer than ${limit} bytes`);
+  }
+}
+
+export function concat(parts: readonly Uint8Array[]): Uint8Array {
+  if (parts.length === 1) return parts[0];
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
+  return whole;
+}
+
+/** Cuts chunks into lines of at most `limit` bytes, not counting the newline. */
+export class LineSplitter {
+  #limit: number;
+  #parts: Uint8Array[] = [];
+  #held = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  /** The lines that `chunk` completes. They may share its memory, which may be reused afterwards. */
+  *push(chunk: Uint8Array): Generator<Uint8Array> {
+    let start = 0;
+    for (let end: number; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+      this.#hold(chunk.subarray(start, end));
+      yield this.rest();
+    }
+    if (start < chunk.length) this.#hold(chunk.slice(start));
+  }
+
+  /** Takes the bytes that follow the last newline. */
+  rest(): Uint8Array {
+    const line = concat(this.#parts);
+    this.#parts = [];
+    this.#held = 0;
+    return line;
+  }
+
+  #hold(part: Uint8Array): void {
+    this.#held += part.length;
+    if (this.#held > this.#limit) throw new LineTooLong(this.#limit);
+    this.#parts.push(part);
+  }
+}
+
+/** Every line that ends in a newline. A torn last line is not one. */
+export async function* readLines(
+  chunks: AsyncIterable<Uint8Array>,
+  limit: number,
+): AsyncGenerator<Uint8Array> {
+  const splitter = new LineSplitter(limit);
+  for await (const chunk of chunks) yield* splitter.push(chunk);
+}
+
+/** The lines, last first, of chunks that come last first and own their memory. */
+export function* linesBackward(chunks: Iterable<Uint8Array>, limit: number): Generator<Uint8Array> {
+  let parts: Uint8Array[] = [];
+  let held = 0;
+  for (const chunk of chunks) {
+    for (let end = chunk.length;;) {
+      const start = end === 0 ? 0 : chunk.lastIndexOf(NEWLINE, end - 1) + 1;
+      held += end - start;
+      if (held > limit) throw new LineTooLong(limit);
+      parts.push(chunk.subarray(start, end));
+      if (start === 0) break;
+      yield concat(parts.reverse());
+      [parts, held, end] = [[], 0, start - 1];
+    }
+  }
+  yield concat(parts.reverse());
+}
+
+export function isBlank(line: Uint8Array): boolean {
+  const start = line[0] === 0xef && line[1] === 0xbb && line[2] === 0xbf ? 3 : 0;
+  return line.subarray(start).every((byte) => byte === 32 || byte === 13 || byte === 9);
+}
+
+/** All of a stream, or undefined as soon as it passes `limit` bytes. */
+export async function readAll(
+  chunks: AsyncIterable<Uint8Array>,
+  limit: number,
+): Promise<Uint8Array | undefined> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    if ((size += chunk.length) > limit) return undefined;
+    parts.push(chunk);
+  }
+  return concat(parts);
+}

@@ -1,0 +1,54 @@
+/** The state file's tables. Columns whose names are in `JSON_COLUMNS` hold JSON. */
+
+/** Entry N takes the schema from version N to N + 1. A released entry is never edited. */
+export const MIGRATIONS: readonly string[] = [`
+  -- One row for each lifecycle. It outlives every stop.
+  CREATE TABLE principals (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, createdAt INTEGER NOT NULL,
+    tool TEXT NOT NULL, tag TEXT, directory TEXT NOT NULL, options TEXT NOT NULL,
+    variables TEXT NOT NULL, sessionId TEXT, sessionFile TEXT, process TEXT
+  ) STRICT;
+  CREATE INDEX principalsByName ON principals (name, createdAt);
+  CREATE INDEX principalsBySession ON principals (sessionId);
+
+  -- One row for each process that runs, or is reserved, under a name.
+  CREATE TABLE instances (
+    name TEXT PRIMARY KEY, principal TEXT NOT NULL, processId TEXT NOT NULL UNIQUE,
+    mode TEXT NOT NULL, origin TEXT NOT NULL, state TEXT NOT NULL, token TEXT NOT NULL,
+    launcher TEXT, process TEXT, server TEXT, sessionId TEXT, prompt TEXT,
+    stopping INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, type TEXT NOT NULL,
+    action TEXT NOT NULL, instance TEXT NOT NULL, principal TEXT NOT NULL, data TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX eventsByPrincipal ON events (principal, id);
+  CREATE INDEX eventsByName ON events (instance, id);
+  CREATE INDEX stopsByName ON events (instance, id) WHERE action = 'stopped';
+
+  -- Only while a request is pending, since it holds the details.
+  CREATE TABLE approvals (
+    requestId TEXT PRIMARY KEY, processId TEXT NOT NULL, name TEXT NOT NULL,
+    principal TEXT NOT NULL, request TEXT NOT NULL, decisionId TEXT, choiceId TEXT
+  ) STRICT;
+
+  -- Everything of a foreman's hangs on its pane's key.
+  CREATE TABLE bindings (pane TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+  CREATE TABLE stows (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+  CREATE TABLE members (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+  CREATE TABLE observations (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+  CREATE TABLE holds (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+  CREATE TABLE resets (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+`];
+
+export const JSON_COLUMNS: readonly string[] = [
+  "options",
+  "variables",
+  "process",
+  "launcher",
+  "server",
+  "data",
+  "request",
+  "record",
+];

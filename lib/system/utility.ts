@@ -1,0 +1,32 @@
+/** Short runs of the system's own programs: `cat`, `ps`, `sh`, `stty`, `tmux`. */
+import { decode } from "./text.ts";
+
+export interface UtilityResult {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** The caller's `PATH` with the system's folders behind it. */
+export function utilityPath(): string {
+  return [Deno.env.get("PATH"), "/usr/bin", "/bin"].filter(Boolean).join(":");
+}
+
+/**
+ * Runs with no variable of ours, so it is not taken for an owned process, and Deno's run list
+ * has no `LD_*` variable to object to.
+ */
+export function utility(
+  program: string,
+  args: string[],
+  options: Pick<Deno.CommandOptions, "stdin" | "env"> = {},
+): UtilityResult {
+  const env = { PATH: utilityPath(), LC_ALL: "C", ...options.env };
+  const { success, stdout, stderr } = new Deno.Command(program, {
+    ...options,
+    args,
+    env,
+    clearEnv: true,
+  }).outputSync();
+  return { ok: success, stdout: decode(stdout), stderr: decode(stderr) };
+}
