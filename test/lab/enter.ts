@@ -1,0 +1,42 @@
+/**
+ * The door to the lab: `enter.ts HARNESS... -- DENO_ARGS`. It fetches the harnesses, installs this
+ * checkout into `.lab/`, and runs Deno in a network namespace that has only loopback.
+ */
+import { CACHE, fetchHarness, PROJECT } from "./harnesses.ts";
+
+const LOOPBACK_ONLY = [
+  "sh",
+  "-c",
+  'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"',
+  "sh",
+];
+
+function namespacePrefix() {
+  const args = [Deno.uid() === 0 ? "-n" : "-rn", ...LOOPBACK_ONLY];
+  try {
+    if (new Deno.Command("unshare", { args: [...args, "true"] }).outputSync().success) {
+      return ["unshare", ...args];
+    }
+  } catch { /* there is no unshare on macOS */ }
+  console.error("This system gives no network namespace; the harnesses still get only dummy keys.");
+  return [];
+}
+
+export async function enter(harnesses: string[], denoArgs: string[]) {
+  for (const name of harnesses) await fetchHarness(name);
+  const installed = await new Deno.Command(Deno.execPath(), {
+    args: ["task", "--quiet", "install", "--root", `${CACHE}/install`],
+    cwd: PROJECT,
+    stderr: "inherit",
+  }).output();
+  if (!installed.success) return 1;
+  const [program, ...args] = [...namespacePrefix(), Deno.execPath(), ...denoArgs];
+  const child = new Deno.Command(program, { args, cwd: PROJECT, env: { LAB_ENTERED: "1" } })
+    .spawn();
+  return (await child.status).code;
+}
+
+if (import.meta.main) {
+  const split = Deno.args.indexOf("--");
+  Deno.exit(await enter(Deno.args.slice(0, split), Deno.args.slice(split + 1)));
+}

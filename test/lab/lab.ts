@@ -1,0 +1,220 @@
+/** A throwaway machine for one test: its own home, environment, model and tmux server. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
+import { configureClaude, configureCodex, configureGrok, configurePi } from "./homes.ts";
+import { ScriptedModel } from "./model.ts";
+import { Pane, quote } from "./pane.ts";
+import { Running } from "./running.ts";
+import { eventually } from "./wait.ts";
+
+export const INSTALL = `${CACHE}/install`;
+
+/** Where this machine keeps a program. */
+export const hostProgram = (name: string) =>
+  Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/${name}`).find((path) => existsSync(path));
+
+interface Options {
+  cwd?: string;
+  env?: Record<string, string>;
+  stdin?: string | Uint8Array;
+}
+
+export class Lab {
+  // Not under /tmp, which Codex's workspace sandbox may write.
+  readonly root = Deno.realPathSync(Deno.makeTempDirSync({ dir: "/var/tmp", prefix: "lab" }));
+  readonly home = `${this.root}/home`;
+  readonly state = `${this.home}/.local/state/baton`;
+  readonly model = new ScriptedModel();
+  readonly cwd: string;
+  readonly env: Record<string, string>;
+  #started: Running[] = [];
+
+  constructor({ folder = "app", install = INSTALL } = {}) {
+    assert(
+      Deno.env.has("LAB_ENTERED"),
+      "Harnesses run only in the lab: use `deno task test FILE`.",
+    );
+    this.cwd = `${this.root}/${folder}`;
+    for (const name of [folder, "home", "bin", "tmp", "outside"]) {
+      Deno.mkdirSync(`${this.root}/${name}`);
+    }
+    this.env = {
+      HOME: this.home,
+      PATH: `${this.root}/bin:${install}/bin:/usr/bin:/bin`,
+      SHELL: "/bin/bash",
+      TERM: "xterm-256color",
+      LANG: "C.UTF-8",
+      TMPDIR: `${this.root}/tmp`,
+      TMUX_TMPDIR: `${this.root}/tmp`,
+      XDG_RUNTIME_DIR: `${this.root}/tmp`,
+      DENO_DIR: `${CACHE}/deno`,
+      DENO_NO_UPDATE_CHECK: "1",
+      PI_OFFLINE: "1",
+      LAB_ROOT: this.root,
+    };
+    this.#linkPrograms();
+    // Claude's TUI tries ssh, which finds the user's keys whatever HOME says.
+    this.program("ssh", "exit 255");
+    for (const configure of [configureCodex, configurePi, configureClaude, configureGrok]) {
+      configure(this);
+    }
+  }
+
+  #linkPrograms() {
+    const programs = [
+      ...["node", "tmux"].map((name) => [name, hostProgram(name)]),
+      ...HARNESSES.map((name) => [name, harnessExecutable(name)]),
+    ];
+    for (const [name, path] of programs) {
+      if (!path) continue;
+      // Pi asks for a newer Node than a machine may have, and runs on Deno as well.
+      if (name === "pi") {
+        this.program(
+          "pi",
+          `exec ${quote([Deno.execPath(), "run", "-A", "--no-config", path])} "$@"`,
+        );
+      } else Deno.symlinkSync(path, `${this.root}/bin/${name}`);
+    }
+  }
+
+  /** Puts a shell script on the lab's `PATH`, in place of any program of that name. */
+  program(name: string, script: string) {
+    const path = `${this.root}/bin/${name}`;
+    this.remove(path);
+    Deno.writeTextFileSync(path, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    return path;
+  }
+
+  /** Writes text, bytes or JSON; a relative path starts at the working folder. */
+  write(path: string, content: unknown) {
+    path = resolve(this.cwd, path);
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    if (content instanceof Uint8Array) Deno.writeFileSync(path, content);
+    else {Deno.writeTextFileSync(
+        path,
+        typeof content === "string" ? content : JSON.stringify(content),
+      );}
+    return path;
+  }
+
+  /** A file's text, or null if there is none. */
+  read(path: string) {
+    path = resolve(this.cwd, path);
+    return existsSync(path) ? Deno.readTextFileSync(path) : null;
+  }
+
+  remove(path: string) {
+    try {
+      Deno.removeSync(resolve(this.cwd, path), { recursive: true });
+    } catch (error) {
+      if (!(error instanceof Deno.errors.NotFound)) throw error;
+    }
+  }
+
+  spawn([program, ...args]: string[], { cwd = this.cwd, env }: Options = {}) {
+    const running = new Running(new Deno.Command(program, {
+      args,
+      cwd,
+      clearEnv: true,
+      env: { ...this.env, ...env },
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "piped",
+      // With no controlling terminal, nothing in the lab can reach the one that runs the tests.
+      detached: true,
+    }).spawn());
+    this.#started.push(running);
+    return running;
+  }
+
+  /** Runs a command to its end. */
+  async run(words: string[], options: Options = {}) {
+    const running = this.spawn(words, options);
+    if (options.stdin !== undefined) await running.write(options.stdin);
+    running.closeStdin();
+    const result = await running.done;
+    assert.doesNotMatch(result.stderr, /\n\s+at .*(file:|ext:)/, "a stack trace was shown");
+    return result;
+  }
+
+  /** Runs a command that must succeed. */
+  async ok(words: string[], options: Options = {}) {
+    const result = await this.run(words, options);
+    assert.equal(
+      result.code,
+      0,
+      `${words.join(" ")}\n${result.stderr}${result.stdout.slice(-2000)}`,
+    );
+    return result;
+  }
+
+  async tmux(...args: string[]) {
+    return (await this.ok(["tmux", "-u", "-f", "/dev/null", ...args])).stdout;
+  }
+
+  pane(columns?: number) {
+    return Pane.open(this, columns);
+  }
+
+  /** Every live process that inherited this lab's environment. */
+  processes() {
+    const flags = Deno.build.os === "darwin" ? "-axEww" : "axeww";
+    const ps = new Deno.Command("ps", { args: [flags, "-o", "pid=,command="] }).outputSync();
+    return new TextDecoder().decode(ps.stdout).split("\n")
+      .filter((line) => line.includes(`LAB_ROOT=${this.root}`))
+      .map((line) => ({
+        pid: parseInt(line),
+        command: line.trim().replace(/^\d+ | [A-Z_]+=.*/g, ""),
+      }));
+  }
+
+  /** Fails unless all matching processes have ended, or end within `ms`. */
+  noProcessLeft(pattern = /./, ms = 0) {
+    const left = () => this.processes().filter(({ command }) => pattern.test(command));
+    return eventually(() => `the end of ${JSON.stringify(left())}`, () => left().length === 0, ms);
+  }
+
+  async [Symbol.asyncDispose]() {
+    await eventually("the lab's processes to end", () => {
+      const left = this.processes();
+      for (const { pid } of left) {
+        try {
+          Deno.kill(pid, "SIGKILL");
+        } catch { /* it ended by itself */ }
+      }
+      return left.length === 0;
+    });
+    await Promise.all(this.#started.map((running) => running.done));
+    await this.model.close();
+    // A killed Codex server leaves its socket in /tmp, behind a link that lies in the lab.
+    const links = [this.root, "-type", "l", "-name", "*.sock", "-exec", "readlink", "{}", ";"];
+    const found = new Deno.Command("find", { args: links }).outputSync().stdout;
+    new TextDecoder().decode(found).match(/.+/g)?.forEach((socket) => this.remove(socket));
+    Deno.removeSync(this.root, { recursive: true });
+  }
+}
+
+const hasTmux = hostProgram("tmux") !== undefined;
+
+/** A test with a lab of its own. */
+export function labTest(
+  name: string,
+  body: (lab: Lab, t: Deno.TestContext) => Promise<void>,
+  options = {},
+) {
+  Deno.test(
+    name,
+    { ignore: options.ignore, sanitizeOps: false, sanitizeResources: false },
+    async (t) => {
+      await using lab = new Lab(options);
+      await body(lab, t);
+    },
+  );
+}
+
+/** A lab test that needs tmux. Without tmux it is skipped, except in CI, where it fails. */
+export function tmuxTest(name: string, body: Parameters<typeof labTest>[1], options = {}) {
+  labTest(`${name} (needs tmux)`, body, { ...options, ignore: !hasTmux && !Deno.env.has("CI") });
+}

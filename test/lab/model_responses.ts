@@ -1,0 +1,64 @@
+/** The scripted model's side of the Responses API, which Codex speaks. */
+import type { Step } from "./model.ts";
+
+const id = (kind: string) => `${kind}_${crypto.randomUUID().slice(0, 13)}`;
+const text = (content) =>
+  typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
+
+/** Codex books 70 tokens of this against a goal: uncached input plus output. */
+const usage = {
+  input_tokens: 100,
+  input_tokens_details: { cached_tokens: 40 },
+  output_tokens: 10,
+  output_tokens_details: { reasoning_tokens: 0 },
+  total_tokens: 110,
+};
+
+function toolCall({ shell, escalate, rule, tool, input }: Step) {
+  const outside = escalate && {
+    sandbox_permissions: "require_escalated",
+    justification: "This needs to write outside the sandbox.",
+    prefix_rule: rule,
+  };
+  return {
+    type: "function_call",
+    call_id: id("call"),
+    name: tool ?? "exec_command",
+    arguments: JSON.stringify(tool ? input : { cmd: shell, ...outside }),
+  };
+}
+
+export const responsesApi = {
+  isTurn: (body) => body.tools?.length > 0 && !body.text?.format,
+
+  read(body) {
+    const newest = body.input.findLastIndex((item) => item.role === "user");
+    const outputs = body.input.slice(newest).filter((item) => item.call_id && "output" in item);
+    return {
+      effort: body.reasoning?.effort ?? null,
+      prompt: text(body.input[newest]?.content),
+      results: outputs.map((item) => text(item.output)),
+    };
+  },
+
+  events(step: Step) {
+    const response = { id: id("resp") };
+    const words = step.say ?? "ok";
+    const message = { type: "message", role: "assistant", id: id("msg"), content: [] };
+    const output = step.shell || step.tool
+      ? [{ type: "response.output_item.done", item: toolCall(step) }]
+      : [
+        { type: "response.output_item.added", item: message },
+        { type: "response.output_text.delta", delta: words },
+        {
+          type: "response.output_item.done",
+          item: { ...message, content: [{ type: "output_text", text: words }] },
+        },
+      ];
+    return [
+      { type: "response.created", response },
+      ...output,
+      { type: "response.completed", response: { ...response, usage } },
+    ];
+  },
+};

@@ -1,0 +1,70 @@
+/** A pane on the lab's private tmux server, with a shell in it. */
+import type { Lab } from "./lab.ts";
+import { eventually } from "./wait.ts";
+
+export const quote = (words: string[]) =>
+  words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
+
+export class Pane {
+  constructor(readonly lab: Lab, readonly id: string) {}
+
+  static async open(lab: Lab, columns = 160) {
+    const size = ["-x", String(columns), "-y", "50"];
+    const shell = ["env", "PS1=lab$ ", "bash", "--norc", "--noprofile"];
+    const id = await lab.tmux(
+      "new-session",
+      "-d",
+      ...size,
+      "-c",
+      lab.cwd,
+      "-PF",
+      "#{pane_id}",
+      ...shell,
+    );
+    const pane = new Pane(lab, id.trim());
+    await pane.shows("lab$");
+    return pane;
+  }
+
+  /** Runs a command from the shell, as its own job, and prints `exit=N` after it. */
+  async start(...words: string[]) {
+    await this.paste(`clear; ${quote(words)}; echo "exit=$?"`);
+    await this.keys("Enter");
+  }
+
+  async exitCode() {
+    return Number((await this.shows(/exit=(\d+)/))[1]);
+  }
+
+  keys(...keys: string[]) {
+    return this.lab.tmux("send-keys", "-t", this.id, ...keys);
+  }
+
+  async paste(text: string) {
+    const file = this.lab.write(`${this.lab.root}/paste${this.id}`, text);
+    await this.lab.tmux("load-buffer", "-b", this.id, file);
+    await this.lab.tmux("paste-buffer", "-d", "-p", "-r", "-b", this.id, "-t", this.id);
+  }
+
+  /** Pastes a prompt into a harness's input box and submits it once the screen has changed. */
+  async submit(text: string) {
+    const before = await this.screen();
+    await this.paste(text);
+    await eventually("the paste to show", async () => await this.screen() !== before);
+    await this.keys("Enter");
+  }
+
+  screen(...flags: string[]) {
+    return this.lab.tmux("capture-pane", "-p", "-J", "-t", this.id, ...flags);
+  }
+
+  shows(wanted: string | RegExp) {
+    return eventually(
+      async () => `${wanted} on this screen:\n${(await this.screen()).trimEnd()}`,
+      async () => {
+        const screen = await this.screen();
+        return typeof wanted === "string" ? screen.includes(wanted) : screen.match(wanted);
+      },
+    );
+  }
+}
