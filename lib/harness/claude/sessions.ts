@@ -1,0 +1,72 @@
+import { homeOf } from "../../system/environment.ts";
+import { ifPresent } from "../../system/files.ts";
+import { isUuid } from "../../system/ids.ts";
+import { asText, parseObject } from "../../system/json.ts";
+import { resolve } from "../../system/paths.ts";
+import type { SourceFile } from "../../system/source_file.ts";
+import { ambiguous, NoSuchSession, unavailable } from "../saved.ts";
+import { boundedListing, type Place, type SessionFile, type SessionStore } from "../session.ts";
+import { type ClaudeSession, settingsOf } from "./transcript.ts";
+
+export function claudeHome({ env, cwd }: Place): string {
+  return resolve(cwd, env.CLAUDE_CONFIG_DIR || `${homeOf(env)}/.claude`);
+}
+
+function root(place: Place): string {
+  return `${claudeHome(place)}/projects`;
+}
+
+/** Claude cuts a long name at 200 characters and adds a hash. Names collide, so this only narrows. */
+function mayBelongTo(cwd: string, name: string): boolean {
+  return name.slice(0, 200) === cwd.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
+}
+
+function list(place: Place, maxEntries: number): SessionFile[] {
+  const entries = boundedListing(maxEntries);
+  const store = root(place);
+  return entries(store).filter(({ name }) => place.everywhere || mayBelongTo(place.cwd, name))
+    .flatMap((project) =>
+      entries(`${store}/${project.name}`).flatMap(({ name }) => {
+        const id = name.slice(0, -".jsonl".length);
+        return name.endsWith(".jsonl") && isUuid(id)
+          ? { id, path: `${store}/${project.name}/${name}` }
+          : [];
+      })
+    );
+}
+
+/** Claude itself finds an id in any project, so a twin anywhere makes it ambiguous. */
+function locate(id: string, place: Place, maxEntries: number): string {
+  const store = root(place);
+  const paths = (isUuid(id) ? boundedListing(maxEntries)(store) : [])
+    .map(({ name }) => `${store}/${name}/${id}.jsonl`)
+    .filter((path) => ifPresent(() => Deno.lstatSync(path)));
+  if (paths.length === 0) throw new NoSuchSession(id, store);
+  if (paths.length > 1) throw ambiguous(id, paths);
+  return paths[0];
+}
+
+/** Later records follow a shell's `cd`; the first one has the session's own folder. */
+function folder(source: SourceFile): string | undefined {
+  return source.head().map((line) => asText(parseObject(line)?.cwd)).find(Boolean);
+}
+
+function latest(source: SourceFile, id: string): ClaudeSession {
+  const cwd = folder(source);
+  if (cwd === undefined) {
+    throw unavailable(
+      "session-unavailable",
+      `${source.path} holds no conversation yet. Start a new session.`,
+    );
+  }
+  return settingsOf({ id, path: source.path, cwd }, source.tail());
+}
+
+export const sessions: SessionStore<ClaudeSession> = {
+  variables: ["CLAUDE_CONFIG_DIR"],
+  root,
+  locate,
+  list,
+  folder,
+  latest,
+};

@@ -1,0 +1,108 @@
+/** The dialect of `claude -p --output-format stream-json`. */
+import {
+  asList,
+  asNumber,
+  asObject,
+  asText,
+  isAbsent,
+  type JsonObject,
+} from "../../system/json.ts";
+import { type Dialect, emit, failed, type Move } from "../dialect.ts";
+
+export function blocksOf(message: JsonObject): JsonObject[] {
+  return asList(asObject(message.message).content).map(asObject);
+}
+
+export class StreamDialect implements Dialect {
+  #blocked = false;
+
+  read(message: JsonObject): Move[] {
+    if (!isAbsent(message.parent_tool_use_id)) return [];
+    switch (message.type) {
+      case "system":
+        this.#blocked ||= asObject(message.prompt_submit_outcome).kind === "blocked_by_hook";
+        if (message.subtype === "compact_boundary") {
+          return [emit({ kind: "compaction", state: "compacted" })];
+        }
+        return message.subtype === "init"
+          ? [{ type: "identity", sessionId: asText(message.session_id) ?? "" }]
+          : [];
+      case "stream_event": {
+        const { type, text } = asObject(asObject(message.event).delta);
+        return type === "text_delta" ? [emit({ kind: "token", text: asText(text) ?? "" })] : [];
+      }
+      case "assistant":
+        // An API error is dressed as a reply; the result reports it.
+        return asObject(message.message).model === "<synthetic>"
+          ? []
+          : blocksOf(message).flatMap(said);
+      case "user":
+        return blocksOf(message).filter(({ type }) => type === "tool_result").map((block) =>
+          emit({
+            kind: "tool-result",
+            callId: asText(block.tool_use_id),
+            result: block.content,
+            isError: block.is_error === true,
+          })
+        );
+      case "result":
+        return [
+          usage(message),
+          ...asList(message.permission_denials).map(denial),
+          this.#end(message),
+        ];
+      default:
+        return [];
+    }
+  }
+
+  #end({ is_error, subtype, result, errors, terminal_reason }: JsonObject): Move {
+    // A blocked prompt is reported as a success.
+    if (this.#blocked) return failed("A Claude hook blocked the prompt.");
+    if (asText(terminal_reason)?.startsWith("aborted")) {
+      return { type: "end", outcome: { status: "interrupted" } };
+    }
+    if (!is_error && subtype === "success") {
+      return { type: "end", outcome: { status: "completed" } };
+    }
+    return failed(asText(result) || asList(errors).join("; ") || `Claude ended with ${subtype}.`);
+  }
+}
+
+function said(block: JsonObject): Move[] {
+  if (block.type === "text") {
+    return [emit({ kind: "message", role: "assistant", text: asText(block.text) ?? "" })];
+  }
+  if (block.type !== "tool_use") return [];
+  return [
+    emit({
+      kind: "tool",
+      name: asText(block.name) ?? "",
+      input: block.input,
+      callId: asText(block.id),
+    }),
+  ];
+}
+
+function denial(denied: unknown): Move {
+  const tool = asText(asObject(denied).tool_name) ?? "a tool";
+  return emit({
+    kind: "error",
+    message: `${tool} was not allowed to run.`,
+    denial: { tool, reason: "permission" },
+  });
+}
+
+function usage(result: JsonObject): Move {
+  const counts = asObject(result.usage);
+  return emit({
+    kind: "usage",
+    scope: "turn",
+    inputTokens: asNumber(counts.input_tokens),
+    outputTokens: asNumber(counts.output_tokens),
+    cacheReadTokens: asNumber(counts.cache_read_input_tokens),
+    cacheWriteTokens: asNumber(counts.cache_creation_input_tokens),
+    costUsd: asNumber(result.total_cost_usd),
+    inputIncludesCache: false,
+  });
+}

@@ -1,0 +1,35 @@
+/** The dialect of `codex exec --json`. */
+import { asObject, asText, type JsonObject } from "../../system/json.ts";
+import { type Dialect, emit, failed, type Move } from "../dialect.ts";
+import { itemEvents, usageEvent } from "./items.ts";
+
+export class ExecDialect implements Dialect {
+  #worked = false;
+
+  read(message: JsonObject): Move[] {
+    switch (message.type) {
+      case "thread.started":
+        return [{ type: "identity", sessionId: asText(message.thread_id) ?? "" }];
+      case "item.started":
+      case "item.completed": {
+        const item = asObject(message.item);
+        this.#worked ||= item.type !== "error";
+        return itemEvents(item, message.type === "item.completed").map(emit);
+      }
+      case "error":
+        return [emit({ kind: "error", message: asText(message.message) ?? "" })];
+      case "turn.failed":
+        return [failed(asText(asObject(message.error).message) ?? "The turn failed.")];
+      case "turn.completed":
+        return [
+          emit(usageEvent(asObject(message.usage))),
+          // A prompt that a hook blocks looks like an empty, successful turn.
+          this.#worked ? { type: "end", outcome: { status: "completed" } } : failed(
+            "Codex ended the turn with no output. Check whether a hook blocked the prompt.",
+          ),
+        ];
+      default:
+        return [];
+    }
+  }
+}

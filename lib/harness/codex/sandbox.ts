@@ -1,0 +1,84 @@
+/** The sandbox that a settings record describes, in terms that Codex can be given again. */
+import {
+  asList,
+  asObject,
+  asText,
+  isAbsent,
+  isTextList,
+  type JsonObject,
+} from "../../system/json.ts";
+
+/** Access by path, in the spelling of a `[permissions.NAME.filesystem]` table. */
+type Rules = Record<string, string>;
+
+export type Sandbox =
+  | { mode: "read-only" }
+  | { mode: "danger-full-access" }
+  | { mode: "workspace-write"; rules: Rules; network: boolean; builtIn: boolean }
+  | { mode: "custom"; rules: Rules; network: boolean }
+  | { mode: "unknown" };
+
+/** Codex adds these read-only islands to every writable root by itself. */
+const PROTECTED = /\/\.(git|agents|codex|aws)$/;
+
+/** A record without permissions gets the narrowest sandbox, never the config's. */
+export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
+  if (!isAbsent(settings.network)) return { mode: "unknown" };
+  if (isAbsent(settings.permission_profile)) return olderSandbox(settings.sandbox_policy, cwd);
+  const profile = asObject(settings.permission_profile);
+  if (profile.type === "disabled") return { mode: "danger-full-access" };
+  const rules = profile.type === "managed" && rulesOf(asObject(profile.file_system), cwd);
+  if (!rules) return { mode: "unknown" };
+  const network = profile.network === "enabled";
+  const { ":root": root, ...others } = rules;
+  if (root === "read" && Object.keys(others).length === 0 && !network) return { mode: "read-only" };
+  const name = asText(asObject(settings.active_permission_profile).id);
+  const isWorkspace = (name ?? ":workspace") === ":workspace" && root === "read" &&
+    rules[cwd] === "write" &&
+    Object.entries(others).every(([path, access]) =>
+      access === "write" || (access === "read" && PROTECTED.test(path))
+    );
+  return isWorkspace
+    ? { mode: "workspace-write", rules, network, builtIn: name !== undefined }
+    : { mode: "custom", rules, network };
+}
+
+function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {
+  if (fileSystem.type === "unrestricted") return { ":root": "write" };
+  if (fileSystem.type !== "restricted") return undefined;
+  const rules: Rules = {};
+  for (const { path, access } of asList(fileSystem.entries).map(asObject)) {
+    const key = ruleKey(asObject(path), cwd);
+    if (key === undefined || (access !== "read" && access !== "write" && access !== "deny")) {
+      return undefined;
+    }
+    // Two rules for one path have an order of precedence that a table cannot express.
+    if ((rules[key] ??= access) !== access) return undefined;
+  }
+  return rules;
+}
+
+function ruleKey({ type, path, pattern, value }: JsonObject, cwd: string): string | undefined {
+  if (type !== "special") return asText(path ?? pattern)?.match(/^\/[^]*/)?.[0];
+  const { kind, subpath } = asObject(value);
+  if (kind === "project_roots") return typeof subpath === "string" ? `${cwd}/${subpath}` : cwd;
+  return ["root", "minimal", "tmpdir", "slash_tmp"].includes(kind as string)
+    ? `:${kind}`
+    : undefined;
+}
+
+/** Records from before permission profiles have only a `sandbox_policy`. */
+function olderSandbox(recorded: unknown, cwd: string): Sandbox {
+  if (isAbsent(recorded)) return { mode: "read-only" };
+  const { type, writable_roots: roots = [], ...policy } = asObject(recorded);
+  if (type === "read-only" || type === "danger-full-access") return { mode: type };
+  if (type !== "workspace-write" || !isTextList(roots)) return { mode: "unknown" };
+  const writable = [
+    cwd,
+    ...roots,
+    ...(policy.exclude_slash_tmp ? [] : [":slash_tmp"]),
+    ...(policy.exclude_tmpdir_env_var ? [] : [":tmpdir"]),
+  ];
+  const rules = Object.fromEntries(writable.map((path) => [path, "write"]));
+  return { mode: type, rules, network: policy.network_access === true, builtIn: false };
+}

@@ -1,0 +1,87 @@
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { isBlank, LineSplitter } from "../../system/lines.ts";
+import type { SourceFile } from "../../system/source_file.ts";
+import { decode } from "../../system/text.ts";
+import { badSettings } from "../saved.ts";
+import type { SessionStore, Wanted } from "../session.ts";
+import {
+  type CodexSession,
+  isSettingsRecord,
+  isUpdate,
+  mayHoldSettings,
+  RolloutFold,
+} from "./rollout.ts";
+import { codexHome, list, locate } from "./store.ts";
+
+const PREFIX_BYTES = 160;
+
+function isCandidate(line: Uint8Array): boolean {
+  return mayHoldSettings(decode(line.subarray(0, PREFIX_BYTES)));
+}
+
+/** The header and the lines, newest first. A packed file has to be read from its start. */
+async function endsOf(source: SourceFile): Promise<[Uint8Array | undefined, Iterable<Uint8Array>]> {
+  if (!source.packed) return [source.head().find((line) => !isBlank(line)), source.tail()];
+  const splitter = new LineSplitter(source.limits.line);
+  const kept: Uint8Array[] = [];
+  for await (const block of source.blocks()) {
+    for (const line of splitter.push(block)) {
+      if (kept.length === 0 ? !isBlank(line) : isCandidate(line)) kept.push(line.slice());
+    }
+  }
+  return [kept[0], [...kept, splitter.rest()].reverse()];
+}
+
+/** The settings records, newest first. */
+function* settingsRecords(path: string, lines: Iterable<Uint8Array>): Generator<JsonObject> {
+  let first = true;
+  for (const line of lines) {
+    if (!isCandidate(line)) continue;
+    const record = parseObject(line);
+    if (!record && first) {
+      throw badSettings(path, "a damaged line could be the latest settings record");
+    }
+    if (!record || !isSettingsRecord(record)) continue;
+    first = false;
+    yield record;
+  }
+}
+
+async function latest(source: SourceFile, id: string, wanted: Wanted): Promise<CodexSession> {
+  const [header, lines] = await endsOf(source);
+  const fold = new RolloutFold(source.path, id);
+  fold.add(parseObject(header ?? "") ?? {});
+  let newest: JsonObject | undefined;
+  // Only an update names the provider, and the last one may be far back.
+  for (const record of settingsRecords(source.path, lines)) {
+    newest ??= record;
+    if (isUpdate(record)) fold.add(record);
+    if (isUpdate(record) || !wanted.provider) break;
+  }
+  if (newest) fold.add(newest);
+  return fold.result();
+}
+
+/** A resume can move a thread, so the latest record counts and the header is the fallback. */
+function folder(source: SourceFile): string | undefined {
+  if (source.packed) return undefined;
+  const cwd = /"cwd":("(?:[^"\\]|\\.)*")/;
+  const line = source.tail().find((line) => isCandidate(line) && cwd.test(decode(line)));
+  const [, quoted] = cwd.exec(decode(line ?? source.prefix(8192))) ?? [];
+  return asText(parseObject(`{"cwd":${quoted}}`)?.cwd);
+}
+
+export const sessions: SessionStore<CodexSession> = {
+  variables: ["CODEX_HOME"],
+  root: (place) => `${codexHome(place)}/sessions`,
+  locate,
+  list,
+  folder,
+  latest,
+  strict: {
+    source: "codex-rollout-v1",
+    continuation: "native-approvals",
+    malformed: "session-unavailable",
+    fold: (path, id) => new RolloutFold(path, id),
+  },
+};

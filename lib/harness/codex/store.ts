@@ -1,0 +1,72 @@
+/** Finds rollouts under `$CODEX_HOME`. */
+import { homeOf } from "../../system/environment.ts";
+import { resolve } from "../../system/paths.ts";
+import { ambiguous, NoSuchSession, unavailable } from "../saved.ts";
+import { boundedListing, type Place, type SessionFile } from "../session.ts";
+
+interface Rollout extends SessionFile {
+  /** The UUID that a revert adds to the name. */
+  revert: string | undefined;
+}
+
+const NAME = /^rollout-[^_]*-([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?$/;
+
+export function codexHome({ env, cwd }: Place): string {
+  return resolve(cwd, env.CODEX_HOME || `${homeOf(env)}/.codex`);
+}
+
+/** The rollouts `depth` date folders below `root` whose names contain `id`. */
+function scan(root: string, depth: number, id: string, maxEntries: number): Rollout[] {
+  const list = boundedListing(maxEntries);
+  const found: Rollout[] = [];
+  const visit = (folder: string, below: number): void => {
+    for (const { name } of list(folder)) {
+      if (below > 0 && /^\d{2,4}$/.test(name)) visit(`${folder}/${name}`, below - 1);
+      const match = below === 0 && name.includes(id) && NAME.exec(name);
+      if (match) found.push({ id: match[1], revert: match[2], path: `${folder}/${name}` });
+    }
+  };
+  visit(root, depth);
+  return found;
+}
+
+/**
+ * The live one among a thread's files. A plain file hides its packed twin, and a revert makes
+ * earlier files stale. Reverts are named by UUID v7, whose first 48 bits are the time.
+ */
+export function liveRollout<File extends Omit<Rollout, "id">>(
+  files: readonly File[],
+): File | undefined {
+  if (files.length === 1) return files[0];
+  const distinct = files.filter(({ path }) => !files.some((other) => `${other.path}.zst` === path));
+  const reverts = distinct.filter(({ revert }) => revert !== undefined);
+  const rivals = reverts.length > 0 ? reverts : distinct;
+  if (rivals.length === 1) return rivals[0];
+  if (!rivals.every(({ revert }) => revert?.[14] === "7")) return undefined;
+  const time = ({ revert }: File): string => revert?.slice(0, 13) ?? "";
+  const [newest, next] = rivals.toSorted((a, b) => time(b).localeCompare(time(a)));
+  return time(newest) === time(next) ? undefined : newest;
+}
+
+export function locate(id: string, place: Place, maxEntries: number): string {
+  const home = codexHome(place);
+  const mine = (file: Rollout): boolean => file.id === id;
+  const active = scan(`${home}/sessions`, 3, id, maxEntries).filter(mine);
+  const archived = scan(`${home}/archived_sessions`, 0, id, Infinity).filter(mine);
+  const files = [...active, ...archived];
+  if (files.length === 0) throw new NoSuchSession(id, `${home}/sessions`);
+  const live = liveRollout(files);
+  if (active.length === 0 || (live && archived.includes(live))) {
+    throw unavailable(
+      "session-unavailable",
+      `Session ${id} is archived. Run \`codex unarchive ${id}\`.`,
+    );
+  }
+  if (!live) throw ambiguous(id, files.map(({ path }) => path));
+  return live.path;
+}
+
+export function list(place: Place, maxEntries: number): SessionFile[] {
+  const files = scan(`${codexHome(place)}/sessions`, 3, "", maxEntries);
+  return [...Map.groupBy(files, ({ id }) => id).values()].flatMap((own) => liveRollout(own) ?? own);
+}

@@ -1,0 +1,120 @@
+/** What a harness tells the turn machine. A dialect is pure: messages in, moves out. */
+import type { Env } from "../system/environment.ts";
+import { type JsonObject, sameJson } from "../system/json.ts";
+import type { ApprovalRequest, Choice, EvidenceReason, TurnEvent } from "./events.ts";
+import type { SavedSession } from "./saved.ts";
+import type { SessionFile } from "./session.ts";
+
+/** A choice with the native message that makes it. Hosts never see or write that message. */
+export interface NativeChoice extends Choice {
+  answer: JsonObject;
+}
+
+export interface NativeRequest {
+  turnId: string;
+  category: ApprovalRequest["category"];
+  details: string;
+  choices: NativeChoice[];
+}
+
+export type Outcome = { status: "completed" | "interrupted" } | {
+  status: "failed";
+  message: string;
+};
+
+export type Move =
+  | { type: "send"; message: JsonObject }
+  | { type: "emit"; event: TurnEvent }
+  | { type: "identity"; sessionId: string }
+  /** `turn-start` must come before the prompt is sent, and `running` means it was acknowledged. */
+  | { type: "phase"; phase: "resume" | "turn-start" | "running" }
+  /** `request` is text, saying what is not understood, if it cannot be put to a person. */
+  | { type: "ask"; key: string; request: NativeRequest | string; decline: JsonObject }
+  | { type: "resolved"; key: string }
+  | { type: "end"; outcome: Outcome }
+  | { type: "abort"; reason: EvidenceReason; message: string };
+
+export interface Dialect {
+  /** The first messages. A dialect has this if the harness confirms its settings through it. */
+  open?(): Move[];
+  read(message: JsonObject): Move[];
+}
+
+/** How to get one response from a harness. */
+export interface Script {
+  args: string[];
+  /** Changes to the environment; an empty value removes a variable. */
+  env?: Env;
+  /** All of stdin, for a dialect that holds no conversation. */
+  input?: string;
+  /** The index of the argument that holds the prompt, if one must. */
+  promptAt?: number;
+  dialect: Dialect;
+}
+
+export interface OrdinaryRun {
+  prompt: string;
+  resume?: SessionFile;
+  model?: string;
+  effort?: string;
+  provider?: string;
+  passthrough: string[];
+}
+
+export interface Headless<Saved extends SavedSession = SavedSession> {
+  /** The efforts that it has, where it would only warn about any other. */
+  efforts?: readonly string[];
+  takesProvider: boolean;
+  ordinary(run: OrdinaryRun): Script;
+  /** A run in which the harness confirms the saved settings before it is given the prompt. */
+  verified(saved: Saved, prompt: string): Script;
+}
+
+/** The most requests that may be pending, and the most records held before the turn is acknowledged. */
+export const MAX_WAITING = 32;
+
+export function emit(event: TurnEvent): Move {
+  return { type: "emit", event };
+}
+
+export function send(message: JsonObject): Move {
+  return { type: "send", message };
+}
+
+export function abort(reason: EvidenceReason, message: string): Move {
+  return { type: "abort", reason, message };
+}
+
+export function failed(message: string): Move {
+  return { type: "end", outcome: { status: "failed", message } };
+}
+
+/** An abort that names the first setting whose `[effective, saved]` values differ. */
+export function mismatch(
+  harness: string,
+  settings: Record<string, [unknown, unknown]>,
+): Move | undefined {
+  const differing = Object.entries(settings).find(([, [effective, saved]]) =>
+    !sameJson(effective, saved)
+  );
+  if (!differing) return undefined;
+  const [name, [effective, saved]] = differing;
+  return abort(
+    "native-settings-mismatch",
+    `${harness} would run with ${name} ${
+      JSON.stringify(effective ?? null)
+    }, but the session saved ` +
+      `${JSON.stringify(saved)}. The prompt was not sent. Make that setting available again, or ` +
+      "change it in the harness itself.",
+  );
+}
+
+/** `[flag, value]`, or nothing without a value. */
+export function flag(name: string, value: string | null | undefined): string[] {
+  return value === undefined || value === null ? [] : [name, value];
+}
+
+/** One leading space keeps a prompt that starts with one of `triggers` from being a command. */
+export function asData(prompt: string, triggers: string): string {
+  return triggers.includes(prompt[0]) ? ` ${prompt}` : prompt;
+}

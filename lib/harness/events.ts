@@ -1,0 +1,154 @@
+/** The events of one response, as `hcn run --json` writes them. */
+
+/** What kind of failure ended a response. */
+export type FailureClass =
+  | "rate-limit"
+  | "usage-limit"
+  | "quota"
+  | "auth"
+  | "transport"
+  | "unavailable"
+  | "trust-refused"
+  | "task"
+  | "rejected"
+  | "native"
+  | "timeout"
+  | "internal";
+
+/** Why a response was refused before any process was created. */
+export type PlanReason =
+  | "invalid-option-value"
+  | "mutually-exclusive-options"
+  | "prompt-flag-injection"
+  | "unsupported-option"
+  | "unsupported-harness"
+  | "unknown-effort"
+  | "invalid-env"
+  | "native-settings-changed"
+  | "native-settings-unavailable";
+
+/** Why a verified response failed. */
+export type EvidenceReason =
+  | "request-refused"
+  | "native-settings-changed"
+  | "native-settings-unavailable"
+  | "spawn-failed"
+  | "native-settings-mismatch"
+  | "native-protocol-failed"
+  | "native-protocol-timeout"
+  | "unsupported-native-interaction"
+  | "approval-channel-lost"
+  | "native-process-failed"
+  | "native-process-ended"
+  | "timeout"
+  | "inactivity";
+
+/** How far a verified response got. Only this tells whether the prompt may have been seen. */
+export type Evidence = {
+  phase: "preflight" | "initialize" | "resume" | "turn-start" | "running";
+  process: "not-attempted" | "not-started" | "started" | "unknown";
+  prompt: "not-submitted" | "submission-unknown" | "acknowledged";
+  reason: EvidenceReason;
+};
+
+/** Why a response did not complete. `retryable` describes the cause; it is no leave to resend. */
+export type Failure = {
+  class: FailureClass;
+  retryable: boolean;
+  message: string;
+  code?: string;
+  authKind?: "not-logged-in" | "expired" | "invalid-key";
+  issue?: PlanReason;
+  supported?: string[];
+  nativeExitCode?: number;
+  nativeApproval?: Evidence;
+};
+
+/** One answer that a request accepts. */
+export type Choice = {
+  id: string;
+  label: string;
+  scope: "once" | "turn" | "session" | "persistent" | "deny" | "cancel";
+};
+
+/** The harness waits for a person's decision. `details` is whole, and safe to print. */
+export type ApprovalRequest = {
+  v: 1;
+  kind: "approval-request";
+  requestId: string;
+  sessionId: string;
+  turnId: string;
+  category: "command" | "file-change" | "permissions";
+  details: string;
+  choices: Choice[];
+};
+
+/** Why a decision was not passed on. */
+export type DecisionReason =
+  | "invalid-decision"
+  | "decision-conflict"
+  | "request-unavailable"
+  | "choice-unavailable";
+
+/** What became of a decision. */
+export type Disposition = {
+  v: 1;
+  kind: "approval-disposition";
+  id: string | null;
+  requestId: string | null;
+  status: "sent" | "rejected";
+  reason?: DecisionReason;
+};
+
+/** Why a request stopped waiting. */
+export type ClearReason = "native-resolved" | "turn-ended" | "process-ended" | "channel-failed";
+
+/** The last event of every response. */
+export type Done = {
+  kind: "done";
+  exitCode: number | null;
+  cause: "clean" | "limit" | "killed" | "crash" | "failed";
+  failure?: Failure;
+  escalation?: { mode: "none"; detection: "none" };
+};
+
+/** Everything that a response reports. */
+export type TurnEvent =
+  | {
+    kind: "identity";
+    sessionId: string;
+    authority: "caller-assigned" | "harness-minted";
+    capabilities: Record<string, unknown>;
+    resumeLast?: true;
+  }
+  | { kind: "token"; text: string }
+  | { kind: "message"; role: "assistant"; text: string }
+  | { kind: "progress"; label: string }
+  | { kind: "tool"; name: string; input?: unknown; callId?: string }
+  | { kind: "tool-result"; name?: string; callId?: string; result?: unknown; isError?: boolean }
+  | {
+    kind: "usage";
+    scope: "message" | "turn" | "session";
+    inputTokens?: number;
+    outputTokens?: number;
+    cacheReadTokens?: number;
+    cacheWriteTokens?: number;
+    reasoningTokens?: number;
+    totalTokens?: number;
+    costUsd?: number;
+    inputIncludesCache: boolean;
+  }
+  | { kind: "compaction"; state: "started" | "compacted" | "failed" | "aborted" }
+  | { kind: "limit"; code: string; message: string }
+  | { kind: "warning"; message: string }
+  | {
+    kind: "error";
+    message: string;
+    terminal?: boolean;
+    denial?: { tool: string; reason: string };
+  }
+  | ApprovalRequest
+  | Disposition
+  | { v: 1; kind: "approval-cleared"; requestId: string; reason: ClearReason }
+  | ({ kind: "failure" } & Failure)
+  | Done;

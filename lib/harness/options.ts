@@ -1,0 +1,69 @@
+/** Tells a harness's options from its first prompt, since a resume replays only the options. */
+import { Refusal } from "../system/refusal.ts";
+
+/** A flag followed by its values. */
+export type NativeOption = [name: string, ...values: string[]];
+
+/** Flag names, each list separated by spaces. */
+export interface Grammar {
+  switches: string;
+  /** These take one value. */
+  one: string;
+  /** These take every word up to the next flag. */
+  many: string;
+  /** These pick a session, a folder or a mode that the launcher must pick itself. */
+  reserved: string;
+  /** These belong to the first launch alone, and are never stored. */
+  once: string;
+}
+
+export function listed(names: string, name: string): boolean {
+  return names.split(/\s+/).includes(name);
+}
+
+export function splitArguments(
+  grammar: Grammar,
+  args: readonly string[],
+): { options: NativeOption[]; prompt?: string } {
+  const refuse = (message: string): Error => new Refusal("invalid-request", message);
+  const options: NativeOption[] = [];
+  const words: string[] = [];
+  const left = [...args];
+  const nextIsWord = (): boolean => left.length > 0 && !left[0].startsWith("-");
+  for (let arg: string | undefined; (arg = left.shift()) !== undefined;) {
+    const [, name, joined] = /^(--[\w-]+)=([^]*)$/.exec(arg) ?? /^(-[\w-]+)$/.exec(arg) ?? [];
+    // `--` ends the options, unless one of the harness's own flags shows it to be a mere separator.
+    if (arg === "--" && listed(Object.values(grammar).join(" "), left[0]?.split("=")[0] || "--")) {
+      continue;
+    }
+    if (arg === "--") words.push(...left.splice(0));
+    else if (!arg.startsWith("-")) words.push(arg);
+    else if (name === undefined) {
+      throw refuse(
+        "An argument starts with a hyphen but is no flag. Put a prompt after --, and a space between a flag and its value.",
+      );
+    } else if (listed(grammar.reserved, name)) {
+      throw refuse(
+        `${name} is for hcom to choose. Use --dir, \`hcom resume\`, \`hcom fork\` or \`hcom ask\`.`,
+      );
+    } else if (listed(grammar.one, name) || listed(grammar.many, name)) {
+      const value = joined ?? left.shift();
+      if (value === undefined) throw refuse(`${name} needs a value.`);
+      const option: NativeOption = [name, value];
+      while (joined === undefined && listed(grammar.many, name) && nextIsWord()) {
+        option.push(...left.splice(0, 1));
+      }
+      options.push(option);
+    } else if (joined === undefined && !listed(grammar.switches, name) && nextIsWord()) {
+      throw refuse(
+        `hcom cannot tell whether the word after ${name} is its value or a prompt. Write ${name}=VALUE, or put the prompt after --.`,
+      );
+    } else options.push([arg]);
+  }
+  if (words.length > 1) throw refuse("There is more than one prompt. Quote text that has spaces.");
+  return { options, prompt: words[0] };
+}
+
+export function without(names: string, options: readonly NativeOption[]): NativeOption[] {
+  return options.filter(([name]) => !listed(names, name));
+}

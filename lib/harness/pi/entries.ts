@@ -1,0 +1,124 @@
+/** Folds the entries of a Pi session into the settings on its leaf's branch. */
+import { asObject, asText, type JsonObject } from "../../system/json.ts";
+import { badSettings, type Fold, isSetting, type SavedSession, wrongHeader } from "../saved.ts";
+import { Cycle, Tree, type TreeNode } from "../tree.ts";
+
+/** Null marks a setting that the entry should hold and does not. */
+export interface Entry extends TreeNode {
+  model?: readonly [provider: string, id: string] | null;
+  effort?: string | null;
+}
+
+export interface Header {
+  id: string;
+  path: string;
+  cwd: string;
+  /** Version 1 has no ids: its file order is the branch. */
+  linear: boolean;
+}
+
+export const THINKING_LEVELS: readonly string[] = [
+  "off",
+  "minimal",
+  "low",
+  "medium",
+  "high",
+  "xhigh",
+  "max",
+];
+
+/** The id given to an entry that has no valid one. Nothing can name it as a parent. */
+const NO_ID = "";
+
+export function headerOf(record: JsonObject | undefined, path: string, id: string): Header {
+  const { type, version = 1, cwd, id: saved } = record ?? {};
+  if (type !== "session" || saved !== id) throw wrongHeader(path, id);
+  if (!Number.isInteger(version) || (version as number) < 1 || !asText(cwd)?.startsWith("/")) {
+    throw badSettings(path, "the header has no valid version or folder");
+  }
+  return { id, path, cwd: cwd as string, linear: version === 1 };
+}
+
+export function entryOf(record: JsonObject): Entry {
+  const { type, id, parentId = null } = record;
+  const isId = (value: unknown): value is string =>
+    typeof value === "string" && value.length > 0 && value.length <= 128;
+  const linked = isId(id) && (parentId === null || isId(parentId));
+  const entry: Entry = linked ? { id, parent: parentId } : { id: NO_ID, parent: null };
+  const message = asObject(record.message);
+  if (type === "model_change") entry.model = modelOf(record.provider, record.modelId);
+  if (type === "message" && message.role === "assistant") {
+    entry.model = modelOf(message.provider, message.model);
+  }
+  if (type === "thinking_level_change") {
+    entry.effort = isSetting(record.thinkingLevel) ? record.thinkingLevel : null;
+  }
+  return entry;
+}
+
+function modelOf(provider: unknown, id: unknown): Entry["model"] {
+  return isSetting(provider) && isSetting(id) ? [provider, id] : null;
+}
+
+/** The settings nearest the leaf, which is the last entry. Without `wantEffort`, effort is null. */
+export function settingsOf(
+  header: Header,
+  newestFirst: IteratorObject<Entry>,
+  wantEffort: boolean,
+): SavedSession {
+  const { id, path, cwd } = header;
+  let model: Entry["model"];
+  let effort: Entry["effort"];
+  try {
+    for (const entry of header.linear ? newestFirst : leafBranch(path, newestFirst)) {
+      if (model === undefined) model = entry.model;
+      if (effort === undefined) effort = entry.effort;
+      if (model !== undefined && !wantEffort) break;
+    }
+  } catch (error) {
+    throw error instanceof Cycle ? badSettings(path, "the entries' parents form a cycle") : error;
+  }
+  if (model === null) throw badSettings(path, "the latest model entry has no provider or model");
+  if (effort === null || !THINKING_LEVELS.includes(effort ?? "off")) {
+    throw badSettings(path, "the latest thinking level is not one that Pi has");
+  }
+  return {
+    id,
+    path,
+    cwd,
+    model: model?.[1] ?? null,
+    effort: wantEffort ? effort ?? "off" : null,
+    provider: model?.[0] ?? null,
+    access: "unrestricted",
+  };
+}
+
+function leafBranch(path: string, newestFirst: Iterator<Entry>): Iterable<Entry> {
+  const tree = new Tree(newestFirst);
+  const leaf = tree.pull();
+  if (leaf?.id === NO_ID) throw badSettings(path, "the last entry has no valid id or parent");
+  return tree.branch(leaf);
+}
+
+export class EntryFold implements Fold<SavedSession> {
+  #path: string;
+  #id: string;
+  #header: Header | undefined;
+  #entries: Entry[] = [];
+
+  constructor(path: string, id: string) {
+    this.#path = path;
+    this.#id = id;
+  }
+
+  add(record: JsonObject): void {
+    if (!this.#header) this.#header = headerOf(record, this.#path, this.#id);
+    else if (record.type === "session") throw wrongHeader(this.#path, this.#id);
+    else this.#entries.push(entryOf(record));
+  }
+
+  result(): SavedSession {
+    if (!this.#header) throw wrongHeader(this.#path, this.#id);
+    return settingsOf(this.#header, this.#entries.toReversed().values(), true);
+  }
+}

@@ -1,0 +1,50 @@
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { isBlank } from "../../system/lines.ts";
+import type { SourceFile } from "../../system/source_file.ts";
+import { decode } from "../../system/text.ts";
+import { badSettings } from "../saved.ts";
+import type { SessionStore } from "../session.ts";
+import { type Entry, EntryFold, entryOf, headerOf, settingsOf } from "./entries.ts";
+import { list, locate, root } from "./store.ts";
+
+function firstRecord(source: SourceFile): JsonObject | undefined {
+  return parseObject(source.head().find((line) => !isBlank(line)) ?? "");
+}
+
+/** Pi passes over a torn line. It matters only at the end, where it could have been the leaf. */
+function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
+  let atEnd = true;
+  for (const line of source.tail()) {
+    const record = parseObject(line);
+    if (record) {
+      atEnd = false;
+      if (record.type !== "session") yield entryOf(record);
+    } else if (
+      atEnd &&
+      /^\{(?!"type":"(?!model_change|thinking_level_change)\w+")/.test(decode(line.subarray(0, 64)))
+    ) {
+      throw badSettings(source.path, "a damaged last line could be a change of settings");
+    }
+  }
+}
+
+export const sessions: SessionStore = {
+  variables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
+  opensByPath: true,
+  root,
+  locate,
+  list,
+  folder: (source) => asText(firstRecord(source)?.cwd),
+  latest: (source, id, wanted) =>
+    settingsOf(
+      headerOf(firstRecord(source), source.path, id),
+      entriesNewestFirst(source),
+      !!wanted.effort,
+    ),
+  strict: {
+    source: "pi-session-v1",
+    continuation: "resume",
+    malformed: "settings-unavailable",
+    fold: (path, id) => new EntryFold(path, id),
+  },
+};

@@ -1,0 +1,79 @@
+import { readObject } from "../../system/files.ts";
+import { asList, asObject, asText } from "../../system/json.ts";
+import { asData } from "../dialect.ts";
+import { without } from "../options.ts";
+import { type SavedSession, unavailable } from "../saved.ts";
+import type { Place } from "../session.ts";
+import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import { modelFlags } from "./flags.ts";
+import { agentFolder } from "./store.ts";
+
+const RECORDED = "--provider --model --thinking";
+
+/** Pi has no command hooks, so an extension runs the report. */
+function extension({ report: [program, ...args] }: Tracking): string {
+  return `import { execFileSync } from "node:child_process";
+
+export default (pi) =>
+  pi.on("session_start", (_event, { sessionManager: session }) => {
+    const report = { session_id: session.getSessionId(), transcript_path: session.getSessionFile() };
+    execFileSync(${JSON.stringify(program)}, ${
+    JSON.stringify(args)
+  }, { input: JSON.stringify(report) });
+  });
+`;
+}
+
+/** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
+function assertExactModel({ model, provider }: SavedSession, place: Place): void {
+  if (model === null || provider === null) return;
+  const declared = asObject(
+    asObject(readObject(`${agentFolder(place)}/models.json`)?.providers)[provider],
+  );
+  const known = asList(declared.baseUrl && declared.models).map(asObject);
+  const similar = known.find(({ id, name }) =>
+    `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
+  );
+  if (!similar || known.some(({ id }) => id === model)) return;
+  throw unavailable(
+    "settings-unavailable",
+    `The saved model ${provider}/${model} is no longer in Pi's models.json, and Pi would use ` +
+      `${asText(similar.id)}. Add it again, or choose another in Pi itself.`,
+  );
+}
+
+function command(
+  { place, saved, fork, options, prompt, tracking }: TuiStart<SavedSession>,
+): TuiCommand {
+  if (saved) assertExactModel(saved, place);
+  const script = `${tracking?.folder}/hcom.js`;
+  return {
+    args: [
+      ...without(saved?.model ? RECORDED : "", options).flat(),
+      // Pi restores the thinking level itself, so a huge session need not be searched for it.
+      ...(saved ? [fork ? "--fork" : "--session", saved.path, ...modelFlags(saved)] : []),
+      ...(tracking ? ["-e", script] : []),
+      ...(prompt ? ["--", asData(prompt, "@/")] : []),
+    ],
+    files: tracking && { [script]: extension(tracking) },
+  };
+}
+
+export const tui: Tui = {
+  interface: "pi-cli",
+  headlessOptions: (options) => without(RECORDED, options),
+  command,
+  grammar: {
+    switches: `--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns
+      --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --approve -a --no-approve -na
+      --offline`,
+    one:
+      `--provider --model --api-key --system-prompt --append-system-prompt --session-dir --agent-dir --name
+      -n --models --tools -t --exclude-tools -xt --thinking --extension -e --skill --prompt-template --theme
+      --use-theme --tui-mode`,
+    many: "",
+    reserved:
+      "--mode --print -p --continue -c --resume -r --session --session-id --fork --no-session --export",
+    once: "--api-key --name -n",
+  },
+};

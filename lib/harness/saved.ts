@@ -1,0 +1,97 @@
+/** A saved session as a value, and the reasons why there may be none. */
+import type { JsonObject } from "../system/json.ts";
+import { Refusal } from "../system/refusal.ts";
+
+/** Why a session's settings are unavailable. */
+export type SettingsReason =
+  | "invalid-request"
+  | "unsupported-harness"
+  | "cwd-refused"
+  | "session-unavailable"
+  | "source-too-large"
+  | "source-changed"
+  | "source-incomplete"
+  | "settings-unavailable";
+
+/** Why a session's permissions are not `recorded`. */
+export type PermissionsReason =
+  | "permissions-unrecorded"
+  | "approval-policy-unsupported"
+  | "permission-profile-unsupported";
+
+/** Who answers a session's approval requests. */
+export type Reviewer = "user" | "automatic" | "unknown";
+
+/** Permissions as `hcn inspect` reports them. `recorded` always means read-only. */
+export type Permissions =
+  | {
+    status: "recorded";
+    approvalPolicy: "on-request" | "never";
+    filesystem: "read-only";
+    network: "restricted";
+    approvalsReviewer?: Reviewer;
+  }
+  | { status: "unavailable"; reason: PermissionsReason };
+
+export interface SavedSession {
+  id: string;
+  path: string;
+  cwd: string;
+  /** Null until a turn has recorded one. */
+  model: string | null;
+  effort: string | null;
+  provider: string | null;
+  /** The permissions in a few words, for people. */
+  access: string;
+  permissions?: Permissions;
+}
+
+/** Takes a file's records in order, and then says what they add up to. */
+export interface Fold<Saved> {
+  add(record: JsonObject): void;
+  result(): Saved;
+}
+
+export function unavailable(reason: SettingsReason, detail: string): Refusal<SettingsReason> {
+  return new Refusal(reason, detail);
+}
+
+/** The store has no such session, as opposed to one that cannot be used. */
+export class NoSuchSession extends Refusal<SettingsReason> {
+  constructor(id: string, root: string) {
+    super(
+      "session-unavailable",
+      `There is no session ${id} in ${root}. Run \`hcn sessions --all\` to see the saved ones.`,
+    );
+  }
+}
+
+export function ambiguous(id: string, paths: readonly string[]): Refusal<SettingsReason> {
+  return unavailable(
+    "session-unavailable",
+    `Session ${id} has several files and none is provably the live one: ${paths.join(", ")}. ` +
+      "Move the copies out of the store.",
+  );
+}
+
+export function wrongHeader(path: string, id: string): Refusal<SettingsReason> {
+  return unavailable(
+    "session-unavailable",
+    `${path} does not hold session ${id} alone: a header is missing or names another session. ` +
+      "Restore the file as its harness wrote it.",
+  );
+}
+
+/** `problem` completes the sentence "In FILE, ...". */
+export function badSettings(path: string, problem: string): Refusal<SettingsReason> {
+  return unavailable(
+    "settings-unavailable",
+    `In ${path}, ${problem}. Run one turn in the harness itself, with the settings you want.`,
+  );
+}
+
+/** Model, effort and provider are free text, as long as an argument can carry it. */
+export function isSetting(value: unknown): value is string {
+  return typeof value === "string" && value.length > 0 && value.length <= 1024 &&
+    !value.includes("\0") && value.isWellFormed();
+}

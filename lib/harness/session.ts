@@ -1,0 +1,65 @@
+/** What every harness says about the sessions that it has saved. */
+import type { Env } from "../system/environment.ts";
+import { entriesOf } from "../system/files.ts";
+import type { SourceFile } from "../system/source_file.ts";
+import type { Fold, SavedSession } from "./saved.ts";
+
+/** Where to look. Stores depend on variables and, in Pi, on the working folder. */
+export interface Place {
+  env: Env;
+  cwd: string;
+  /** Look at the sessions of every folder, not only those that the store keeps for `cwd`. */
+  everywhere?: boolean;
+}
+
+export interface SessionFile {
+  id: string;
+  path: string;
+}
+
+/** Facts that can lie far from the end of a file, and so are looked for only on request. */
+export interface Wanted {
+  effort?: boolean;
+  provider?: boolean;
+}
+
+export interface SessionStore<Saved extends SavedSession = SavedSession> {
+  /** The variables that say where the store is. */
+  variables: readonly string[];
+  /** The harness opens a session by its path, so the file may lie outside the store. */
+  opensByPath?: true;
+  /** The folder that holds the sessions. */
+  root(place: Place): string;
+  /** The one live file of a session, or a refusal. */
+  locate(id: string, place: Place, maxEntries: number): string;
+  /** One file for each session, judged by names alone. */
+  list(place: Place, maxEntries: number): SessionFile[];
+  /** The folder that a session belongs to, if that can be told cheaply. */
+  folder(source: SourceFile): string | undefined;
+  /** The latest settings, read from the end and past damage that cannot hide them. */
+  latest(source: SourceFile, id: string, wanted: Wanted): Saved | Promise<Saved>;
+  /** Present where `hcn inspect --native-settings` is supported. */
+  strict?: {
+    source: string;
+    continuation: "native-approvals" | "resume";
+    /** The reason given for a line that is not JSON. */
+    malformed: "session-unavailable" | "settings-unavailable";
+    fold(path: string, id: string): Fold<Saved>;
+  };
+}
+
+export class TooManyEntries extends Error {
+  constructor(limit: number) {
+    super(`the store has more than ${limit} directory entries`);
+  }
+}
+
+/** A folder reader that counts every entry of one search against a limit. */
+export function boundedListing(limit: number): (folder: string) => Deno.DirEntry[] {
+  let seen = 0;
+  return (folder) =>
+    Array.from(entriesOf(folder), (entry) => {
+      if (++seen > limit) throw new TooManyEntries(limit);
+      return entry;
+    });
+}

@@ -1,0 +1,180 @@
+/** The strict read: every line of a session is checked, and the result gets a fingerprint. */
+import { HARNESSES, isHarness } from "../harness/registry.ts";
+import {
+  badSettings,
+  type Permissions,
+  type SavedSession,
+  type SettingsReason,
+  unavailable,
+} from "../harness/saved.ts";
+import type { SessionStore } from "../harness/session.ts";
+import { sha256 } from "../system/digest.ts";
+import type { Env } from "../system/environment.ts";
+import { isUuid, storedId } from "../system/ids.ts";
+import { parseObject } from "../system/json.ts";
+import { isBlank, LineSplitter } from "../system/lines.ts";
+import { isFolderName } from "../system/paths.ts";
+import { Refusal } from "../system/refusal.ts";
+import { NARROW, type ReadLimits, SourceFile, WIDE } from "../system/source_file.ts";
+import { assertFolder, explain, requestedFolder } from "./read.ts";
+
+/** Names one saved session. */
+export interface SessionAddress {
+  /** `codex` or `pi`. */
+  harness: string;
+  /** The session's UUID. */
+  sessionId: string;
+  /** The absolute path of the session's folder. */
+  cwd: string;
+  /** The variables that locate the store; the process's own by default. */
+  env?: Env;
+}
+
+/** A session's saved settings, or why they are unavailable. `hcn inspect` prints this. */
+export type NativeSettings =
+  | {
+    v: 1;
+    status: "available";
+    harness: string;
+    source: string;
+    continuation: "native-approvals" | "resume";
+    sessionId: string;
+    cwd: string;
+    model: string;
+    effort: string | null;
+    provider: string;
+    fingerprint: string;
+    permissions?: Permissions;
+  }
+  | { v: 1; status: "unavailable"; harness: string; reason: SettingsReason; detail: string };
+
+type Strict = NonNullable<SessionStore["strict"]>;
+
+export interface Inspection {
+  saved: SavedSession & { model: string; provider: string };
+  fingerprint: string;
+  format: Strict;
+}
+
+function limitsOf({ HCN_READ_LIMITS: chosen = "" }: Env): ReadLimits {
+  if (chosen === "") return NARROW;
+  if (chosen.toLowerCase() === "wide") return WIDE;
+  throw unavailable(
+    "invalid-request",
+    "HCN_READ_LIMITS has one value, `wide`. Set it to that, or unset it.",
+  );
+}
+
+async function scan(source: SourceFile, id: string, format: Strict): Promise<SavedSession> {
+  const fold = format.fold(source.path, id);
+  const splitter = new LineSplitter(source.limits.line);
+  let number = 0;
+  for await (const block of source.blocks()) {
+    for (const line of splitter.push(block)) {
+      number++;
+      const record = parseObject(line);
+      if (typeof record?.type === "string") fold.add(record);
+      else if (!isBlank(line)) {
+        throw unavailable(
+          record ? "settings-unavailable" : format.malformed,
+          `Line ${number} of ${source.path} is not a JSON record in UTF-8. Remove that line, or ` +
+            "resume with `hcn interactive` or `hcom`, which pass over it.",
+        );
+      }
+    }
+  }
+  source.assertUnchanged();
+  if (!isBlank(splitter.rest())) {
+    throw unavailable(
+      "source-incomplete",
+      `Line ${number + 1} of ${source.path} has no end: it is being written, or a crash tore it. ` +
+        "Try again once its agent is idle.",
+    );
+  }
+  return fold.result();
+}
+
+/** Throws a refusal whose reason is a {@link SettingsReason}. */
+export async function inspect(
+  { harness, sessionId, cwd, env = Deno.env.toObject() }: SessionAddress,
+): Promise<Inspection> {
+  const store = isHarness(harness) ? await HARNESSES[harness].sessions() : undefined;
+  const format = store?.strict;
+  if (!store || !format) {
+    throw unavailable(
+      "unsupported-harness",
+      "Native settings are read for Codex or Pi. `hcn sessions` shows Claude's.",
+    );
+  }
+  if (!isUuid(sessionId)) {
+    throw unavailable(
+      "invalid-request",
+      "--resume takes a session's UUID; `hcn sessions` lists them.",
+    );
+  }
+  if (!isFolderName(cwd)) {
+    throw unavailable("invalid-request", "--cwd takes the absolute path of the session's folder.");
+  }
+  const [id, real, limits] = [storedId(sessionId), requestedFolder(cwd), limitsOf(env)];
+  let what = `The ${harness} session store`;
+  try {
+    what = store.locate(id, { env, cwd: real }, limits.entries);
+    using source = new SourceFile(what, limits);
+    const saved = await scan(source, id, format);
+    const { model, provider } = saved;
+    if (model === null || provider === null) throw badSettings(what, "no model is recorded");
+    assertFolder(saved, real);
+    const { dev, ino, birthtime } = source.info;
+    const fingerprint = await sha256(
+      JSON.stringify([format.source, id, real, dev, ino, birthtime, await source.digest()]),
+    );
+    return { saved: { ...saved, model, provider }, fingerprint, format };
+  } catch (error) {
+    throw explain(error, what, limits);
+  }
+}
+
+export function unavailableSettings(
+  harness: string,
+  { reason, message }: Refusal<SettingsReason>,
+): NativeSettings {
+  return { v: 1, status: "unavailable", harness, reason, detail: message };
+}
+
+/**
+ * Reads the settings that a Codex or Pi session last ran with. It starts no process and returns
+ * no conversation text.
+ *
+ * ```ts
+ * import { inspectSession } from "@baton/baton";
+ *
+ * const settings = await inspectSession({
+ *   harness: "codex",
+ *   sessionId: "01a2ce0a-b3b8-7082-87b3-14a1deba54ea",
+ *   cwd: Deno.cwd(),
+ * });
+ * console.log(settings.status === "available" ? settings.model : settings.detail);
+ * ```
+ */
+export async function inspectSession(address: SessionAddress): Promise<NativeSettings> {
+  const { harness, sessionId, cwd } = address;
+  try {
+    const { saved: { model, effort, provider, permissions }, fingerprint, format } = await inspect(
+      address,
+    );
+    const { source, continuation } = format;
+    const settings = { sessionId, cwd, model, effort, provider, fingerprint };
+    return {
+      v: 1,
+      status: "available",
+      harness,
+      source,
+      continuation,
+      ...settings,
+      ...(permissions && { permissions }),
+    };
+  } catch (error) {
+    if (error instanceof Refusal) return unavailableSettings(harness, error);
+    throw error;
+  }
+}

@@ -1,0 +1,118 @@
+/** The approvals of one process: what is pending, and what each decision came to. Pure. */
+import { MAX_WAITING, type NativeChoice, type NativeRequest } from "../harness/dialect.ts";
+import type {
+  ApprovalRequest,
+  ClearReason,
+  DecisionReason,
+  Disposition,
+  TurnEvent,
+} from "../harness/events.ts";
+import { isUuid } from "../system/ids.ts";
+import { hasExactly, type JsonObject } from "../system/json.ts";
+import { encode, visible } from "../system/text.ts";
+
+/** A decision's bytes, with its newline. */
+export const MAX_DECISION_BYTES = 4096;
+const MAX_DETAILS_BYTES = 65_536;
+const MAX_CHOICES = 16;
+/** Requests, and decisions, in one process. */
+const MAX_REMEMBERED = 4096;
+
+interface Pending {
+  requestId: string;
+  /** Gone once it is answered. */
+  choices: NativeChoice[] | undefined;
+}
+
+export class Approvals {
+  #newId: () => string;
+  #seen = new Set<string>();
+  #pending = new Map<string, Pending>();
+  #decisions = new Map<string, { content: string; disposition: Disposition }>();
+
+  constructor(newId: () => string) {
+    this.#newId = newId;
+  }
+
+  /** Whether a person is being waited for. */
+  get waiting(): boolean {
+    return this.#pending.values().some(({ choices }) => choices !== undefined);
+  }
+
+  /** The request to show, or the bound that it breaks. Details are refused, never cut. */
+  open(key: string, sessionId: string, request: NativeRequest): ApprovalRequest | string {
+    const { turnId, category, choices } = request;
+    const details = visible(request.details);
+    if (this.#seen.has(key)) return "a request id that it had used before";
+    if (this.#seen.size >= MAX_REMEMBERED) return `more than ${MAX_REMEMBERED} requests`;
+    if (this.#pending.size >= MAX_WAITING) return `more than ${MAX_WAITING} requests at once`;
+    if (choices.length > MAX_CHOICES) return `a request with more than ${MAX_CHOICES} choices`;
+    if (encode(details).length > MAX_DETAILS_BYTES) {
+      return `a request of more than ${MAX_DETAILS_BYTES} bytes`;
+    }
+    const requestId = this.#newId();
+    this.#seen.add(key);
+    this.#pending.set(key, { requestId, choices });
+    const offered = choices.map(({ id, label, scope }) => ({ id, label, scope }));
+    return {
+      v: 1,
+      kind: "approval-request",
+      requestId,
+      sessionId,
+      turnId,
+      category,
+      details,
+      choices: offered,
+    };
+  }
+
+  /** The disposition, with the native answer if one is due. Undefined once no more can be kept. */
+  decide(decision: JsonObject = {}): { disposition: Disposition; answer?: JsonObject } | undefined {
+    const { v, op, choiceId } = decision;
+    const [id, requestId] = [decision.id, decision.requestId].map((value) =>
+      isUuid(value) ? value : null
+    );
+    const outcome = (reason?: DecisionReason): Disposition => ({
+      v: 1,
+      kind: "approval-disposition",
+      id,
+      requestId,
+      ...(reason ? { status: "rejected", reason } : { status: "sent" }),
+    });
+    const shaped = hasExactly(decision, ["v", "op", "id", "requestId", "choiceId"]) && v === 1 &&
+      op === "approval";
+    if (!shaped || id === null || requestId === null || typeof choiceId !== "string") {
+      return { disposition: outcome("invalid-decision") };
+    }
+    const content = `${requestId.toLowerCase()} ${choiceId}`;
+    const earlier = this.#decisions.get(id.toLowerCase());
+    if (earlier) {
+      return {
+        disposition: earlier.content === content
+          ? earlier.disposition
+          : outcome("decision-conflict"),
+      };
+    }
+    if (this.#decisions.size >= MAX_REMEMBERED) return undefined;
+    const pending = this.#pending.values().find((request) =>
+      request.requestId === requestId.toLowerCase()
+    );
+    const answer = pending?.choices?.find((choice) => choice.id === choiceId)?.answer;
+    const disposition = outcome(
+      answer ? undefined : pending?.choices ? "choice-unavailable" : "request-unavailable",
+    );
+    if (pending && answer) pending.choices = undefined;
+    this.#decisions.set(id.toLowerCase(), { content, disposition });
+    return { disposition, answer };
+  }
+
+  /** Clears one request, or all of them. */
+  clear(reason: ClearReason, key?: string): TurnEvent[] {
+    return [...this.#pending].filter(([own]) => (key ?? own) === own).map(
+      ([own, { requestId }]) => {
+        this.#pending.delete(own);
+        return { v: 1, kind: "approval-cleared", requestId, reason };
+      },
+    );
+  }
+}

@@ -1,0 +1,74 @@
+/** One response as an async iterator, for programs. */
+import type { ApprovalRequest, TurnEvent } from "../harness/events.ts";
+import { newId } from "../system/ids.ts";
+import type { JsonObject } from "../system/json.ts";
+import { Refusal } from "../system/refusal.ts";
+import { refusalEvents } from "./failure.ts";
+import { planTurn, type RunRequest } from "./plan.ts";
+import { Turn } from "./turn.ts";
+
+/** A request for one response, with the means to steer it. */
+export interface RunOptions extends RunRequest {
+  /**
+   * Answers each approval request with the id of one of its choices. It needs a fingerprinted,
+   * read-only Codex session. Without it, requests are declined.
+   */
+  onApproval?(request: ApprovalRequest): string | Promise<string>;
+  /** Ends the response and every process that it started. */
+  signal?: AbortSignal;
+}
+
+export function decision(id: string, requestId: string, choiceId: string): JsonObject {
+  return { v: 1, op: "approval", id, requestId, choiceId };
+}
+
+/** A callback that fails, or picks what was not offered, ends the response: nothing is guessed. */
+async function answer(
+  turn: Turn,
+  request: ApprovalRequest,
+  ask: NonNullable<RunOptions["onApproval"]>,
+): Promise<void> {
+  const choiceId = await Promise.try(ask, request).catch(() => undefined);
+  const choice = request.choices.find(({ id }) => id === choiceId);
+  if (choice) turn.decide(decision(newId(), request.requestId, choice.id));
+  else {turn.abort({
+      reason: "approval-channel-lost",
+      message: "onApproval threw, or returned a choice that was not offered.",
+    });}
+}
+
+/**
+ * Runs one response and yields its events. The last is always `done`, also after a refusal.
+ * Leaving the loop early stops the harness.
+ *
+ * ```ts
+ * import { runResponse } from "@baton/baton";
+ *
+ * const signal = AbortSignal.timeout(60_000);
+ * for await (const event of runResponse({ harness: "codex", prompt: "Say hello", signal })) {
+ *   if (event.kind === "message") console.log(event.text);
+ *   if (event.kind === "failure") throw new Error(event.message);
+ * }
+ * ```
+ */
+export async function* runResponse(options: RunOptions): AsyncGenerator<TurnEvent> {
+  const { onApproval, signal } = options;
+  const plan = await planTurn(options, onApproval !== undefined).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (plan instanceof Refusal) return yield* refusalEvents(plan, options.fingerprint !== undefined);
+  signal?.throwIfAborted();
+  const turn = new Turn(plan);
+  const stop = (): void =>
+    turn.abort({ reason: "stopped", message: "The caller aborted the response." });
+  signal?.addEventListener("abort", stop);
+  try {
+    for await (const event of turn.events) {
+      if (event.kind === "approval-request" && onApproval) answer(turn, event, onApproval);
+      yield event;
+    }
+  } finally {
+    signal?.removeEventListener("abort", stop);
+  }
+}

@@ -1,0 +1,181 @@
+/** The I/O shell of the turn machine: a child, four timers and a stream of events. */
+import type { Evidence, TurnEvent } from "../harness/events.ts";
+import { Child, type Invocation } from "../system/child.ts";
+import { which } from "../system/executable.ts";
+import { newId } from "../system/ids.ts";
+import type { JsonObject } from "../system/json.ts";
+import { LineTooLong, readLines } from "../system/lines.ts";
+import type { ProcessId } from "../system/process.ts";
+import { messageOf } from "../system/refusal.ts";
+import { type Effect, type Input, type Rules, type Timer, TurnMachine } from "./machine.ts";
+import type { Abort } from "./verdict.ts";
+
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
+const STDERR_KEPT = 4000;
+
+export interface Plan {
+  /** `program` is a name, which is looked up on the child's `PATH`. */
+  invocation: Invocation;
+  rules: Rules;
+}
+
+/** For a host that keeps records. If a call throws, the response ends and the step is not taken. */
+export interface Witness {
+  owner: string;
+  started(process: ProcessId | undefined): void;
+  /** Called before the prompt is written, and again when it is acknowledged. */
+  prompt(state: Evidence["prompt"]): void;
+}
+
+export class Turn {
+  /** Ends with `done`. Cancelling it stops the response, and settles once the child has gone. */
+  readonly events: ReadableStream<TurnEvent>;
+  #machine: TurnMachine;
+  #witness: Witness | undefined;
+  #child: Child | undefined;
+  #stopping: Promise<ProcessId[]> | undefined;
+  #timers = new Map<Timer, ReturnType<typeof setTimeout>>();
+  #controller!: ReadableStreamDefaultController<TurnEvent>;
+  #outbox = Promise.resolve();
+  #room = Promise.withResolvers<void>();
+  #cancelled = false;
+
+  constructor({ invocation, rules }: Plan, witness?: Witness) {
+    this.#machine = new TurnMachine(rules, newId);
+    this.#witness = witness;
+    this.events = new ReadableStream<TurnEvent>({
+      start: (controller) => void (this.#controller = controller),
+      pull: () => this.#room.resolve(),
+      cancel: () => {
+        this.#cancelled = true;
+        this.#room.resolve();
+        this.abort({ reason: "stopped", message: "The caller stopped reading." });
+        return finished;
+      },
+    }, { highWaterMark: 64 });
+    const finished = this.#run(invocation).then(
+      () => this.#publish(() => this.#controller.close()),
+      (error) => this.#publish(() => this.#controller.error(error)),
+    );
+  }
+
+  /** Passes on a decision; undefined stands for a line that is no JSON object. */
+  decide(decision: JsonObject | undefined): void {
+    this.#feed({ type: "decision", decision });
+  }
+
+  abort(abort: Abort): void {
+    this.#feed({ type: "abort", abort });
+  }
+
+  async #run(invocation: Invocation): Promise<void> {
+    const { program: name, env, cwd } = invocation;
+    let child: Child;
+    try {
+      const program = which(name, env, cwd);
+      if (!program) throw new Error("it is not on PATH. Install it, or pass --env PATH=...");
+      child = this.#child = new Child({ ...invocation, program }, "piped", this.#witness?.owner);
+    } catch (error) {
+      this.abort({
+        reason: "spawn-failed",
+        message: `${name} cannot be started: ${messageOf(error)}`,
+      });
+      return this.#feed({ type: "exit", code: null, stderr: "", survivors: [] });
+    }
+    try {
+      this.#feed({ type: "started" });
+      this.#witness?.started(child.identity);
+      const [{ code, survivors }, stderr] = await Promise.all([
+        child.exit,
+        tailOf(child),
+        this.#read(child),
+      ]);
+      const left = await this.#stopping ?? survivors;
+      this.#feed({ type: "exit", code, stderr, survivors: left.map(({ pid }) => pid) });
+    } catch (error) {
+      this.#timers.forEach((timer) => clearTimeout(timer));
+      await child.stop();
+      throw error;
+    }
+  }
+
+  async #read(child: Child): Promise<void> {
+    try {
+      for await (const line of readLines(child.output("stdout"), MAX_LINE_BYTES)) {
+        this.#feed({ type: "line", line });
+        await this.#outbox;
+        if (this.#cancelled || (this.#controller.desiredSize ?? 1) > 0) continue;
+        // Our own slow reader is not the harness's silence; the empty line below sets the timer again.
+        clearTimeout(this.#timers.get("idle"));
+        this.#room = Promise.withResolvers();
+        await this.#room.promise;
+        this.#feed({ type: "line", line: new Uint8Array() });
+      }
+    } catch (error) {
+      if (!(error instanceof LineTooLong)) throw error;
+      this.abort({
+        reason: "native-protocol-failed",
+        message: `In the harness's output, ${error.message}.`,
+      });
+    }
+  }
+
+  #feed(input: Input): void {
+    const before = this.#machine.prompt;
+    const effects = this.#machine.step(input);
+    if (this.#machine.prompt !== before) this.#witness?.prompt(this.#machine.prompt);
+    for (const effect of effects) this.#perform(effect);
+  }
+
+  #perform(effect: Effect): void {
+    switch (effect.type) {
+      case "emit":
+        return void this.#publish(() => this.#controller.enqueue(effect.event));
+      case "write":
+        return this.#write(effect.text, effect.receipt);
+      case "close-input":
+        return this.#child?.closeInput();
+      case "stop":
+        this.#stopping = this.#child?.stop();
+        return;
+      case "timer": {
+        const { timer, ms } = effect;
+        clearTimeout(this.#timers.get(timer));
+        if (ms > 0) {
+          this.#timers.set(
+            timer,
+            setTimeout(() => this.#feed({ type: "timer", timer }), ms),
+          );
+        }
+      }
+    }
+  }
+
+  /** Any other failed write shows as the child's exit, or as a missed deadline. */
+  #write(text: string, receipt: TurnEvent | undefined): void {
+    const written = this.#child?.write(text);
+    if (!receipt) return;
+    this.#outbox = this.#outbox.then(async () => {
+      if (!await written) {
+        this.abort({
+          reason: "approval-channel-lost",
+          message: "A decision could not be written to the harness.",
+        });
+      } else if (!this.#cancelled) this.#controller.enqueue(receipt);
+    });
+  }
+
+  /** Keeps events in order behind any receipt that still waits for its write. */
+  #publish(act: () => void): Promise<void> {
+    return this.#outbox = this.#outbox.then(() => this.#cancelled ? undefined : act());
+  }
+}
+
+async function tailOf(child: Child): Promise<string> {
+  const decoder = new TextDecoder();
+  let tail = "";
+  for await (const chunk of child.output("stderr")) {
+    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-STDERR_KEPT);
+  }
+  return tail.trim();
+}

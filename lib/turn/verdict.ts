@@ -1,0 +1,71 @@
+/** Decides how a response ended. Pure. */
+import type { Outcome } from "../harness/dialect.ts";
+import type { Done, EvidenceReason, Failure } from "../harness/events.ts";
+import { classify, failure } from "./failure.ts";
+
+/** Why Baton ended the child. `stopped` is a signal or a caller that left. */
+export interface Abort {
+  reason: EvidenceReason | "stopped";
+  message: string;
+}
+
+export interface Ending {
+  harness: string;
+  abort?: Abort;
+  outcome?: Outcome;
+  /** The harness held a conversation, so its word on the turn counts more than its exit code. */
+  verified: boolean;
+  code: number | null;
+  stderr: string;
+}
+
+export interface Verdict extends Pick<Done, "cause" | "exitCode"> {
+  failure?: Failure;
+  reason?: EvidenceReason;
+}
+
+export function verdictOf({ harness, abort, outcome, verified, code, stderr }: Ending): Verdict {
+  const ended = (cause: Done["cause"], reason: EvidenceReason, found: Failure): Verdict => ({
+    cause: found.code ? "limit" : cause,
+    exitCode: cause === "crash" ? null : code,
+    failure: found,
+    reason,
+  });
+  if (abort) {
+    const { reason, message } = abort;
+    if (reason === "stopped") {
+      return ended("killed", "native-process-ended", failure("task", message));
+    }
+    if (reason === "timeout") return ended("killed", reason, failure("timeout", message));
+    if (reason === "spawn-failed") {
+      return { ...ended("failed", reason, failure("transport", message)), exitCode: 127 };
+    }
+    return ended(
+      "failed",
+      reason,
+      failure(reason === "request-refused" ? "rejected" : "task", message),
+    );
+  }
+  if (outcome?.status === "failed") {
+    return ended("failed", "native-process-failed", classify(outcome.message, "task"));
+  }
+  if (outcome?.status === "interrupted") {
+    return ended("killed", "native-process-failed", failure("task", "The turn was interrupted."));
+  }
+  if (outcome && (verified || code === 0)) return { cause: "clean", exitCode: code };
+  const reason = "native-process-ended";
+  if (code === null) {
+    return ended(
+      "killed",
+      reason,
+      failure("task", `A signal ended ${harness} before the response was complete.`),
+    );
+  }
+  const early = `${harness} exited with code ${code} before the response was complete.`;
+  if (code === 0) return ended("failed", reason, failure("task", `${early} ${stderr}`.trim()));
+  const found = {
+    ...(stderr ? classify(stderr, "native") : failure("transport", early)),
+    nativeExitCode: code,
+  };
+  return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);
+}
