@@ -1,0 +1,99 @@
+/** `hcn interactive`: a strict resume in this terminal, with evidence on a control pipe. */
+import { HARNESS_NAMES, HARNESSES, isHarness, OTHER_HARNESSES } from "../harness/registry.ts";
+import { assertFolder, findSession, requestedFolder } from "../settings/read.ts";
+import type { Env } from "../system/environment.ts";
+import { isSessionId } from "../system/ids.ts";
+import { isFolderName } from "../system/paths.ts";
+import { Refusal } from "../system/refusal.ts";
+import { redirected, writeLine } from "./descriptor.ts";
+import { Foreground } from "./foreground.ts";
+import { checkStartupPrompt, type Launch, prepareLaunch, refuse } from "./prepare.ts";
+import { controlLine, type ControlRecord, type LaunchReason } from "./records.ts";
+
+export interface ControlAddress {
+  descriptor: number;
+  launchId: string;
+}
+
+export interface ResumeRequest {
+  harness: string;
+  interface: string;
+  sessionId: string;
+  cwd: string;
+  env: Env;
+  prompt?: string;
+}
+
+/** Refusals from elsewhere in Baton, in this wire's few words. */
+const REASONS: Record<string, LaunchReason> = {
+  usage: "invalid-request",
+  "invalid-env": "invalid-request",
+  "session-unavailable": "resume-unavailable",
+  "settings-unavailable": "resume-unavailable",
+  "source-changed": "resume-unavailable",
+  "source-too-large": "resume-unavailable",
+};
+
+async function preflight(
+  { harness, interface: name, sessionId, cwd, env, prompt }: ResumeRequest,
+): Promise<Launch> {
+  if (!isHarness(harness) && !OTHER_HARNESSES.includes(harness)) {
+    throw refuse("invalid-request", `Name a harness: ${HARNESS_NAMES.join(", ")}.`);
+  }
+  if (!isSessionId(sessionId)) {
+    throw refuse("invalid-request", "--resume takes a session id; `hcn sessions` lists them.");
+  }
+  if (!isFolderName(cwd)) {
+    throw refuse("invalid-request", "--cwd takes the absolute path of the session's folder.");
+  }
+  if (prompt !== undefined) checkStartupPrompt(prompt);
+  if (!isHarness(harness) || (await HARNESSES[harness].tui()).interface !== name) {
+    const pairs = HARNESS_NAMES.map((known) => `${known} with ${known}-cli`);
+    throw refuse(
+      "unsupported-interface",
+      `The supported pairs of harness and --interface are ${pairs.join(", ")}.`,
+    );
+  }
+  const place = { env, cwd: requestedFolder(cwd) };
+  const saved = await findSession(harness, sessionId, { ...place, everywhere: true }, {});
+  assertFolder(saved, place.cwd);
+  return prepareLaunch(harness, { place, saved, options: [], prompt });
+}
+
+/**
+ * Returns the agent's exit code. A thrown {@link Refusal} has been recorded as `refused`; any other
+ * error leaves the launch uncertain. `read` may refuse too.
+ */
+export async function resumeInteractively(
+  { descriptor, launchId }: ControlAddress,
+  read: () => ResumeRequest,
+): Promise<number> {
+  const record = (entry: ControlRecord): Promise<boolean> =>
+    writeLine(descriptor, controlLine(launchId, entry));
+  using foreground = new Foreground();
+  try {
+    const request = read();
+    const { invocation } = await preflight(request);
+    if (!await record({ kind: "ready" })) {
+      throw new Error(`descriptor ${descriptor} cannot be written, so nothing was started`);
+    }
+    const { sessionId, cwd } = request;
+    // From here on a failed write is the caller's loss, and the person's session goes on.
+    const { code, survivors } = await foreground.run(
+      redirected(invocation, descriptor),
+      invocation.program,
+      (owner) => record({ kind: "started", sessionId, cwd, interface: request.interface, owner }),
+    );
+    await record({ kind: "closed", exitCode: code, cleanupComplete: survivors.length === 0 });
+    return code ?? 1;
+  } catch (error) {
+    if (error instanceof Refusal) {
+      await record({
+        kind: "refused",
+        evidence: "spawn-not-attempted",
+        reason: REASONS[error.reason] ?? error.reason,
+      });
+    }
+    throw error;
+  }
+}

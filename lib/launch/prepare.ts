@@ -1,0 +1,53 @@
+/** Everything that comes before a terminal UI is spawned. `hcn interactive` and `hcom` share it. */
+import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import type { SavedSession } from "../harness/saved.ts";
+import { badLaunch, type TuiCommand, type TuiStart } from "../harness/tui.ts";
+import type { Invocation } from "../system/child.ts";
+import { withChanges } from "../system/environment.ts";
+import { which } from "../system/executable.ts";
+import { Refusal } from "../system/refusal.ts";
+import { encode } from "../system/text.ts";
+import type { LaunchReason } from "./records.ts";
+
+export interface Launch extends Pick<TuiCommand, "files" | "server"> {
+  invocation: Invocation;
+}
+
+const MAX_STARTUP_BYTES = 8192;
+
+export function refuse(reason: LaunchReason, message: string): Refusal<LaunchReason> {
+  return new Refusal(reason, message);
+}
+
+/** Deno turns invalid UTF-8 in an argument into U+FFFD, so that character is the only trace of it. */
+export function checkStartupPrompt(prompt: string): void {
+  if (
+    prompt.trim() === "" || encode(prompt).length > MAX_STARTUP_BYTES || /[\0\ufffd]/.test(prompt)
+  ) {
+    throw badLaunch(
+      `A startup prompt is 1 to ${MAX_STARTUP_BYTES} bytes of valid UTF-8, with no NUL or U+FFFD.`,
+    );
+  }
+}
+
+export async function prepareLaunch(
+  harness: HarnessName,
+  start: TuiStart<SavedSession>,
+): Promise<Launch> {
+  const tui = await HARNESSES[harness].tui();
+  const { args, env: changes, files, server } = await tui.command(start);
+  const { env, cwd } = start.place;
+  const found = which(harness, env, cwd);
+  if (!found) {
+    throw refuse(
+      "executable-unavailable",
+      `There is no ${harness} on PATH. Install it, or add its folder to PATH.`,
+    );
+  }
+  const { program, env: added } = tui.unwrap?.(found) ?? { program: found };
+  return {
+    invocation: { program, args, cwd, env: withChanges(env, { ...added, ...changes }) },
+    files,
+    server,
+  };
+}

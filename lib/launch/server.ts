@@ -1,0 +1,65 @@
+/** A server that lives exactly as long as one terminal UI, even if its launcher is killed. */
+import { Child, type Invocation } from "../system/child.ts";
+import { exists } from "../system/files.ts";
+import { dirname } from "../system/paths.ts";
+import { utility } from "../system/utility.ts";
+import { until } from "../system/wait.ts";
+import { redirected } from "./descriptor.ts";
+import { refuse } from "./prepare.ts";
+
+/**
+ * The keeper waits for the end of its stdin, which the launcher holds until the UI has started,
+ * and then for the end of a FIFO, which the UI holds until it exits. Codex lets a running turn
+ * finish on the first SIGTERM, and stops on the second.
+ */
+const KEEPER = `
+exec 4<>"$0/alive" 3<"$0/alive" 4>&- 5<&0
+"$@" 3<&- 5<&- 2>"$0/server.log" &
+server=$!
+(
+  read -r _ <&5
+  read -r _ <&3
+  for signal in TERM TERM TERM TERM TERM TERM TERM TERM TERM TERM KILL; do
+    kill -s $signal $server || break
+    sleep 0.1
+  done
+) &
+wait $server
+: >"$0/exited"
+wait`;
+
+const START_MS = 30_000;
+
+export class PrivateServer {
+  readonly keeper: Child;
+  #socket: string;
+
+  constructor(ui: Invocation, { args, socket }: { args: string[]; socket: string }, owner: string) {
+    this.#socket = socket;
+    const folder = dirname(socket);
+    const made = utility("mkfifo", ["-m", "600", `${folder}/alive`]);
+    if (!made.ok) {
+      throw refuse("spawn-rejected", `The server's FIFO cannot be made: ${made.stderr.trim()}`);
+    }
+    this.keeper = new Child(
+      { ...ui, program: "/bin/sh", args: ["-c", KEEPER, folder, ui.program, ...args] },
+      "detached",
+      owner,
+    );
+  }
+
+  /** Waits until it listens, and returns the UI's command, made to hold the server alive. */
+  async ready(ui: Invocation): Promise<Invocation> {
+    const folder = dirname(this.#socket);
+    const settled = (): boolean => exists(this.#socket) || exists(`${folder}/exited`);
+    await until(settled, { within: START_MS, every: 250, watch: folder });
+    if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
+    const log = Deno.readTextFileSync(`${folder}/server.log`).trim().slice(-2000);
+    throw refuse("spawn-rejected", `The agent's private server did not start. ${log}`);
+  }
+
+  /** From now on only the UI keeps it alive. */
+  release(): void {
+    this.keeper.closeInput();
+  }
+}
