@@ -1,0 +1,122 @@
+/** `hcom ask`: one response as a tracked resume, with every intent on record before its write. */
+import type { Evidence, TurnEvent } from "../harness/events.ts";
+import { HARNESSES } from "../harness/registry.ts";
+import { closeApproval, openApproval, pendingApprovals } from "../identity/approvals.ts";
+import { record } from "../identity/events.ts";
+import { trackedResume } from "../identity/intent.ts";
+import { advance, markRunning, recordStop, reserve, rollBack } from "../identity/lifecycle.ts";
+import { type Instance, refuse } from "../identity/model.ts";
+import { agentEnvironment } from "../identity/supervise.ts";
+import type { Env } from "../system/environment.ts";
+import { ownIdentity } from "../system/process.ts";
+import { messageOf } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { planOf, type RunRequest } from "../turn/plan.ts";
+import { decision } from "../turn/run.ts";
+import { type Plan, Turn } from "../turn/turn.ts";
+
+export type Question = Pick<RunRequest, "prompt" | "timeoutSeconds" | "inactivitySeconds">;
+
+export class Ask {
+  readonly instance: Instance;
+  #store: Store;
+  #plan: Plan;
+  #spawned = false;
+  #cause: string | undefined;
+  #over = new AbortController();
+
+  private constructor(store: Store, instance: Instance, plan: Plan) {
+    this.#store = store;
+    this.instance = instance;
+    this.#plan = plan;
+  }
+
+  /** Takes the name and its session, or refuses. Nothing is started yet. */
+  static async reserve(store: Store, name: string, question: Question, env: Env): Promise<Ask> {
+    const { claim, harness, place, saved, options } = await trackedResume(store, name, env, {
+      effort: true,
+      provider: true,
+    });
+    if (saved.model === null) {
+      throw refuse(
+        "not-resumable",
+        `${name}'s session has recorded no model yet. Give it one turn with \`hcom resume ${name}\`.`,
+      );
+    }
+    const script = (await HARNESSES[harness].headless()).verified(saved, question.prompt);
+    // They go before the saved settings, which must win, and after Codex's subcommand.
+    const replayed = (await HARNESSES[harness].tui()).headlessOptions(options).flat();
+    script.args.splice(script.args.findIndex((arg) => arg.startsWith("-")), 0, ...replayed);
+    const instance = reserve(store, { ...claim, mode: "ask", launcher: ownIdentity() });
+    const own = { ...place, env: agentEnvironment(place.env, store, instance) };
+    return new Ask(store, instance, planOf({ harness, ...question }, script, own, true, saved.id));
+  }
+
+  start(): Turn {
+    const { instance } = this;
+    advance(this.#store, instance, { state: "spawning" });
+    const turn = new Turn(this.#plan, {
+      owner: instance.processId,
+      started: (process) => {
+        this.#spawned = true;
+        markRunning(this.#store, instance, process ?? null);
+      },
+      prompt: (state) => this.#notePrompt(state),
+    });
+    this.#relay(turn).catch((error) =>
+      turn.abort({ reason: "approval-channel-lost", message: messageOf(error) })
+    );
+    return turn;
+  }
+
+  /** Call it with each event, before the event is shown. */
+  observe(event: TurnEvent): void {
+    if (event.kind === "approval-request") openApproval(this.#store, this.instance, event);
+    if (event.kind === "approval-disposition") {
+      closeApproval(this.#store, event.requestId ?? "", event.status);
+    }
+    // An answer that was passed on has its disposition first, so this one never was.
+    if (event.kind === "approval-cleared") {
+      closeApproval(
+        this.#store,
+        event.requestId,
+        event.reason === "channel-failed" ? "unknown" : "rejected",
+      );
+    }
+    if (event.kind === "done") this.#cause = event.cause;
+  }
+
+  [Symbol.dispose](): void {
+    this.#over.abort();
+    if (this.#spawned) {
+      recordStop(this.#store, this.instance.processId, "answered", { cause: this.#cause });
+    } else rollBack(this.#store, this.instance);
+  }
+
+  #notePrompt(state: Evidence["prompt"]): void {
+    this.#store.transaction(() => {
+      advance(this.#store, this.instance, { prompt: state });
+      if (state === "acknowledged") {
+        record(this.#store, this.instance, "prompt", "closed", { delivery: state });
+      } else record(this.#store, this.instance, "prompt", "intended");
+    });
+  }
+
+  /** The only path from an answer to the harness starts at its stored intent. */
+  async #relay(turn: Turn): Promise<void> {
+    const passed = new Set<string>();
+    await this.#store.until(() => {
+      for (
+        const { requestId, decisionId, choiceId } of pendingApprovals(
+          this.#store,
+          this.instance.processId,
+        )
+      ) {
+        if (decisionId === null || choiceId === null || passed.has(decisionId)) continue;
+        passed.add(decisionId);
+        turn.decide(decision(decisionId, requestId, choiceId));
+      }
+      return false;
+    }, { signal: this.#over.signal });
+  }
+}

@@ -1,0 +1,67 @@
+/** Shell completions, from the same definitions as `--help`. */
+import type { Command, Program } from "../system/args.ts";
+import { publicCommands } from "./help.ts";
+
+function names({ name, aliases = [] }: Command): string[] {
+  return [name, ...aliases];
+}
+
+/** `case` arms that set `found` to the candidates, keyed by "COMMAND PREVIOUS_WORD". */
+function arms(program: Program): string {
+  return publicCommands(program).flatMap((command) => {
+    const flags = Object.entries(command.flags);
+    const pattern = (previous: string): string =>
+      names(command).map((name) => `"${name} "${previous}`).join("|");
+    const words = [...command.words ?? [], ...flags.map(([name]) => `--${name}`), "--help"];
+    return [
+      ...flags.filter(([, { value }]) => value).map(([name, { choices = [] }]) =>
+        `${pattern(`--${name}`)}) found="${choices.join(" ")}" ;;`
+      ),
+      `${pattern("*")}) found="${words.join(" ")}" ;;`,
+    ];
+  }).map((arm) => `    ${arm}`).join("\n");
+}
+
+function firstWords(program: Program): string {
+  return [...publicCommands(program).map(({ name }) => name), "--help", "--version"].join(" ");
+}
+
+export function bashCompletion(program: Program): string {
+  return `_baton_${program.name}() {
+  local found=
+  case "\${COMP_WORDS[1]} \${COMP_WORDS[COMP_CWORD-1]}" in
+${arms(program)}
+  esac
+  [ "$COMP_CWORD" = 1 ] && found="${firstWords(program)}"
+  COMPREPLY=($(compgen -W "$found" -- "\${COMP_WORDS[COMP_CWORD]}"))
+}
+complete -o default -F _baton_${program.name} ${program.name}
+`;
+}
+
+export function zshCompletion(program: Program): string {
+  return `#compdef ${program.name}
+local found=
+case "$words[2] $words[CURRENT-1]" in
+${arms(program)}
+esac
+(( CURRENT == 2 )) && found="${firstWords(program)}"
+compadd -- \${=found} || _files
+`;
+}
+
+export function fishCompletion(program: Program): string {
+  const quoted = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
+  return publicCommands(program).flatMap((command) => {
+    const within = `-n ${quoted(`__fish_seen_subcommand_from ${names(command).join(" ")}`)}`;
+    return [
+      `-f -n __fish_use_subcommand -a ${command.name} -d ${quoted(command.summary)}`,
+      ...(command.words ? [`-f ${within} -a ${quoted(command.words.join(" "))}`] : []),
+      ...Object.entries(command.flags).map(([name, { value, choices, help }]) =>
+        `${within} -l ${name}${
+          choices ? ` -x -a ${quoted(choices.join(" "))}` : value ? " -r" : ""
+        } -d ${quoted(help)}`
+      ),
+    ];
+  }).map((rule) => `complete -c ${program.name} ${rule}\n`).join("");
+}

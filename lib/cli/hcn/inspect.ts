@@ -1,0 +1,33 @@
+import { unavailable } from "../../harness/saved.ts";
+import { isHarness, OTHER_HARNESSES } from "../../harness/registry.ts";
+import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
+import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
+import { printJson } from "../../system/output.ts";
+import { FOREIGN_FLAGS } from "./program.ts";
+
+const ACCEPTED = ["native-settings", "resume", "session-id", "cwd", "json"];
+
+export async function inspect(args: Args): Promise<number> {
+  const [harness = "", ...extra] = args.operands;
+  const unknown = args.unknown.find((flag) => !FOREIGN_FLAGS.includes(flagName(flag) ?? ""));
+  if (unknown !== undefined) throw new UsageError(unknownFlag(unknown));
+  if (!isHarness(harness) && !OTHER_HARNESSES.includes(harness)) {
+    throw new UsageError("Name a harness: codex or pi.");
+  }
+  const [sessionId, cwd] = [args.get("resume") ?? args.get("session-id"), args.get("cwd")];
+  const surplus = [...extra, ...args.unknown, ...args.misused].length > 0 ||
+    args.rest !== undefined ||
+    args.given.some((name) => !ACCEPTED.includes(name)) ||
+    (args.has("resume") && args.has("session-id"));
+  const settings = surplus || sessionId === undefined || cwd === undefined
+    ? unavailableSettings(
+      harness,
+      unavailable(
+        "invalid-request",
+        "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else.",
+      ),
+    )
+    : await inspectSession({ harness, sessionId, cwd });
+  printJson(settings);
+  return settings.status === "available" ? 0 : 2;
+}

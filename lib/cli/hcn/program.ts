@@ -1,0 +1,132 @@
+import type { Flag, Program } from "../../system/args.ts";
+
+const HARNESSES = ["codex", "claude", "pi"];
+
+const ENV: Flag = {
+  value: "NAME=VALUE",
+  help: "Set a variable for the harness; NAME= removes it. Repeatable",
+};
+
+const RUN_FLAGS: Record<string, Flag> = {
+  prompt: { value: "TEXT", help: "The prompt; it may start with a hyphen" },
+  "prompt-file": { value: "PATH", help: "Read the prompt from a UTF-8 file, or from stdin with -" },
+  resume: { value: "ID", help: "The session, which must exist" },
+  "session-id": { value: "ID", help: "Another name for --resume" },
+  "resume-last": { help: "The newest session of the folder" },
+  cwd: { value: "DIR", help: "The working folder" },
+  "native-settings-fingerprint": {
+    value: "HASH",
+    help: "Run with exactly the inspected settings, or not at all",
+  },
+  model: { value: "MODEL", help: "The model" },
+  effort: { value: "LEVEL", help: "The reasoning effort" },
+  provider: { value: "NAME", help: "Pi's provider" },
+  env: ENV,
+  timeout: { value: "SECONDS", help: "End the response after this long" },
+  "inactivity-timeout": {
+    value: "SECONDS",
+    help: "End it after this much silence (900 with approvals, else none)",
+  },
+  questions: {
+    value: "MODE",
+    help: "Only `none`: a prompt is never given instructions",
+    choices: ["none"],
+  },
+  json: { help: "Write JSON" },
+};
+
+export const HCN: Program = {
+  name: "hcn",
+  summary: "resume a coding agent's session with the settings that it saved",
+  commands: [
+    {
+      name: "sessions",
+      operands: "[harness]",
+      words: HARNESSES,
+      summary: "List saved sessions, newest first",
+      flags: {
+        cwd: { value: "DIR", help: "The folder whose sessions to list (default: this one)" },
+        all: { help: "Every folder" },
+        limit: { value: "N", help: "The most rows (default 20; 0 for all)" },
+        json: { help: "Write one JSON array" },
+      },
+      example: "hcn sessions --all",
+    },
+    {
+      name: "inspect",
+      operands: "<harness>",
+      words: HARNESSES,
+      summary: "Read a session's saved settings, or preview a run",
+      notes:
+        `--native-settings reads a Codex or Pi session and starts no process. It takes only --resume,
+--cwd and --json, writes one JSON object, and exits 0 (available) or 2 (unavailable).
+HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB a line.
+--argv and --runtime take the flags of \`hcn run\`.`,
+      flags: {
+        "native-settings": {
+          help: "The saved model, effort, provider and permissions, with a fingerprint",
+        },
+        argv: { help: "The command that `hcn run` would start" },
+        runtime: { help: "The same, with the harness's path and version" },
+        mode: { value: "MODE", help: "Only `headless-turn`", choices: ["headless-turn"] },
+        ...RUN_FLAGS,
+      },
+      example: 'hcn inspect codex --native-settings --resume "$ID" --cwd "$PWD"',
+    },
+    {
+      name: "run",
+      operands: "<harness> [prompt]",
+      words: HARNESSES,
+      summary: "Get one response",
+      notes:
+        `With a fingerprint, Codex or Pi confirms the saved settings before it is given the prompt.
+Arguments after -- go to the harness, in a run without a fingerprint.
+Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcn.`,
+      flags: {
+        ...RUN_FLAGS,
+        "native-approvals": {
+          help:
+            "Relay Codex's approval requests; decisions come on stdin. Needs --json and a fingerprint",
+        },
+      },
+      example:
+        'hcn run codex --resume "$ID" --cwd "$PWD" --native-settings-fingerprint "$HASH" "Go on"',
+    },
+    {
+      name: "interactive",
+      operands: "<harness>",
+      words: HARNESSES,
+      summary: "Resume the terminal UI, with launch evidence on a control pipe",
+      notes:
+        `Supported interfaces: codex-cli, claude-cli, pi-cli. The records are ready, refused, started
+and closed. An exit code alone proves nothing. All flags but the last two are required.`,
+      flags: {
+        interface: { value: "NAME", help: "codex-cli, claude-cli or pi-cli" },
+        resume: { value: "ID", help: "The exact session id" },
+        cwd: { value: "DIR", help: "The session's own folder, as an absolute path" },
+        "launch-id": { value: "UUID", help: "A UUID v4, repeated in every record" },
+        "control-fd": { value: "N", help: "An inherited FIFO or socket, 3 or higher" },
+        "startup-prompt": { value: "<text>", help: "One first prompt, of up to 8192 bytes" },
+        env: ENV,
+      },
+      example:
+        'hcn interactive pi --interface pi-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo',
+    },
+    {
+      name: "doctor",
+      summary: "Check harnesses, stores, hooks, terminal and state",
+      notes: "Each problem comes with the command that mends it. Exits 1 if there is one.",
+      flags: { json: { help: "Write one JSON object" } },
+      example: "hcn doctor",
+    },
+  ],
+};
+
+/** Flags of the original hcn that Baton does not have. They are refused by name. */
+export const FOREIGN_FLAGS: readonly string[] =
+  `--sandbox --context-window --tools --exclude-tools --access --skills
+  --agent --isolation --max-steps --system-prompt --append-system-prompt --autonomy --no-autonomy
+  --write --no-write --shell --no-shell --no-tools --no-instruction-files --no-extensions --no-skills
+  --memory --no-memory --extension --capabilities --models --context --native-approvals`.split(
+    /\s+/,
+  );

@@ -1,0 +1,59 @@
+import { Ask } from "../../ask/ask.ts";
+import { card, howToAnswer } from "../../ask/card.ts";
+import { hasKeyboard, Keyboard } from "../../ask/keyboard.ts";
+import { chooseAnswer } from "../../identity/approvals.ts";
+import { needName } from "../../identity/lookup.ts";
+import { type Args, UsageError } from "../../system/args.ts";
+import { printJson, tell } from "../../system/output.ts";
+import { messageOf, Refusal } from "../../system/refusal.ts";
+import { Store } from "../../system/store.ts";
+import { refusalEvents } from "../../turn/failure.ts";
+import { MAX_SECONDS, refuse } from "../../turn/plan.ts";
+import { onePrompt } from "../prompt.ts";
+import { asJson, asProse, follow, reportCrash } from "../response.ts";
+
+async function converse(store: Store, asking: Ask, json: boolean): Promise<number> {
+  const { name } = asking.instance;
+  using keyboard = hasKeyboard()
+    ? new Keyboard(name, (request, choice) => chooseAnswer(store, request, choice, "terminal"))
+    : undefined;
+  const render = json ? asJson : asProse();
+  return await follow(() => asking.start(), async (event) => {
+    asking.observe(event);
+    await render(event);
+    if (event.kind === "approval-disposition" || event.kind === "approval-cleared") {
+      keyboard?.withdraw(event.requestId);
+    }
+    if (event.kind !== "approval-request") return;
+    if (keyboard) keyboard.offer(event);
+    else if (!json) tell(`${card(name, event, false)}\nWaiting for: ${howToAnswer(event)}`);
+  });
+}
+
+export async function ask(args: Args): Promise<number> {
+  const json = args.has("json");
+  let reserved = false;
+  try {
+    const [typed, text] = args.expect(1, 2);
+    const question = {
+      timeoutSeconds: args.whole("timeout", MAX_SECONDS),
+      inactivitySeconds: args.whole("inactivity-timeout", MAX_SECONDS),
+      prompt: await onePrompt([text], args.get("prompt-file")),
+    };
+    if (question.prompt.trim() === "") throw new UsageError("The prompt is empty.");
+    const env = Deno.env.toObject();
+    using store = new Store(env);
+    using asking = await Ask.reserve(store, needName(store, typed), question, env);
+    reserved = true;
+    return await converse(store, asking, json);
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe) throw error;
+    tell(`hcom: ${messageOf(error)}${error instanceof Refusal ? ` [${error.reason}]` : ""}`);
+    if (reserved || !(error instanceof Refusal)) {
+      if (json) reportCrash(error, true);
+      return 4;
+    }
+    if (json) refusalEvents(refuse("invalid-option-value", error.message), true).forEach(printJson);
+    return 2;
+  }
+}

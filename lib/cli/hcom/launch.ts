@@ -1,0 +1,127 @@
+/** The commands that start a terminal UI. */
+import type { HarnessName } from "../../harness/registry.ts";
+import {
+  adoption,
+  downgrade,
+  forking,
+  type Intent,
+  launching,
+  type Naming,
+  trackedResume,
+} from "../../identity/intent.ts";
+import { launchHere, launchInWindow } from "../../identity/launch.ts";
+import { knownName } from "../../identity/lookup.ts";
+import type { Instance } from "../../identity/model.ts";
+import { checkName, checkTag, displayName } from "../../identity/names.ts";
+import type { Departure } from "../../identity/supervise.ts";
+import { namesHolding } from "../../identity/target.ts";
+import { attend } from "../../identity/window.ts";
+import { Args, flagName, UsageError } from "../../system/args.ts";
+import { realFolder } from "../../system/files.ts";
+import { print, tell } from "../../system/output.ts";
+import { Store } from "../../system/store.ts";
+import { visibleLine } from "../../system/text.ts";
+import { LAUNCH_FLAGS } from "./program.ts";
+
+function namingOf(args: Args): Naming {
+  const [name, tag] = [args.get("as"), args.get("tag")];
+  return {
+    name: name === undefined ? name : checkName(name),
+    tag: tag === undefined ? tag : checkTag(tag),
+  };
+}
+
+function summary({ name, principal, origin }: Instance, { claim, saved }: Intent): string {
+  const session = saved &&
+    `${origin === "forked" ? "from " : ""}session ${saved.id}, model ${
+      saved.model ?? "not recorded"
+    }, permissions ${saved.access}`;
+  const who = `${displayName({ name, tag: claim.profile.tag })}: ${
+    origin === "resumed" ? "" : "new "
+  }principal ${principal}`;
+  return visibleLine(session ? `${who}, ${session}` : who);
+}
+
+function departed({ code, survivors }: Departure): number {
+  if (survivors.length > 0) {
+    tell(
+      `hcom: processes that the agent started are still running: ${
+        survivors.map(({ pid }) => pid).join(", ")
+      }.`,
+    );
+  }
+  return code ?? 1;
+}
+
+async function carryOut(store: Store, intent: Intent, args: Args): Promise<number> {
+  if (!args.has("terminal")) {
+    return departed(
+      await launchHere(store, intent, (instance) => print(summary(instance, intent))),
+    );
+  }
+  const [instance, show] = await launchInWindow(store, intent);
+  print(summary(instance, intent));
+  tell(`To see it: ${show}`);
+  return 0;
+}
+
+/** Takes hcom's own flags out of a command line that is otherwise the harness's. */
+function divide(raw: readonly string[]): [own: Args, native: string[]] {
+  const [own, native, left]: string[][] = [[], [], [...raw]];
+  while (left.length > 0 && left[0] !== "--") {
+    const isOwn = Object.hasOwn(LAUNCH_FLAGS, flagName(left[0])?.slice(2) ?? "");
+    (isOwn ? own : native).push(...left.splice(0, isOwn && !left[0].includes("=") ? 2 : 1));
+  }
+  return [new Args(LAUNCH_FLAGS, own), [...native, ...left]];
+}
+
+export async function launch(harness: HarnessName, raw: string[]): Promise<number> {
+  const [args, native] = divide(raw);
+  args.expect(0);
+  const env = Deno.env.toObject();
+  const cwd = realFolder(args.get("dir") ?? ".");
+  if (!cwd) throw new UsageError(`${args.get("dir") ?? "."} is not a folder.`);
+  const intent = await launching(harness, native, { env, cwd }, namingOf(args));
+  using store = new Store(env, { create: true });
+  return await carryOut(store, intent, args);
+}
+
+export async function resume(args: Args): Promise<number> {
+  const [typed, prompt] = args.expect(1, 2);
+  const env = Deno.env.toObject();
+  using store = new Store(env, { create: true });
+  const name = knownName(store, typed);
+  if (name === undefined) {
+    const intent = await adoption(typed, env, namingOf(args));
+    for (const holder of namesHolding(store, typed)) {
+      tell(
+        `hcom: this adopts the session under a new principal. \`hcom resume ${holder}\` would keep ${holder}'s.`,
+      );
+    }
+    return await carryOut(store, { ...intent, prompt }, args);
+  }
+  if (args.has("as") || args.has("tag")) {
+    throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
+  }
+  const intent = args.has("fresh-principal")
+    ? await downgrade(store, name, env)
+    : await trackedResume(store, name, env, {});
+  return await carryOut(store, { ...intent, prompt }, args);
+}
+
+export async function fork(args: Args): Promise<number> {
+  const [typed, prompt] = args.expect(1, 2);
+  const env = Deno.env.toObject();
+  using store = new Store(env, { create: true });
+  const naming = namingOf(args);
+  if (naming.name !== undefined && naming.name === knownName(store, typed)) {
+    throw new UsageError("A fork needs a name of its own.");
+  }
+  return await carryOut(store, { ...await forking(store, typed, env, naming), prompt }, args);
+}
+
+export async function attendWindow(args: Args): Promise<number> {
+  const env = Deno.env.toObject();
+  using store = new Store(env);
+  return departed(await attend(store, args.expect(1)[0], env));
+}

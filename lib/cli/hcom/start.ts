@@ -1,0 +1,17 @@
+import { join } from "../../identity/join.ts";
+import { checkName, checkTag } from "../../identity/names.ts";
+import { agentNamed } from "../../identity/views.ts";
+import type { Args } from "../../system/args.ts";
+import { print, printJson } from "../../system/output.ts";
+import { Store } from "../../system/store.ts";
+
+export async function start(args: Args): Promise<void> {
+  args.expect(0);
+  const name = args.has("as") ? checkName(args.need("as")) : undefined;
+  const tag = args.has("tag") ? checkTag(args.need("tag")) : null;
+  const env = Deno.env.toObject();
+  using store = new Store(env, { create: true });
+  const agent = agentNamed(store, await join(store, env, name, tag));
+  if (args.has("json")) printJson(agent);
+  else print(`[hcom:${agent?.name}] principal ${agent?.principal}`);
+}

@@ -1,0 +1,37 @@
+import type { Command, Program } from "../system/args.ts";
+import { table } from "../system/text.ts";
+
+function indented(rows: string[][]): string {
+  return table(rows).replace(/^/gm, "  ");
+}
+
+function usage({ name, operands }: Command): string {
+  return operands ? `${name} ${operands}` : name;
+}
+
+/** A command with no example is internal: Baton runs it, and people do not. */
+export function publicCommands({ commands }: Program): Command[] {
+  return commands.filter(({ example }) => example !== "");
+}
+
+export function programHelp(program: Program): string {
+  const commands = publicCommands(program);
+  return [
+    `${program.name}: ${program.summary}`,
+    `Commands:\n${indented(commands.map((command) => [usage(command), command.summary]))}`,
+    `Example:\n  ${commands[0].example}`,
+    `Each command takes --help. \`${program.name} --version\` prints the version.`,
+  ].join("\n\n");
+}
+
+export function commandHelp(program: Program, command: Command): string {
+  const flags = Object.entries(command.flags)
+    .map(([name, { value, help }]) => [value ? `--${name} ${value}` : `--${name}`, help]);
+  return [
+    `Usage: ${program.name} ${usage(command)}${flags.length > 0 ? " [flags]" : ""}`,
+    `${command.summary}.${command.aliases ? ` Also: ${command.aliases.join(", ")}.` : ""}`,
+    command.notes,
+    flags.length > 0 && `Flags:\n${indented(flags)}`,
+    command.example && `Example:\n  ${command.example}`,
+  ].filter(Boolean).join("\n\n");
+}

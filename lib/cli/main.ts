@@ -1,0 +1,62 @@
+/** What every entry shares: dispatch, `--help`, `--version`, and errors without stack traces. */
+import { Args, type Command, type Program, UsageError } from "../system/args.ts";
+import { print, tell } from "../system/output.ts";
+import { messageOf, Refusal } from "../system/refusal.ts";
+import { VERSION } from "../system/version.ts";
+
+/** Returns the exit code, or nothing for 0. `raw` is everything after the command's name. */
+export type Handler = (args: Args, raw: string[]) => number | void | Promise<number | void>;
+
+export interface Entry {
+  program: Program;
+  handlers: Record<string, Handler>;
+  /** The command meant when the first argument names none. */
+  implied?: string;
+  /** Reports an error and returns the exit code. Usage errors exit 2 without it. */
+  report?(error: unknown): number;
+}
+
+async function help(program: Program, command?: Command): Promise<number> {
+  const { commandHelp, programHelp } = await import("./help.ts");
+  print(command ? commandHelp(program, command) : programHelp(program));
+  return 0;
+}
+
+async function dispatch({ program, handlers, implied }: Entry, argv: string[]): Promise<number> {
+  const find = (word?: string): Command | undefined =>
+    program.commands.find(({ name, aliases }) => name === word || aliases?.includes(word ?? ""));
+  const [first] = argv;
+  if (first === "--version") {
+    print(VERSION);
+    return 0;
+  }
+  if (first === "help" || (!implied && [undefined, "--help", "-h"].includes(first))) {
+    return help(program, find(argv[1]));
+  }
+  const command = find(first) ?? find(implied);
+  if (!command || !handlers[command.name]) throw new UsageError("There is no such command.");
+  const raw = argv.slice(find(first) ? 1 : 0);
+  const args = new Args(command.flags, raw);
+  if (args.has("help")) return help(program, command);
+  return await handlers[command.name](args, raw) ?? 0;
+}
+
+export async function main(entry: Entry): Promise<never> {
+  const { name, commands } = entry.program;
+  const fail = (error: unknown): never => {
+    if (error instanceof Deno.errors.BrokenPipe) Deno.exit(1);
+    if (error instanceof UsageError) {
+      const command = commands.some((known) => known.name === Deno.args[0])
+        ? ` ${Deno.args[0]}`
+        : "";
+      tell(`${name}: ${error.message} See \`${name}${command} --help\`.`);
+      Deno.exit(2);
+    }
+    if (entry.report) Deno.exit(entry.report(error));
+    tell(`${name}: ${messageOf(error)}${error instanceof Refusal ? ` [${error.reason}]` : ""}`);
+    Deno.exit(1);
+  };
+  addEventListener("unhandledrejection", (event) => fail(event.reason));
+  addEventListener("error", (event) => fail(event.error));
+  Deno.exit(await dispatch(entry, Deno.args).catch(fail));
+}

@@ -1,0 +1,87 @@
+/** Shows one response: as NDJSON, or with the answer on stdout and the rest on stderr. */
+import type { TurnEvent } from "../harness/events.ts";
+import { printJson, stream, tell } from "../system/output.ts";
+import { messageOf } from "../system/refusal.ts";
+import { onSignals, STOP_SIGNALS } from "../system/signals.ts";
+import { visible, visibleLine } from "../system/text.ts";
+import { failure } from "../turn/failure.ts";
+import type { Turn } from "../turn/turn.ts";
+
+export type Renderer = (event: TurnEvent) => Promise<void> | void;
+
+export const asJson: Renderer = (event) => stream(JSON.stringify(event) + "\n");
+
+function progress(event: TurnEvent): string | false {
+  switch (event.kind) {
+    case "identity":
+      return `session ${event.sessionId}`;
+    case "tool": {
+      const input = typeof event.input === "string"
+        ? event.input
+        : JSON.stringify(event.input ?? "");
+      return `${event.name}: ${
+        visibleLine(input.length > 200 ? `${input.slice(0, 200)}…` : input)
+      }`;
+    }
+    case "tool-result":
+      return event.isError === true && `${event.name ?? "the tool"} failed or was declined`;
+    case "compaction":
+      return `compaction ${event.state}`;
+    case "warning":
+      return `warning: ${event.message}`;
+    case "error":
+      return event.denial !== undefined && event.message;
+    case "failure":
+      return `failed (${event.class}): ${event.message}` +
+        (event.nativeApproval ? ` [prompt ${event.nativeApproval.prompt}]` : "");
+    default:
+      return false;
+  }
+}
+
+export function asProse(): Renderer {
+  let midLine = false;
+  return async (event) => {
+    if (event.kind === "token") {
+      midLine = true;
+      return stream(visible(event.text));
+    }
+    const note = progress(event);
+    // A message repeats its tokens, so then it only ends their line.
+    if (event.kind === "message" && !midLine) await stream(`${visible(event.text)}\n`);
+    else if (midLine && (event.kind === "message" || event.kind === "done")) {
+      await stream("\n");
+      midLine = false;
+    }
+    if (note) tell(`· ${note}`);
+  };
+}
+
+/** The closing events after a fault of our own, which leaves everything about the prompt unknown. */
+export function reportCrash(error: unknown, withEvidence: boolean): void {
+  const nativeApproval = {
+    phase: "running",
+    process: "unknown",
+    prompt: "submission-unknown",
+    reason: "native-protocol-failed",
+  } as const;
+  const crash = failure("internal", messageOf(error), withEvidence ? { nativeApproval } : {});
+  printJson({ kind: "failure", ...crash });
+  printJson({ kind: "done", exitCode: null, cause: "crash", failure: crash });
+}
+
+/** Renders a turn to its end and returns the exit code. A signal or a closed stdout stops it. */
+export async function follow(start: () => Turn, render: Renderer): Promise<number> {
+  using _signals = onSignals(
+    STOP_SIGNALS,
+    (name) => turn.abort({ reason: "stopped", message: `${name} stopped the response.` }),
+  );
+  const turn = start();
+  let clean = false;
+  // An error in `render` cancels the stream, which waits until the child has gone.
+  for await (const event of turn.events) {
+    await render(event);
+    clean = event.kind === "done" && event.cause === "clean";
+  }
+  return clean ? 0 : 1;
+}

@@ -1,0 +1,86 @@
+/** `hcom start`: tracks a process that hcom did not launch. */
+import { type Caller, findCaller } from "../harness/caller.ts";
+import { isHarness } from "../harness/registry.ts";
+import { locateSession } from "../settings/read.ts";
+import type { Env } from "../system/environment.ts";
+import { commandLine, sameProcess } from "../system/process.ts";
+import type { Store } from "../system/store.ts";
+import { markRunning, recordStop, reserve } from "./lifecycle.ts";
+import { settle } from "./liveness.ts";
+import { allInstances } from "./lookup.ts";
+import { type Instance, type Profile, refuse } from "./model.ts";
+import { storeVariables } from "./target.ts";
+
+/** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
+function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean {
+  if (sessionId !== undefined && row.sessionId === sessionId) return true;
+  if (row.mode === "joined") {
+    return sessionId === undefined && row.sessionId === null && sameProcess(row.process, process);
+  }
+  return sameProcess(row.process, process) ||
+    (tool === "codex" && row.server?.pid === process.parent);
+}
+
+async function profileOf(
+  { tool, sessionId }: Caller,
+  env: Env,
+  tag: string | null,
+): Promise<Profile> {
+  const place = { env, cwd: Deno.cwd(), everywhere: true };
+  const known = isHarness(tool);
+  const sessionFile = known && sessionId
+    ? await locateSession(tool, sessionId, place).catch(() => null)
+    : null;
+  const variables = known ? await storeVariables(tool, place) : {};
+  return {
+    tool,
+    tag,
+    directory: place.cwd,
+    options: [],
+    variables,
+    sessionId: sessionId ?? null,
+    sessionFile,
+  };
+}
+
+/** Returns the caller's name. With `name`, this is a reclaim, which always mints a new principal. */
+export async function join(
+  store: Store,
+  env: Env,
+  name: string | undefined,
+  tag: string | null,
+): Promise<string> {
+  const caller = findCaller(env);
+  const profile = await profileOf(caller, env, tag);
+  const process = { pid: caller.process.pid, startedAt: caller.process.startedAt };
+  // Codex's daemon outlives its threads, and has a writer lock of its own.
+  const isDaemon = caller.tool === "codex" && commandLine(process.pid).includes("app-server");
+  await settle(store, name);
+  return store.transaction(() => {
+    const own = allInstances(store).filter((row) => isCaller(row, caller));
+    if (name === undefined && own.length > 0) return own[0].name;
+    for (const row of own) {
+      if (row.mode !== "joined") {
+        throw refuse(
+          "name-in-use",
+          `hcom launched this agent as ${row.name}, and it keeps that name until it stops.`,
+        );
+      }
+      if (row.name === name || row.sessionId !== null) {
+        recordStop(store, row.processId, "reclaimed");
+      }
+    }
+    const instance = reserve(store, {
+      name,
+      origin: "joined",
+      mode: "joined",
+      profile,
+      launcher: null,
+    });
+    markRunning(store, instance, process);
+    if (!isDaemon) {
+      store.run("UPDATE principals SET process = ? WHERE id = ?", process, instance.principal);
+    }
+    return instance.name;
+  });
+}

@@ -1,0 +1,63 @@
+/** Carries out an intent: reserves the name, then starts the UI here or in a tmux window. */
+import { Foreground } from "../launch/foreground.ts";
+import { type Launch, prepareLaunch } from "../launch/prepare.ts";
+import { ownIdentity } from "../system/process.ts";
+import { selfCommand } from "../system/self.ts";
+import type { Store } from "../system/store.ts";
+import type { Intent } from "./intent.ts";
+import { reserve, rollBack } from "./lifecycle.ts";
+import { runFolder, settle } from "./liveness.ts";
+import type { Instance } from "./model.ts";
+import { agentEnvironment, type Departure, supervise } from "./supervise.ts";
+import { openWindow } from "./window.ts";
+
+async function prepare(store: Store, intent: Intent): Promise<[Instance, Launch]> {
+  const { claim, harness, place, saved, options, prompt } = intent;
+  await settle(store, claim.name);
+  const instance = reserve(store, { ...claim, mode: "tui", launcher: ownIdentity() });
+  const { processId } = instance;
+  try {
+    // The id is in the hook's own command line, which no nested harness inherits.
+    const tracking = {
+      folder: runFolder(store, processId),
+      report: [...selfCommand("hcom"), "report", processId],
+    };
+    const env = agentEnvironment(place.env, store, instance);
+    const fork = claim.origin === "forked";
+    return [
+      instance,
+      await prepareLaunch(harness, {
+        place: { ...place, env },
+        saved,
+        fork,
+        options,
+        prompt,
+        tracking,
+      }),
+    ];
+  } catch (error) {
+    rollBack(store, instance);
+    throw error;
+  }
+}
+
+/** `announce` is called before the UI takes the screen. */
+export async function launchHere(
+  store: Store,
+  intent: Intent,
+  announce: (instance: Instance) => void,
+): Promise<Departure> {
+  using foreground = new Foreground();
+  const [instance, launch] = await prepare(store, intent);
+  announce(instance);
+  return await supervise(store, instance, launch, foreground, intent.facts);
+}
+
+/** Returns once the agent runs, with the command that shows its window. */
+export async function launchInWindow(store: Store, intent: Intent): Promise<[Instance, string]> {
+  const [instance, launch] = await prepare(store, intent);
+  return [
+    instance,
+    await openWindow(store, { instance, launch, facts: intent.facts }, Deno.env.toObject()),
+  ];
+}

@@ -1,0 +1,86 @@
+/** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
+import { INHERITED_SESSION } from "../harness/caller.ts";
+import type { Foreground } from "../launch/foreground.ts";
+import type { Launch } from "../launch/prepare.ts";
+import { PrivateServer } from "../launch/server.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import { remove } from "../system/files.ts";
+import type { JsonObject } from "../system/json.ts";
+import { ownedProcesses } from "../system/owned.ts";
+import { dirname } from "../system/paths.ts";
+import type { ProcessId } from "../system/process.ts";
+import { Refusal } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { orTimeout } from "../system/wait.ts";
+import { advance, markRunning, recordStop, rollBack } from "./lifecycle.ts";
+import { runFolder } from "./liveness.ts";
+import type { Instance } from "./model.ts";
+
+export interface Departure {
+  code: number | null;
+  survivors: ProcessId[];
+}
+
+/** The agent's own identity in place of any that was inherited. */
+export function agentEnvironment(
+  env: Env,
+  store: Store,
+  { name, principal, processId }: Instance,
+): Env {
+  return withChanges(env, {
+    ...INHERITED_SESSION,
+    BATON_HOME: store.folder,
+    HCOM_INSTANCE_NAME: name,
+    HCOM_PRINCIPAL_ID: principal,
+    HCOM_PROCESS_ID: processId,
+  });
+}
+
+export function writePrivate(path: string, text: string): void {
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  Deno.writeTextFileSync(path, text, { mode: 0o600 });
+}
+
+/** `facts` go into the `started` event. */
+export async function supervise(
+  store: Store,
+  instance: Instance,
+  launch: Launch,
+  foreground: Foreground,
+  facts: JsonObject,
+): Promise<Departure> {
+  const { processId } = instance;
+  const folder = runFolder(store, processId);
+  let server: PrivateServer | undefined;
+  let spawning = false;
+  let code: number | null = null;
+  let neverStarted = false;
+  try {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const [path, text] of Object.entries(launch.files ?? {})) writePrivate(path, text);
+    server = launch.server && new PrivateServer(launch.invocation, launch.server, processId);
+    const invocation = await server?.ready(launch.invocation) ?? launch.invocation;
+    advance(store, instance, { state: "spawning", server: server?.keeper.identity ?? null });
+    spawning = true;
+    ({ code } = await foreground.run(
+      invocation,
+      launch.invocation.program,
+      ({ pid, startedAt }) => {
+        server?.release();
+        markRunning(store, instance, { pid, startedAt }, facts);
+      },
+      processId,
+    ));
+  } catch (error) {
+    neverStarted = !spawning || (error instanceof Refusal && error.reason === "spawn-rejected");
+    throw error;
+  } finally {
+    server?.release();
+    // Whatever the UI left running may still hold the FIFO.
+    if (server && !await orTimeout(server.keeper.exit, 2000)) await server.keeper.stop();
+    if (neverStarted) rollBack(store, instance);
+    else recordStop(store, processId, "exited", { exit_code: code });
+    remove(folder);
+  }
+  return { code, survivors: ownedProcesses(processId) };
+}

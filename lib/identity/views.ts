@@ -1,0 +1,129 @@
+/** Agents as `hcom list` shows them. Nothing here writes. */
+import type { Env } from "../system/environment.ts";
+import { exists } from "../system/files.ts";
+import { Store } from "../system/store.ts";
+import { livenessOf } from "./liveness.ts";
+import { allInstances, bindingOf, instanceOf, newestBindings } from "./lookup.ts";
+import type { Binding, Instance } from "./model.ts";
+import { displayName } from "./names.ts";
+
+/** One agent. `session_id` is empty until its harness has reported one. */
+export type Agent = {
+  name: string;
+  base_name: string;
+  tag: string | null;
+  tool: string | null;
+  status: "active" | "launching" | "inactive";
+  principal: string;
+  process_id: string | null;
+  pid: number | null;
+  session_id: string;
+  transcript_path: string | null;
+  directory: string | null;
+  created_at: string | null;
+  resumable: boolean;
+};
+
+/** A principal that is on record, but that no running agent provably has. */
+export type Unresolved = {
+  name: string | null;
+  principal: string;
+  session_id: null;
+  status: "unresolved";
+  reason: "stopped" | "disagreement" | "missing_binding";
+  claiming_instances?: string[];
+};
+
+function view(name: string, principal: string, binding?: Binding, live?: Instance): Agent {
+  const file = binding?.sessionFile;
+  return {
+    name,
+    base_name: name,
+    tag: binding?.tag ?? null,
+    tool: binding?.tool ?? null,
+    status: !live ? "inactive" : live.state === "running" ? "active" : "launching",
+    principal,
+    process_id: live?.processId ?? null,
+    pid: live?.process?.pid ?? null,
+    session_id: live?.sessionId ?? binding?.sessionId ?? "",
+    transcript_path: file ?? null,
+    directory: binding?.directory ?? null,
+    created_at: binding ? new Date(binding.createdAt).toISOString() : null,
+    resumable: !!file && (exists(file) || exists(`${file}.zst`)),
+  };
+}
+
+function stillThere(rows: Instance[]): Instance[] {
+  const liveness = livenessOf(rows);
+  return rows.filter((row) => ["live", "orphaned"].includes(liveness(row)));
+}
+
+function liveView(store: Store, row: Instance): Agent {
+  return view(row.name, row.principal, bindingOf(store, row.principal), row);
+}
+
+export function withTag(agent: Agent): Agent {
+  return { ...agent, name: displayName(agent) };
+}
+
+export function runningAgents(store: Store): Agent[] {
+  return stillThere(allInstances(store)).map((row) => liveView(store, row));
+}
+
+/** The newest lifecycle of each name that is not running, newest first. */
+export function stoppedAgents(store: Store): Agent[] {
+  const running = new Set(stillThere(allInstances(store)).map(({ name }) => name));
+  return store.all<Binding>(
+    "SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt DESC",
+  )
+    .filter(({ name }) => !running.has(name)).map((binding) =>
+      view(binding.name, binding.id, binding)
+    );
+}
+
+export function agentNamed(store: Store, name: string): Agent | undefined {
+  const [live] = stillThere([instanceOf(store, name) ?? []].flat());
+  const [binding] = newestBindings(store, name);
+  return live ? liveView(store, live) : binding && view(name, binding.id, binding);
+}
+
+/** Exact: it never falls back to a name or to recency. */
+export function principalIn(store: Store, typed: string): Agent | Unresolved | undefined {
+  const principal = typed.toLowerCase();
+  const binding = bindingOf(store, principal);
+  const claims = stillThere(
+    store.all<Instance>("SELECT * FROM instances WHERE principal = ?", principal),
+  );
+  const unresolved = {
+    name: binding?.name ?? null,
+    principal,
+    session_id: null,
+    status: "unresolved",
+  } as const;
+  if (claims.length === 0) return binding && { ...unresolved, reason: "stopped" };
+  if (claims.length === 1 && claims[0].name === binding?.name) return liveView(store, claims[0]);
+  return {
+    ...unresolved,
+    reason: binding ? "disagreement" : "missing_binding",
+    claiming_instances: claims.map(({ name }) => name),
+  };
+}
+
+/**
+ * The running agent that has this principal, an `unresolved` record if none provably does, or
+ * undefined if the principal is unknown.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { lookUpPrincipal } from "@baton/baton";
+ *
+ * assert.equal(lookUpPrincipal(crypto.randomUUID()), undefined);
+ * ```
+ */
+export function lookUpPrincipal(
+  principal: string,
+  env: Env = Deno.env.toObject(),
+): Agent | Unresolved | undefined {
+  using store = new Store(env);
+  return principalIn(store, principal);
+}

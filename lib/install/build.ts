@@ -1,0 +1,66 @@
+/** What can be handed to others: a source archive, and standalone binaries. */
+import { exists, remove } from "../system/files.ts";
+import { COMMANDS, sourceRoot } from "../system/self.ts";
+import { decode } from "../system/text.ts";
+import { VERSION } from "../system/version.ts";
+import { hookAdapter } from "./scripts.ts";
+
+const CONTENTS = [
+  "deno.json",
+  "deno.lock",
+  "mod.ts",
+  "README.md",
+  "CHANGELOG.md",
+  "LICENSE",
+  "cmd",
+  "lib",
+  "docs",
+  "test",
+  "fixtures",
+];
+
+function run(program: string, args: string[]): void {
+  const { success, stderr } = new Deno.Command(program, { args, cwd: sourceRoot() }).outputSync();
+  if (!success) throw new Error(`${program} failed: ${decode(stderr).trim()}`);
+}
+
+/** Returns the archive's path. It unpacks into one folder. */
+export function pack(out: string): string {
+  const name = `baton-${VERSION}`;
+  const stage = Deno.makeTempDirSync();
+  try {
+    Deno.mkdirSync(out, { recursive: true });
+    Deno.mkdirSync(`${stage}/${name}`);
+    run("cp", [
+      "-R",
+      ...CONTENTS.filter((path) => exists(`${sourceRoot()}/${path}`)),
+      `${stage}/${name}`,
+    ]);
+    run("tar", ["-czf", `${out}/${name}.tar.gz`, "-C", stage, name]);
+  } finally {
+    remove(stage);
+  }
+  return `${out}/${name}.tar.gz`;
+}
+
+/** Returns the folder. The hook stays a script, with its verifier beside it. */
+export function compile(out: string): string {
+  Deno.mkdirSync(out, { recursive: true });
+  for (const name of COMMANDS) {
+    const binary = `${out}/${name}${name === "reset-hook" ? "-verifier" : ""}`;
+    run(Deno.execPath(), [
+      "compile",
+      "--quiet",
+      "--no-prompt",
+      "--no-lock",
+      "--no-npm",
+      "--no-check",
+      `-P=${name}`,
+      `--output=${binary}`,
+      `cmd/${name}.ts`,
+    ]);
+  }
+  const beside = '"$(cd "$(dirname "$0")" && pwd)/reset-hook-verifier"';
+  Deno.writeTextFileSync(`${out}/reset-hook`, hookAdapter(beside), { mode: 0o755 });
+  return out;
+}

@@ -1,0 +1,55 @@
+/**
+ * Baton's API: list and inspect saved sessions, run one response, read the control records of
+ * `hcn interactive`, and look up an hcom principal.
+ *
+ * ```ts
+ * import { inspectSession, listSessions, runResponse } from "@baton/baton";
+ *
+ * const cwd = Deno.cwd();
+ * const [{ id }] = await listSessions({ harness: "codex", cwd });
+ * const saved = await inspectSession({ harness: "codex", sessionId: id, cwd });
+ * if (saved.status !== "available") throw new Error(saved.detail);
+ *
+ * const response = runResponse({
+ *   harness: "codex",
+ *   cwd,
+ *   resume: id,
+ *   fingerprint: saved.fingerprint,
+ *   prompt: "Go on",
+ *   onApproval: ({ details }) => confirm(details) ? "once" : "deny",
+ * });
+ * for await (const event of response) {
+ *   if (event.kind === "message") console.log(event.text);
+ *   if (event.kind === "failure") throw new Error(event.message);
+ * }
+ * ```
+ *
+ * @module
+ */
+export type * from "./lib/harness/events.ts";
+export type { HarnessName } from "./lib/harness/registry.ts";
+export type {
+  Permissions,
+  PermissionsReason,
+  Reviewer,
+  SettingsReason,
+} from "./lib/harness/saved.ts";
+export { type Agent, lookUpPrincipal, type Unresolved } from "./lib/identity/views.ts";
+export {
+  type Closed,
+  foldControl,
+  type LaunchReason,
+  type LaunchState,
+  type Owner,
+  type Started,
+} from "./lib/launch/records.ts";
+export {
+  inspectSession,
+  type NativeSettings,
+  type SessionAddress,
+} from "./lib/settings/inspect.ts";
+export { listSessions, type SessionQuery, type SessionRow } from "./lib/settings/list.ts";
+export type { Env } from "./lib/system/environment.ts";
+export { Refusal } from "./lib/system/refusal.ts";
+export type { RunRequest } from "./lib/turn/plan.ts";
+export { type RunOptions, runResponse } from "./lib/turn/run.ts";
