@@ -33,13 +33,12 @@ export const MIGRATIONS: readonly string[] = [`
     principal TEXT NOT NULL, request TEXT NOT NULL, decisionId TEXT, choiceId TEXT
   ) STRICT;
 
-  -- Everything of a foreman's hangs on its pane's key.
-  CREATE TABLE bindings (pane TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
-  CREATE TABLE stows (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
-  CREATE TABLE members (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
-  CREATE TABLE observations (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
-  CREATE TABLE holds (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
-  CREATE TABLE resets (pane TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (pane, id)) STRICT;
+  CREATE TABLE bindings (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+  -- A foreman's records, each kind with ids of its own: stows, members, events, holds and resets.
+  CREATE TABLE records (
+    foreman TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL,
+    UNIQUE (kind, foreman, id)
+  ) STRICT;
 `];
 
 export const JSON_COLUMNS: readonly string[] = [

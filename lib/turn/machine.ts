@@ -77,6 +77,11 @@ export class TurnMachine {
     return PROMPT_STATE[this.#phase] ?? "not-submitted";
   }
 
+  /** Whether the harness has said how the turn ended. */
+  get hasOutcome(): boolean {
+    return this.#outcome !== undefined;
+  }
+
   step(input: Input): Effect[] {
     if (this.#done) return [];
     const waited = this.#approvals.waiting;

@@ -90,6 +90,8 @@ export class Turn {
         tailOf(child),
         this.#read(child),
       ]);
+      // Only a response that ran to its end may leave processes behind.
+      if (survivors.length > 0 && !this.#machine.hasOutcome) this.#stopping = child.stop();
       const left = await this.#stopping ?? survivors;
       this.#feed({ type: "exit", code, stderr, survivors: left.map(({ pid }) => pid) });
     } catch (error) {

@@ -1,0 +1,27 @@
+/** `deno task test [FILE...] [--filter TEXT]`: the tests in the lab, ending with their counts. */
+import { enter } from "./enter.ts";
+import { CACHE, HARNESSES, PROJECT } from "./harnesses.ts";
+
+// Inside the lab there is no network, so the tests' npm packages are fetched here.
+const cached = new Deno.Command(Deno.execPath(), {
+  args: ["cache", "--quiet", "test/unit/property.ts", "test/lab/schema.ts"],
+  cwd: PROJECT,
+  stderr: "inherit",
+}).outputSync();
+if (!cached.success) Deno.exit(1);
+
+Deno.mkdirSync(CACHE, { recursive: true });
+const report = `${CACHE}/report-${Deno.pid}.xml`;
+const args = ["test", "-A", "--no-check", "--parallel", `--junit-path=${report}`, ...Deno.args];
+const code = await enter(HARNESSES, args);
+
+const xml = await Deno.readTextFile(report).catch(() => "");
+await Deno.remove(report).catch(() => {});
+const count = (tag: string) => xml.split(`<${tag}`).length - 1;
+const [failed, skipped] = [count("failure") + count("error"), count("skipped")];
+console.log(
+  `${count("testcase ") - failed - skipped} passed, ${failed} failed${
+    skipped ? `, ${skipped} skipped` : ""
+  }`,
+);
+Deno.exit(code || (skipped > 0 && Deno.env.has("CI") ? 1 : 0));
