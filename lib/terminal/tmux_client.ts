@@ -1,8 +1,9 @@
 /** Runs tmux commands against one server. */
 import type { Env } from "../system/environment.ts";
-import { Refusal } from "../system/refusal.ts";
+import { messageOf } from "../system/refusal.ts";
 import { decode, encode } from "../system/text.ts";
 import { utilityPath } from "../system/utility.ts";
+import { refuse } from "./terminal.ts";
 
 const ANSWER_MS = 10_000;
 
@@ -45,9 +46,7 @@ export async function tmux(
     if (success) return decode(stdout);
     throw new Error(decode(stderr).trim() || "no answer");
   } catch (error) {
-    const cause = error instanceof Deno.errors.NotFound
-      ? "it is not installed"
-      : (error as Error).message;
-    throw new Refusal("terminal_unavailable", `tmux failed: ${cause}.`);
+    const cause = error instanceof Deno.errors.NotFound ? "it is not installed" : messageOf(error);
+    throw refuse("terminal_unavailable", `tmux failed: ${cause}.`);
   }
 }

@@ -2,7 +2,7 @@
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { parseAssignments } from "../../system/environment.ts";
 import { MAX_SECONDS, refuse, type RunRequest } from "../../turn/plan.ts";
-import { onePrompt } from "../prompt.ts";
+import { isStdin, onePrompt } from "../input.ts";
 import { FOREIGN_FLAGS } from "./program.ts";
 
 function checkFlags(args: Args): void {
@@ -28,7 +28,7 @@ function checkFlags(args: Args): void {
   if (args.has("native-approvals") && !args.has("json")) {
     throw new UsageError("--native-approvals needs --json.");
   }
-  if (args.has("native-approvals") && ["-", "/dev/stdin"].includes(args.get("prompt-file") ?? "")) {
+  if (args.has("native-approvals") && isStdin(args.get("prompt-file"))) {
     throw new UsageError(
       "With --native-approvals, stdin is for decisions. Pass --prompt-file a path.",
     );

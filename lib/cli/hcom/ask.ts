@@ -9,7 +9,7 @@ import { messageOf, Refusal } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { refusalEvents } from "../../turn/failure.ts";
 import { MAX_SECONDS, refuse } from "../../turn/plan.ts";
-import { onePrompt } from "../prompt.ts";
+import { onePrompt } from "../input.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
 
 async function converse(store: Store, asking: Ask, json: boolean): Promise<number> {

@@ -1,32 +1,39 @@
-/** The prompt of a command line, wherever it was given. */
+/** Text that a command line names: a prompt or a record, in a file or on stdin. */
 import { UsageError } from "../system/args.ts";
 import { utf8 } from "../system/json.ts";
 import { readAll } from "../system/lines.ts";
 import { messageOf } from "../system/refusal.ts";
 
-const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
+const MAX_PROMPT_MIB = 16;
 
-async function readPromptFile(path: string): Promise<string> {
+export function isStdin(path: string | undefined): boolean {
+  return path === "-" || path === "/dev/stdin";
+}
+
+/** The text, without a byte order mark and with LF line ends. `flag` names it in errors. */
+export async function readInput(flag: string, path: string, maxMiB: number): Promise<string> {
   let bytes: Uint8Array | undefined;
   try {
-    const source = path === "-" || path === "/dev/stdin" ? Deno.stdin : await Deno.open(path);
-    bytes = await readAll(source.readable, MAX_PROMPT_BYTES);
+    bytes = await readAll(
+      (isStdin(path) ? Deno.stdin : await Deno.open(path)).readable,
+      maxMiB * 1024 * 1024,
+    );
   } catch (error) {
     const cause = error instanceof Deno.errors.NotCapable
       ? "it is a device; pass - and pipe the text in"
       : messageOf(error);
-    throw new UsageError(`--prompt-file cannot be read: ${cause}.`);
+    throw new UsageError(`${flag} cannot be read: ${cause}.`);
   }
   if (!bytes) {
     throw new UsageError(
-      "The prompt is larger than 16 MiB. Name the file in a short prompt instead.",
+      `${flag} is larger than ${maxMiB} MiB. Keep the bulk in a file of its own, and name that.`,
     );
   }
   try {
     // UTF-16 without a byte order mark is valid UTF-8, but for its NULs.
     if (!bytes.includes(0)) return utf8.decode(bytes).replaceAll("\r\n", "\n");
   } catch { /* refused below */ }
-  throw new UsageError("--prompt-file is not UTF-8 text. Save it as UTF-8.");
+  throw new UsageError(`${flag} is not UTF-8 text. Save it as UTF-8.`);
 }
 
 /** The one prompt among `texts` and `file`. */
@@ -38,5 +45,5 @@ export function onePrompt(
   if (given.length + (file === undefined ? 0 : 1) !== 1) {
     throw new UsageError("Give exactly one prompt, and quote it if it has spaces.");
   }
-  return file === undefined ? given[0] : readPromptFile(file);
+  return file === undefined ? given[0] : readInput("--prompt-file", file, MAX_PROMPT_MIB);
 }

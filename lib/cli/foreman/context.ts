@@ -1,0 +1,20 @@
+import type { Ledger } from "../../reset/ledger.ts";
+import type { Args } from "../../system/args.ts";
+import type { Env } from "../../system/environment.ts";
+import type { Store } from "../../system/store.ts";
+
+/** What each foreman command is given. */
+export interface Context {
+  args: Args;
+  env: Env;
+  store: Store;
+  /** The foreman that the command is about. */
+  ledger(): Ledger;
+}
+
+/** What it answers, for programs and for people. */
+export interface Reply {
+  json: unknown;
+  summary: string;
+  code?: number;
+}

@@ -1,0 +1,64 @@
+/** foreman's commands. Programs get JSON, and a terminal gets a summary with the next step. */
+import { findLedger } from "../../reset/binding.ts";
+import { deliver } from "../../reset/deliver.ts";
+import { Ledger } from "../../reset/ledger.ts";
+import { reasonOf } from "../../reset/reasons.ts";
+import type { Args } from "../../system/args.ts";
+import { print, printJson, tell } from "../../system/output.ts";
+import { messageOf } from "../../system/refusal.ts";
+import { Store } from "../../system/store.ts";
+import { visible } from "../../system/text.ts";
+import type { Entry, Handler } from "../main.ts";
+import type { Context, Reply } from "./context.ts";
+import { hooks } from "./hooks.ts";
+import { FOREMAN } from "./program.ts";
+import { bindPane, event, hold, member, show, stow } from "./records.ts";
+import { reset, resetAbandon, resetReconcile, resetStatus } from "./resets.ts";
+
+function present(args: Args, { json, summary, code }: Reply): number | undefined {
+  if (args.has("json") || !Deno.stdout.isTerminal()) printJson(json);
+  else print(visible(summary));
+  return code;
+}
+
+function withState(command: (context: Context) => Reply | Promise<Reply>, create = false): Handler {
+  return async (args) => {
+    const env = Deno.env.toObject();
+    using store = new Store(env, { create });
+    return present(
+      args,
+      await command({ args, env, store, ledger: () => findLedger(store, env, args.get("pane")) }),
+    );
+  };
+}
+
+export const foreman: Entry = {
+  program: FOREMAN,
+  handlers: {
+    bind: withState(bindPane, true),
+    stow: withState(stow, true),
+    show: withState(show),
+    member: withState(member),
+    event: withState(event),
+    hold: withState(hold),
+    reset: withState(reset),
+    "reset-status": withState(resetStatus),
+    "reset-reconcile": withState(resetReconcile),
+    "reset-abandon": withState(resetAbandon),
+    hooks: async (args) => present(args, await hooks(args)),
+    async deliver(args): Promise<void> {
+      const [id, stow] = args.expect(2);
+      using store = new Store(Deno.env.toObject());
+      await deliver(new Ledger(store, id), stow);
+    },
+  },
+  report(error): number {
+    const [code, message] = [reasonOf(error), messageOf(error)];
+    tell(
+      Deno.stderr.isTerminal()
+        ? `foreman: ${message} [${code}]`
+        : JSON.stringify({ error: code, message, details: {} }),
+    );
+    return 1;
+  },
+};

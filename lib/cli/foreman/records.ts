@@ -1,0 +1,155 @@
+/** The commands that write and show a foreman's records. */
+import { bindingOf, currentBinding, needName } from "../../identity/lookup.ts";
+import { principalIn } from "../../identity/views.ts";
+import { bind } from "../../reset/binding.ts";
+import { UNBOUND } from "../../reset/ledger.ts";
+import { invalid } from "../../reset/shape.ts";
+import { statusOf } from "../../reset/status.ts";
+import { saveStow, viewOf } from "../../reset/stow.ts";
+import {
+  addEvent,
+  addHold,
+  addMember,
+  isCurrent,
+  openHolds,
+  pendingEvents,
+  resumeHolds,
+} from "../../reset/supervision.ts";
+import { UsageError } from "../../system/args.ts";
+import { type JsonObject, parseObject } from "../../system/json.ts";
+import { readInput } from "../input.ts";
+import type { Context, Reply } from "./context.ts";
+
+async function readRecord({ args }: Context): Promise<JsonObject> {
+  const record = parseObject(await readInput("--record", args.need("record"), 1));
+  if (record) return record;
+  throw invalid("--record is not one JSON object; comments and trailing commas are not JSON");
+}
+
+export async function bindPane({ args, env, store }: Context): Promise<Reply> {
+  args.expect(0);
+  const binding = await bind(store, { pane: args.get("pane"), socket: args.get("socket"), env });
+  const { runtime, session, pane, generation } = binding;
+  return {
+    json: binding,
+    summary:
+      `Bound ${runtime} session ${session} in pane ${pane.id} (generation ${generation}).\nNext: foreman stow --record FILE`,
+  };
+}
+
+export async function stow(context: Context): Promise<Reply> {
+  context.args.expect(0);
+  const saved = await saveStow(context.ledger(), await readRecord(context));
+  const { id } = saved.record;
+  return {
+    json: saved,
+    summary: `Stow ${id} ${
+      saved.replayed ? "was already" : "is"
+    } saved.\nNext: foreman reset --explicit-reset --stow ${id}`,
+  };
+}
+
+export async function show({ args, store, ledger: find }: Context): Promise<Reply> {
+  args.expect(0);
+  const ledger = find();
+  const id = args.get("stow") ?? args.get("id");
+  const saved = id === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", id);
+  const stow = saved && await viewOf(saved);
+  const binding = ledger.id === UNBOUND && stow ? null : ledger.binding;
+  const members = ledger.all("member").map((one) => ({
+    ...one,
+    agent: one.principal && (principalIn(store, one.principal) ?? null),
+  }));
+  const [events, holds] = [
+    pendingEvents(ledger),
+    openHolds(ledger).map((one) => ({ ...one, current: isCurrent(ledger, one) })),
+  ];
+  const statuses = await Promise.all(
+    ledger.all("reset").slice(-5).map((one) => statusOf(ledger, one)),
+  );
+  const resets = statuses.filter(({ route }) => route !== "done" && route !== "reset_again").map((
+    { stow, status, next },
+  ) => ({ stow, status, next }));
+  const lines = [
+    binding
+      ? `Foreman: ${binding.runtime} session ${binding.session} in pane ${binding.pane.id}`
+      : "No foreman is bound here.",
+    stow
+      ? `Stow ${stow.id} (${stow.reset_ready ? "ready" : "not ready"}): ${stow.capture}`
+      : "No stow yet. Next: foreman stow --record FILE",
+    ...stow?.unresolved_work.map((work) => `  unresolved: ${work}`) ?? [],
+    ...stow?.gaps.map(({ missing, task, recovery }) =>
+      `  gap: ${missing}, for ${task} (${recovery})`
+    ) ?? [],
+    ...stow?.required_reads.map(({ path, observation }) => `  read: ${path} (${observation})`) ??
+      [],
+    ...members.map(({ id, status, task, agent }) =>
+      `Member ${id} (${status})${agent ? `, agent ${agent.name}` : ""}: ${task ?? "no task given"}`
+    ),
+    ...events.map(({ id, member, note }) => `Pending event ${id} of ${member}: ${note}`),
+    ...holds.map(({ id, kind, resume_condition }) =>
+      `Open hold ${id} (${kind}), until: ${resume_condition}`
+    ),
+    ...resets.map(({ stow, status, next }) => `Reset ${stow} is ${status}. Next: ${next}`),
+  ];
+  return { json: { ...stow, binding, members, events, holds, resets }, summary: lines.join("\n") };
+}
+
+function principalOf({ args, store }: Context): string | null {
+  const [agent, principal] = [args.get("agent"), args.get("principal")?.toLowerCase()];
+  if (agent !== undefined && principal !== undefined) {
+    throw new UsageError("Pass --agent or --principal, not both.");
+  }
+  if (principal !== undefined && !bindingOf(store, principal)) {
+    throw invalid("--principal is not one that hcom has on record");
+  }
+  return agent === undefined ? principal ?? null : currentBinding(store, needName(store, agent)).id;
+}
+
+export function member(context: Context): Reply {
+  const [verb, id] = context.args.expect(2);
+  if (verb !== "add" && verb !== "resolve") throw new UsageError("Say add or resolve.");
+  const saved = verb === "add"
+    ? addMember(context.ledger().bound(), {
+      id,
+      principal: principalOf(context),
+      task: context.args.get("task") ?? null,
+    })
+    : context.ledger().bound().update("member", id, () => ({ status: "resolved" }));
+  return { json: saved, summary: `Member ${id} is ${saved.status}.` };
+}
+
+export function event(context: Context): Reply {
+  const [verb, ...words] = context.args.expect(2, Infinity);
+  if (verb === "add" && words.length === 2) {
+    const saved = addEvent(context.ledger().bound(), words[0], words[1]);
+    return {
+      json: saved,
+      summary: `Event ${saved.id} is pending.\nNext: foreman event ack ${saved.id}`,
+    };
+  }
+  if (verb !== "ack") {
+    throw new UsageError("Say add with a member and a quoted note, or ack with numbers.");
+  }
+  const ledger = context.ledger().bound();
+  const saved = ledger.store.transaction(() =>
+    words.map((id) => ledger.update("event", id, () => ({ acknowledged: true })))
+  );
+  return { json: saved, summary: `Acknowledged ${words.join(", ")}.` };
+}
+
+export async function hold(context: Context): Promise<Reply> {
+  const [verb, ...ids] = context.args.expect(1, Infinity);
+  if (verb === "resume") {
+    return { json: resumeHolds(context.ledger().bound(), ids), summary: "No hold is open now." };
+  }
+  if (verb !== "add" || ids.length > 0) {
+    throw new UsageError("Say add with --record, or resume with ids.");
+  }
+  const saved = addHold(context.ledger().bound(), await readRecord(context));
+  return {
+    json: saved,
+    summary:
+      `Hold ${saved.id} is open.\nNext, once its condition is met: foreman hold resume ${saved.id}`,
+  };
+}

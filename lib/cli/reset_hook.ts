@@ -1,0 +1,64 @@
+/** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
+import { DEADLINE_MS, judge } from "../reset/gate.ts";
+import { observeSession } from "../reset/observer.ts";
+import { reasonOf, refuse } from "../reset/reasons.ts";
+import { parseObject } from "../system/json.ts";
+import { readAll } from "../system/lines.ts";
+import { print } from "../system/output.ts";
+import { Refusal } from "../system/refusal.ts";
+import { visibleLine } from "../system/text.ts";
+import { VERSION } from "../system/version.ts";
+import { orTimeout } from "../system/wait.ts";
+
+const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+
+const HELP = `Usage: reset-hook < PAYLOAD
+
+The gate that Claude Code, Codex and Grok run on each prompt. An ordinary prompt gets no output.
+A reset's continuation is admitted only if Baton's records prove it, and is blocked otherwise.
+\`foreman hooks add\` installs it.
+
+Example:
+  printf '%s' '{"prompt":"Hi\\nHerdr reset input receipt: {}"}' | reset-hook`;
+
+const ADMITTED = JSON.stringify({
+  hookSpecificOutput: {
+    hookEventName: "UserPromptSubmit",
+    additionalContext:
+      "Baton has verified that this prompt is the continuation that you planned before your " +
+      "context was reset, and has consumed it, so it cannot be admitted again. It keeps the user's scope, " +
+      "questions and holds as they were, and grants no new authority.",
+  },
+});
+
+/** Codex ignores a block that has any other key. */
+function blocked(error: unknown): string {
+  const cause = error instanceof Refusal
+    ? error.message
+    : "The proof could not be completed. Run `foreman reset-status`.";
+  return JSON.stringify({
+    decision: "block",
+    reason: visibleLine(`Baton blocked this reset input (${reasonOf(error)}): ${cause}`),
+  });
+}
+
+/** What to print; undefined for nothing. */
+async function answer(byPlugin: boolean): Promise<string | undefined> {
+  const env = Deno.env.toObject();
+  const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "");
+  if (payload?.hook_event_name === "SessionStart") {
+    return await observeSession(payload, env).then(() => undefined, () => undefined);
+  }
+  const ruling = await orTimeout(judge(payload, env, byPlugin), DEADLINE_MS + 5000);
+  if (!ruling) throw refuse("verifier_unavailable", "The proof took too long.");
+  return ruling === "admit" ? ADMITTED : undefined;
+}
+
+export async function resetHook(args: readonly string[]): Promise<void> {
+  if (args.includes("--help") || args.includes("-h")) return print(HELP);
+  if (args.includes("--version")) return print(VERSION);
+  // The adapter takes silence for a crash, so it is told `pass` and prints nothing itself.
+  const output = await answer(args.includes("--plugin")).catch(blocked) ??
+    (args.includes("--adapter") && "pass");
+  if (output) print(output);
+}

@@ -1,0 +1,142 @@
+/** `hcn doctor`: what is installed, and for each problem the command that mends it. It changes nothing. */
+import { HARNESSES, isHarness, TESTED_VERSIONS } from "../harness/registry.ts";
+import { isRuntime } from "../harness/runtime.ts";
+import type { Place } from "../harness/session.ts";
+import { versionOf } from "../harness/version.ts";
+import { hookStatus } from "../reset/hook_check.ts";
+import { which } from "../system/executable.ts";
+import { ifPresent } from "../system/files.ts";
+import { ownIdentity } from "../system/process.ts";
+import { messageOf, Refusal } from "../system/refusal.ts";
+import { WIDE } from "../system/source_file.ts";
+import { SCHEMA_VERSION, stateFolder, Store } from "../system/store.ts";
+import { shellWords } from "../system/text.ts";
+import { utility } from "../system/utility.ts";
+import { inheritedPane } from "../terminal/open.ts";
+
+/** A `note` is about something optional. Only a `problem` stops what the user has set up. */
+export interface Check {
+  subject: string;
+  status: "ok" | "note" | "problem";
+  detail: string;
+  remedy?: string;
+}
+
+type Finding = Omit<Check, "subject">;
+type Name = keyof typeof TESTED_VERSIONS;
+
+const PACKAGES: Record<Name, string> = {
+  codex: "@openai/codex",
+  claude: "@anthropic-ai/claude-code",
+  pi: "@earendil-works/pi-coding-agent",
+  grok: "@xai-official/grok",
+};
+
+async function check(
+  subject: string,
+  find: () => Finding | Promise<Finding>,
+  remedy: string,
+): Promise<Check> {
+  try {
+    const finding = await find();
+    return { subject, ...(finding.status !== "ok" && { remedy }), ...finding };
+  } catch (error) {
+    return { subject, status: "problem", detail: messageOf(error), remedy };
+  }
+}
+
+async function harnessChecks(name: Name, place: Place): Promise<Check[]> {
+  const path = which(name, place.env, place.cwd);
+  const tested = TESTED_VERSIONS[name];
+  const checks = [check(name, async () => {
+    if (!path) return { status: "note", detail: "not on PATH" };
+    const version = await versionOf(path, place.env, place.cwd);
+    if (!version) return { status: "problem", detail: `${path} does not print its version` };
+    return version === tested
+      ? { status: "ok", detail: `${version} at ${path}` }
+      : { status: "note", detail: `${version} at ${path}; Baton is tested with ${tested}` };
+  }, `npm install -g ${PACKAGES[name]}@${tested}`)];
+  if (path && isHarness(name)) {
+    const store = await HARNESSES[name].sessions();
+    checks.push(check(`${name} store`, () => {
+      const { length } = store.list({ ...place, everywhere: true }, WIDE.entries);
+      return {
+        status: "ok",
+        detail: `${length} session${length === 1 ? "" : "s"} in ${store.root(place)}`,
+      };
+    }, shellWords(["chmod", "-R", "u+rX", store.root(place)])));
+  }
+  if (path && isRuntime(name)) {
+    checks.push(check(`${name} hook`, async () => {
+      const { installed, problem } = await hookStatus(name, place);
+      if (problem === null) {
+        return { status: "ok", detail: name === "codex" ? "installed and trusted" : "installed" };
+      }
+      return installed
+        ? { status: "problem", detail: problem }
+        : { status: "note", detail: "not installed; only a reset needs it" };
+    }, `foreman hooks add ${name}`));
+  }
+  return Promise.all(checks);
+}
+
+function terminal({ env, cwd }: Place): Finding {
+  const pane = inheritedPane(env);
+  const inside = pane ? `; this is ${pane.terminal} pane ${pane.id}` : "";
+  if (which("tmux", env, cwd)) {
+    return { status: "ok", detail: utility("tmux", ["-V"]).stdout.trim() + inside };
+  }
+  return {
+    status: pane ? "ok" : "note",
+    detail: `no tmux on PATH; a reset needs tmux or Herdr${inside}`,
+  };
+}
+
+function state({ env }: Place): Finding {
+  const folder = stateFolder(env);
+  const file = `${folder}/baton.db`;
+  const info = ifPresent(() => Deno.statSync(file));
+  if (!info?.size) return { status: "ok", detail: `none yet; it will be in ${folder}` };
+  try {
+    using store = new Store(env);
+    if (store.get<{ quick_check: string }>("PRAGMA quick_check")?.quick_check !== "ok") {
+      throw new Error(`${file} is damaged`);
+    }
+  } catch (error) {
+    const newer = error instanceof Refusal && error.reason === "state-newer";
+    const remedy = newer
+      ? "deno task install, from a newer Baton"
+      : shellWords(["mv", file, `${file}.damaged`]);
+    return { status: "problem", detail: messageOf(error), remedy };
+  }
+  const modes = [Deno.statSync(folder), info].map(({ mode }) => ((mode ?? 0) & 0o777).toString(8));
+  if (modes.join() === "700,600") {
+    return { status: "ok", detail: `${file}, schema ${SCHEMA_VERSION}` };
+  }
+  const remedy = `${shellWords(["chmod", "700", folder])} && ${shellWords(["chmod", "600", file])}`;
+  return {
+    status: "problem",
+    detail: `${folder} and its file have modes ${modes.join(" and ")}`,
+    remedy,
+  };
+}
+
+export async function examine(place: Place): Promise<Check[]> {
+  const harnesses = await Promise.all(
+    (Object.keys(PACKAGES) as Name[]).map((name) => harnessChecks(name, place)),
+  );
+  return [
+    ...harnesses.flat(),
+    await check(
+      "terminal",
+      () => terminal(place),
+      Deno.build.os === "darwin" ? "brew install tmux" : "sudo apt-get install tmux",
+    ),
+    await check(
+      "processes",
+      () => ({ status: "ok", detail: `identified, as pid ${ownIdentity().pid}` }),
+      "mount -t proc proc /proc",
+    ),
+    await check("state", () => state(place), "export BATON_HOME=~/.local/state/baton"),
+  ];
+}

@@ -1,0 +1,10 @@
+import type { Runtime } from "../runtime.ts";
+import { codexHome } from "./store.ts";
+
+export const runtime: Runtime = {
+  // `/new` can open a picker for another checkout.
+  clear: "/clear",
+  box: { prompt: /^›/, border: /^──/ },
+  home: codexHome,
+  hooksFile: (place) => `${codexHome(place)}/hooks.json`,
+};

@@ -1,0 +1,58 @@
+/** Reads a harness's input box from a screen with its styles. Pure. */
+
+export interface BoxShape {
+  /** Matches the box's first row up to and including its prompt mark. */
+  prompt: RegExp;
+  /** Matches the rows just above and below the box. */
+  border: RegExp;
+}
+
+interface Row {
+  text: string;
+  /** The same, with a space for each character of a placeholder or suggestion. */
+  typed: string;
+}
+
+// deno-lint-ignore no-control-regex
+const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|([^])/g;
+
+/** Dim and italic text is the harness's own. Styles carry on from row to row. */
+function rowsOf(screen: string): Row[] {
+  const rows: Row[] = [{ text: "", typed: "" }];
+  const on = new Set<string>();
+  let cursorBefore = false;
+  for (const [, codes, character] of screen.matchAll(TOKEN)) {
+    const row = rows[rows.length - 1];
+    // The numbers of a colour are not styles.
+    for (
+      const code of codes?.replace(/\b[345]8;(5;\d+|2;\d+;\d+;\d+)/g, "colour").split(";") ?? []
+    ) {
+      if (code === "" || code === "0") on.clear();
+      else on.delete({ 22: "2", 23: "3", 27: "7" }[code] ?? "") || on.add(code);
+    }
+    if (character === "\n") rows.push({ text: "", typed: "" });
+    else if (character !== undefined && character !== "\r") {
+      const faint = on.has("2") || on.has("3");
+      // A drawn cursor sits on a placeholder's first letter.
+      if (faint && cursorBefore) row.typed = row.typed.replace(/.$/, " ");
+      row.text += character;
+      row.typed += faint ? " " : character;
+      cursorBefore = on.has("7");
+    }
+  }
+  return rows;
+}
+
+/** What has been typed into the box; undefined if no box is on screen, as under a dialog. */
+export function inputBox(screen: string, { prompt, border }: BoxShape): string | undefined {
+  const rows = rowsOf(screen);
+  const first = rows.findLastIndex(({ text }, at) =>
+    prompt.test(text) && border.test(rows[at - 1]?.text ?? "")
+  );
+  const end = rows.findIndex(({ text }, at) => at > first && border.test(text));
+  if (first < 0 || end < 0) return undefined;
+  const mark = prompt.exec(rows[first].text)?.[0].length ?? 0;
+  return rows.slice(first, end).map(({ typed }, at) =>
+    typed.slice(at === 0 ? mark : 0).replace(/^\s*│|│\s*$/g, "")
+  ).join("\n").trim();
+}

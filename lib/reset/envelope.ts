@@ -1,0 +1,103 @@
+/** The continuation's text, and its last line, the envelope. Pure. The envelope only locates. */
+import { asList, asObject, hasExactly, parseObject } from "../system/json.ts";
+import type { Pin } from "./model.ts";
+import { isRecordId } from "./shape.ts";
+
+export const PREFIX = "Herdr reset input receipt:";
+
+export interface Envelope {
+  foreground: Pin[];
+  session: string;
+  state: string;
+  stow: string;
+}
+
+/** Sorted keys, spaced separators and ASCII only, so that no harness rewrites it. */
+export function envelopeLine({ foreground, session, state, stow }: Envelope): string {
+  const text = (value: string): string =>
+    JSON.stringify(value).replace(
+      /[^ -~]/g,
+      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+  const pins = foreground.map(({ identity, pid }) => `{"identity": "${identity}", "pid": ${pid}}`)
+    .join(", ");
+  return `${PREFIX} {"foreground": [${pins}], "native_session": {"kind": "id", "value": ${
+    text(session)
+  }}, ` +
+    `"schema_version": 1, "state": ${text(state)}, "stow": ${text(stow)}}`;
+}
+
+export function parseEnvelope(line: string): Envelope | undefined {
+  const fields = parseObject(line.slice(PREFIX.length)) ?? {};
+  const { native_session, schema_version, state, stow } = fields;
+  const { kind, value: session } = asObject(native_session);
+  const foreground = asList(fields.foreground).map(asObject);
+  const valid =
+    hasExactly(fields, ["foreground", "native_session", "schema_version", "state", "stow"]) &&
+    schema_version === 1 && kind === "id" && typeof session === "string" &&
+    typeof state === "string" && isRecordId(stow) &&
+    foreground.length > 0 &&
+    foreground.every(({ identity, pid }) =>
+      typeof identity === "string" && Number.isSafeInteger(pid)
+    );
+  return valid ? { foreground: foreground as unknown as Pin[], session, state, stow } : undefined;
+}
+
+/** Removes one of Claude's long-paste frames, if it spans the whole prompt and its ids match. */
+export function unframe(prompt: string): string {
+  const whole = prompt.trim();
+  const [open, id] = /^<pasted_content id="([\w-]+)">\n/.exec(whole) ?? [];
+  const close = `\n</pasted_content id="${id}">`;
+  return open && whole.length >= open.length + close.length && whole.endsWith(close)
+    ? whole.slice(open.length, -close.length)
+    : prompt;
+}
+
+export interface Reading {
+  /** The prompt without its frame: what must equal the saved input. */
+  text: string;
+  /** The envelope line that ends the prompt, frames of any kind aside. */
+  closing: string | undefined;
+  /** Every line that starts like an envelope. */
+  lines: string[];
+}
+
+export function readPrompt(prompt: string): Reading {
+  const text = unframe(prompt);
+  const all = text.split("\n");
+  const last = all.findLast((line) =>
+    line.trim() !== "" && !/^<\\?\/pasted_content\b[^>]*>\s*$/.test(line)
+  );
+  return {
+    text,
+    closing: last?.startsWith(PREFIX) ? last : undefined,
+    lines: all.filter((line) => line.startsWith(PREFIX)),
+  };
+}
+
+/** `foreman` is the shell text that runs it against the right state; `where` names pane and stow. */
+export function instructions(
+  foreman: string,
+  pane: string,
+  stow: string,
+  hasGoal: boolean,
+): string {
+  const where = `--pane ${pane} --stow ${stow}`;
+  const steps = [
+    `Read your stow, then every file that it requires: ${foreman} show ${where}`,
+    `Read the state of this reset: ${foreman} reset-status ${where}`,
+    hasGoal
+      ? `Once you have read the stow's scope and holds, finish the goal transfer: ${foreman} reset-reconcile ${where} --outcome delivered` +
+        "\n   Never create the goal by hand, and dispatch no work while its phase is not verified."
+      : `Only if that state is interrupted or failed, record that you are back: ${foreman} reset-reconcile ${where} --outcome delivered`,
+    `Confirm your binding: ${foreman} bind --pane ${pane}`,
+    "Look over the holds, pending events and unsettled resets that the first command listed.",
+    "Resume a hold only when its condition is met. Questions for the user remain open.",
+    "Take the next step that the stow names.",
+  ];
+  return [
+    "Your context was reset as you planned, so the earlier conversation is gone on purpose.",
+    "Your task, its scope and its limits are unchanged. Do these in order:",
+    ...steps.map((step, at) => `${at + 1}. ${step}`),
+  ].join("\n");
+}

@@ -1,0 +1,240 @@
+/** The gate: admits a continuation only if the records prove that it is the planned one, and once. */
+import { sha256 } from "../system/digest.ts";
+import type { Env } from "../system/environment.ts";
+import { realFolder } from "../system/files.ts";
+import { isSessionId } from "../system/ids.ts";
+import { asText, type JsonObject, sameJson } from "../system/json.ts";
+import { Store } from "../system/store.ts";
+import { openPane } from "../terminal/open.ts";
+import type { Terminal } from "../terminal/terminal.ts";
+import { CodexHost } from "./codex_host.ts";
+import { parseEnvelope, type Reading, readPrompt } from "./envelope.ts";
+import { allResets, Ledger } from "./ledger.ts";
+import type { Acceptance, Reset } from "./model.ts";
+import { assertPinned, hasWorker } from "./pins.ts";
+import { reasonOf, refuse } from "./reasons.ts";
+import { awaitsInput } from "./standing.ts";
+import { assertReady } from "./stow.ts";
+import { assertAtRest } from "./supervision.ts";
+
+/** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
+export type Ruling = "pass" | "admit";
+
+/** Inside the adapter's deadline, so that nothing is admitted after it has blocked. */
+export const DEADLINE_MS = 30_000;
+const RETIRE_MS = 15_000;
+
+/** The reset that a prompt claims to continue, or undefined if it only quotes a spent envelope. */
+function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
+  const resets = allResets(store);
+  if (closing === undefined) {
+    return resets.filter(awaitsInput).find(({ input }) => {
+      const envelope = input?.split("\n").at(-1);
+      return envelope && lines.some((line) => line.startsWith(envelope));
+    });
+  }
+  const envelope = parseEnvelope(closing);
+  if (envelope?.state !== store.path) {
+    throw refuse(
+      "foreign_state",
+      "The receipt names other state than this hook's own. Set the same BATON_HOME for both.",
+    );
+  }
+  const reset = resets.find(({ id, origin }) =>
+    id === envelope.stow && origin.session === envelope.session
+  );
+  if (reset) return reset;
+  throw refuse("reset_claim_or_input_changed", "No planned reset has this receipt.");
+}
+
+class Proof {
+  #ledger: Ledger;
+  #stow: string;
+  #terminal: Terminal;
+  #payload: JsonObject;
+  #digest: string;
+  #claim: Acceptance;
+
+  constructor(store: Store, reset: Reset, payload: JsonObject, digest: string, claim: Acceptance) {
+    this.#ledger = new Ledger(store, reset.foreman);
+    this.#stow = reset.id;
+    this.#terminal = openPane(reset.origin.pane);
+    this.#payload = payload;
+    this.#digest = digest;
+    this.#claim = claim;
+  }
+
+  async rule(): Promise<Ruling> {
+    // The first pass takes no lock, so an unproved envelope leaves no trace.
+    const first = await this.#prove().catch((error) => {
+      // The other installed hook may be between its two writes, which only the lock can tell.
+      if (reasonOf(error) !== "binding_changed") throw error;
+    });
+    if (first === "twin") return "pass";
+    using _lock = await this.#ledger.lock();
+    if (await this.#prove() === "twin") return "pass";
+    const { host_goal: receipt, origin } = this.#reset;
+    await using host = receipt ? await CodexHost.open(receipt.server) : undefined;
+    if (host) await this.#proveThread(host);
+    const { session } = this.#claim;
+    const binding = this.#ledger.binding;
+    if (binding.session !== session) {
+      this.#ledger.saveBinding({
+        ...binding,
+        session,
+        generation: binding.generation + 1,
+        at: new Date().toISOString(),
+      });
+    }
+    if (host) await this.#takeOver(host);
+    const readBack = await this.#terminal.look();
+    await assertPinned(this.#reset, readBack);
+    if (readBack.hint !== session) {
+      throw refuse(
+        "native_hint_unacknowledged",
+        `The pane does not show ${origin.runtime}'s new session.`,
+      );
+    }
+    this.#ledger.update("reset", this.#stow, (now) => {
+      if (!awaitsInput(now)) {
+        throw refuse("reset_claim_or_input_changed", "The reset was closed meanwhile.");
+      }
+      if (performance.now() > DEADLINE_MS) {
+        throw refuse("verifier_unavailable", "The proof took too long.");
+      }
+      return { accepted: this.#claim };
+    });
+    return "admit";
+  }
+
+  get #reset(): Reset {
+    return this.#ledger.need("reset", this.#stow);
+  }
+
+  /** The settings hook and the plugin both see each submission. The second leaves it to the first. */
+  #isTwin({ accepted, input_digest }: Reset): boolean {
+    const { submission, by_plugin } = this.#claim;
+    return submission !== null && input_digest === this.#digest &&
+      sameJson(accepted, { ...this.#claim, by_plugin: !by_plugin });
+  }
+
+  /** Reads only. */
+  async #prove(): Promise<"proved" | "twin"> {
+    const reset = this.#reset;
+    const { origin, host_goal: receipt } = reset;
+    const { session } = this.#claim;
+    if (this.#isTwin(reset)) return "twin";
+    if (session === origin.session) {
+      throw refuse("old_native_session", "This is still the old session. Clear it before pasting.");
+    }
+    const delivering = hasWorker(reset);
+    if (
+      !awaitsInput(reset) || (delivering && reset.stage !== "pasting") ||
+      reset.input_digest !== this.#digest
+    ) {
+      throw refuse(
+        "reset_claim_or_input_changed",
+        "This is not the exact, unused input of a reset that is waiting for it.",
+      );
+    }
+    const view = await this.#terminal.look();
+    await assertPinned(reset, view);
+    if (view.hint !== session && !(receipt && (view.hint ?? origin.session) === origin.session)) {
+      throw refuse(
+        view.hint === origin.session ? "native_hint_unacknowledged" : "native_hint_changed",
+        "The pane does not show this session.",
+      );
+    }
+    if (receipt && this.#payload.permission_mode !== "bypassPermissions") {
+      throw refuse(
+        "incoming_native_permission_mode_unverified",
+        "The new thread does not report bypassPermissions.",
+      );
+    }
+    if ((receipt?.target_thread ?? session) !== session) {
+      throw refuse(
+        "host_goal_target_changed",
+        "Another thread was already chosen. Paste it there.",
+      );
+    }
+    // Only a recovery may find the binding already consumed, and only by this same session.
+    const binding = this.#ledger.binding;
+    const unconsumed = binding.generation === origin.generation;
+    if (
+      !sameJson(binding.pane, origin.pane) ||
+      !(unconsumed || (!delivering && binding.session === session))
+    ) {
+      throw refuse(
+        "binding_changed",
+        "The binding that this reset was to take over has been consumed.",
+      );
+    }
+    await assertReady(this.#ledger.need("stow", this.#stow));
+    assertAtRest(this.#ledger, this.#stow);
+    return "proved";
+  }
+
+  /** What ties a Codex thread to the pane: this one-time input, on the saved server, in the same folder. */
+  async #proveThread(host: CodexHost): Promise<void> {
+    const { origin, scheduled_at } = this.#reset;
+    const { createdAt, forkedFromId } = await host.read(this.#claim.session);
+    const isNew = Number(createdAt) >= Math.floor(Date.parse(scheduled_at) / 1000) && !forkedFromId;
+    if (!isNew || realFolder(asText(this.#payload.cwd) ?? "") !== origin.cwd) {
+      throw refuse(
+        "host_goal_target_changed",
+        "This thread was not opened by a clear in the foreman's folder.",
+      );
+    }
+    await host.assertUnattended(this.#claim.session, origin.cwd);
+  }
+
+  /** Retires the source, and creates no goal: a prompt that is blocked after this activates nothing. */
+  async #takeOver(host: CodexHost): Promise<void> {
+    const { session } = this.#claim;
+    this.#ledger.update(
+      "reset",
+      this.#stow,
+      ({ host_goal }) => ({ host_goal: host_goal && { ...host_goal, target_thread: session } }),
+    );
+    await host.transfer(this.#ledger, this.#stow).retire(RETIRE_MS);
+    const view = await this.#terminal.look();
+    await assertPinned(this.#reset, view);
+    if (!view.agent || ![undefined, this.#reset.origin.session, session].includes(view.hint)) {
+      throw refuse("native_hint_changed", "The pane shows a third session.");
+    }
+    // Also when the hint is already new: only this report says that a clear led to it.
+    await this.#terminal.report(view.agent, session);
+  }
+}
+
+/** Throws, with the reason to show, if the prompt must be blocked. */
+export async function judge(
+  payload: JsonObject | undefined,
+  env: Env,
+  byPlugin: boolean,
+): Promise<Ruling> {
+  const { prompt, session_id: session, prompt_id, promptId, turn_id } = payload ?? {};
+  if (!payload || typeof prompt !== "string") {
+    throw refuse("invalid_native_payload", "The hook's input is not a prompt payload.");
+  }
+  const reading = readPrompt(prompt);
+  if (reading.lines.length === 0) return "pass";
+  if (reading.closing !== undefined && !parseEnvelope(reading.closing)) {
+    throw refuse(
+      "invalid_reset_receipt",
+      "The last line is not a valid reset receipt. To discuss one, indent it or quote it within a line.",
+    );
+  }
+  using store = new Store(env, { busyMs: 5000 });
+  const reset = locate(store, reading);
+  if (!reset) return "pass";
+  if (!isSessionId(session)) {
+    throw refuse("invalid_native_payload", "The hook's input names no session.");
+  }
+  const claim = {
+    session,
+    submission: asText(prompt_id ?? promptId ?? turn_id) ?? null,
+    by_plugin: byPlugin,
+  };
+  return await new Proof(store, reset, payload, await sha256(reading.text), claim).rule();
+}

@@ -1,0 +1,111 @@
+/** The operator's ways out of a reset. None of them types anything. */
+import { openPane } from "../terminal/open.ts";
+import { CodexHost } from "./codex_host.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Receipt, Reset } from "./model.ts";
+import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
+import { refuse } from "./reasons.ts";
+import { endedStatus, goalInTransit, isIntact, isWorking } from "./standing.ts";
+
+/** The row as it is once a dead deliverer is taken into account. */
+export function asItStands(reset: Reset): Reset {
+  return isWorking(reset) && !hasWorker(reset)
+    ? { ...reset, status: endedStatus(reset), error: "deliverer_lost" }
+    : reset;
+}
+
+export function finalize(ledger: Ledger, stow: string): Reset {
+  return ledger.update("reset", stow, asItStands);
+}
+
+/** An operator's word activates nothing: admission, target, binding and pane must name one thread. */
+async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promise<void> {
+  const session = reset.accepted?.session;
+  if (session === undefined) {
+    throw refuse(
+      "reconcile_refused",
+      "The hook has admitted no continuation, so no goal is restored. Follow `foreman reset-status`.",
+    );
+  }
+  const view = await openPane(reset.origin.pane).look();
+  await assertPinned(reset, view);
+  if (
+    ![receipt.target_thread, ledger.binding.session, view.hint].every((named) => named === session)
+  ) {
+    throw refuse(
+      "binding_changed",
+      "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit Codex and run `foreman reset-abandon`.",
+    );
+  }
+  await using host = await CodexHost.open(receipt.server);
+  if (!(await host.loaded()).includes(session)) {
+    throw refuse(
+      "binding_changed",
+      "The admitted thread is no longer loaded. Resume it in its pane.",
+    );
+  }
+  await host.transfer(ledger, reset.id).restore();
+}
+
+export async function reconcile(
+  ledger: Ledger,
+  stow: string,
+  outcome: "delivered" | "failed",
+): Promise<{ reset: Reset; replayed: boolean }> {
+  ledger.need("reset", stow);
+  using _lock = await ledger.lock();
+  const before = ledger.need("reset", stow);
+  const reset = finalize(ledger, stow);
+  const { status, accepted, host_goal: receipt } = reset;
+  const no = (why: string): Error =>
+    refuse("reconcile_refused", `${why} See \`foreman reset-status --stow ${stow}\`.`);
+  if (status === "abandoned") throw no("This reset was abandoned.");
+  if (isWorking(reset) && (outcome === "failed" || !accepted)) {
+    throw no("The deliverer is still at work.");
+  }
+  if (outcome === "failed") {
+    if (accepted || status === "reconciled") {
+      throw no("The continuation was admitted, so it did not fail.");
+    }
+    return {
+      reset: ledger.put("reset", { ...reset, status: "failed" }),
+      replayed: before.status === "failed",
+    };
+  }
+  if (!accepted && isIntact(reset)) {
+    throw no("Nothing was cleared or sent, so nothing was delivered.");
+  }
+  // Without a goal to move, an operator's word is enough, as it is for Claude and Grok.
+  const pending = receipt !== null && receipt.phase !== "verified" &&
+    (accepted !== null || receipt.source_goal !== null);
+  if (pending) await finishGoal(ledger, reset, receipt);
+  // A live deliverer's result is its own to write.
+  const final = ledger.update(
+    "reset",
+    stow,
+    (now) =>
+      now.status === "failed" || now.status === "interrupted" ? { status: "reconciled" } : {},
+  );
+  return { reset: final, replayed: !pending && final.status === before.status };
+}
+
+/** Closes a reset whose harness is proved gone. A goal in transit stays in the receipt. */
+export async function abandon(
+  ledger: Ledger,
+  stow: string,
+): Promise<{ reset: Reset; replayed: boolean }> {
+  ledger.need("reset", stow);
+  using _lock = await ledger.lock();
+  const reset = finalize(ledger, stow);
+  const settled = ["delivered", "reconciled"].includes(reset.status) && !goalInTransit(reset);
+  if (reset.status === "abandoned" || settled) return { reset, replayed: true };
+  const alive = await livenessOf(reset);
+  if (alive.worker || alive.agent) {
+    const pid = alive.worker ? reset.process?.pid : reset.agent.pid;
+    throw refuse(
+      "process_still_alive",
+      `Process ${pid} still runs, so this reset can go on. Follow \`foreman reset-status --stow ${stow}\`, or end that process first.`,
+    );
+  }
+  return { reset: ledger.put("reset", { ...reset, status: "abandoned" }), replayed: false };
+}

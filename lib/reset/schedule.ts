@@ -1,0 +1,193 @@
+/** `foreman reset`: every check that can be made while the context is still there, then the handover. */
+import { findCaller } from "../harness/caller.ts";
+import { discover } from "../harness/codex/server.ts";
+import { RUNTIMES } from "../harness/runtimes.ts";
+import { inputBox } from "../harness/screen.ts";
+import type { Env } from "../system/environment.ts";
+import { commandLine, ownIdentity, type ProcessId } from "../system/process.ts";
+import { selfCommand } from "../system/self.ts";
+import type { Store } from "../system/store.ts";
+import { visibleLine } from "../system/text.ts";
+import { openPane } from "../terminal/open.ts";
+import { callerBinding } from "./binding.ts";
+import { CodexHost } from "./codex_host.ts";
+import { prepare } from "./goal_transfer.ts";
+import { hookStatus, type Running } from "./hook_check.ts";
+import { Ledger } from "./ledger.ts";
+import type { Binding, Receipt, Reset } from "./model.ts";
+import { hasWorker } from "./pins.ts";
+import { refuse } from "./reasons.ts";
+import { finalize } from "./recovery.ts";
+import { awaitsInput, goalInTransit } from "./standing.ts";
+import { startDeliverer } from "./startup.ts";
+import { assertReady } from "./stow.ts";
+import { assertAtRest } from "./supervision.ts";
+
+function replay(ledger: Ledger, earlier: Reset): Reset {
+  const reset = finalize(ledger, earlier.id);
+  if (reset.status === "scheduled") {
+    throw refuse("startup_claim_pending", "This reset's deliverer is starting. End your turn.");
+  }
+  if (["delivering", "delivered", "reconciled"].includes(reset.status)) return reset;
+  throw refuse(
+    "reset_ended",
+    `The reset for stow ${reset.id} has ended (${reset.status}), and is never run again. See \`foreman reset-status --stow ${reset.id}\`.`,
+  );
+}
+
+/** Returns the harness's process. */
+async function checkPane({ pane, runtime, session }: Binding): Promise<ProcessId> {
+  const terminal = openPane(pane);
+  const { agent, hint, screen } = await terminal.look();
+  if (agent?.name !== runtime) {
+    throw refuse(
+      "foreground_replaced",
+      `${runtime} is not in the foreground of pane ${pane.id}. Run \`foreman bind\` again.`,
+    );
+  }
+  if ((hint ?? (runtime === "codex" && session)) !== session) {
+    throw refuse(
+      "native_hint_changed",
+      "The pane shows another session than the bound one. Run `foreman bind` again.",
+    );
+  }
+  if (!terminal.followsClear(runtime)) {
+    throw refuse(
+      "reset_cannot_finish",
+      `Herdr does not follow ${runtime} to a new session, so the reset could not be proved. Run the foreman in tmux.`,
+    );
+  }
+  if (inputBox(screen, RUNTIMES[runtime].box) !== "") {
+    throw refuse(
+      "input_box_not_empty",
+      "The input box is hidden or holds a draft, which is never erased. Try again once it is empty.",
+    );
+  }
+  return agent.process;
+}
+
+async function assertHook({ runtime, cwd }: Binding, env: Env, running: Running): Promise<void> {
+  const { problem } = await hookStatus(runtime, { env, cwd }, running);
+  if (problem) {
+    throw refuse(
+      "hook_not_installed",
+      `Nothing would verify the continuation: ${problem}. Run \`foreman hooks add ${runtime}\`.`,
+    );
+  }
+}
+
+async function prepareGoal(
+  ledger: Ledger,
+  binding: Binding,
+  { pid }: ProcessId,
+  env: Env,
+): Promise<Receipt> {
+  const { session, cwd } = binding;
+  const server = await discover(pid, { env, cwd }, Deno.statSync(ledger.store.path).uid);
+  await using host = await CodexHost.open(server);
+  await host.assertUnattended(session, cwd);
+  // A UI that resumed or forked over --remote took no permission flags, so its next thread has the config's.
+  const [, verb, ...flags] = commandLine(pid);
+  const fromConfig = ["resume", "fork"].includes(verb) && flags.includes("--remote") &&
+    !flags.includes("-p") && !flags.includes("--profile");
+  if (fromConfig && !await host.configIsUnattended(cwd)) {
+    throw refuse(
+      "reset_cannot_finish",
+      "This Codex was resumed on a private server, so /clear would give the new thread the config's " +
+        "permissions, which are not policy never with full access. Launch the foreman afresh, or change the config.",
+    );
+  }
+  await assertHook(binding, env, { pid, server: host.client });
+  return prepare(
+    server,
+    session,
+    await host.goal(session),
+    ledger.all("reset").flatMap(({ host_goal }) => host_goal ?? []),
+  );
+}
+
+/** An older reset that could still be recovered gives way, unless a goal hangs on it. */
+function supersede(ledger: Ledger): void {
+  for (const reset of ledger.all("reset").filter(({ status }) => status !== "abandoned")) {
+    if (hasWorker(reset) || goalInTransit(reset)) {
+      throw refuse(
+        "reset_unsettled",
+        `The reset for stow ${reset.id} is not settled. Follow \`foreman reset-status --stow ${reset.id}\` first.`,
+      );
+    }
+    if (awaitsInput(reset)) ledger.put("reset", { ...reset, status: "abandoned" });
+  }
+}
+
+/** Returns once a deliverer has claimed the reset. */
+export async function schedule(
+  store: Store,
+  env: Env,
+  stowId: string | undefined,
+): Promise<{ ledger: Ledger; reset: Reset; replayed: boolean }> {
+  const binding = callerBinding(store, env);
+  if (!binding) {
+    throw refuse(
+      "not_in_pane",
+      "Only a bound foreman resets itself, from its own pane. Run `foreman bind` there first.",
+    );
+  }
+  const ledger = new Ledger(store, binding.id);
+  const stow = stowId === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", stowId);
+  if (!stow) {
+    throw refuse("stow_not_ready", "There is no stow. Save one with `foreman stow --record FILE`.");
+  }
+  const earlier = ledger.find("reset", stow.id);
+  if (earlier) return { ledger, reset: replay(ledger, earlier), replayed: true };
+
+  const caller = findCaller(env);
+  if (
+    caller.tool === binding.runtime && (caller.sessionId ?? binding.session) !== binding.session
+  ) {
+    throw refuse(
+      "native_hint_changed",
+      "This session is not the bound one. If it is the foreman, run `foreman bind` again.",
+    );
+  }
+  if ([store.folder, ...selfCommand("foreman")].some((path) => visibleLine(path) !== path)) {
+    throw refuse(
+      "reset_cannot_finish",
+      "Baton's state or install path has a control character, which a paste would alter. Move it.",
+    );
+  }
+  await assertReady(stow);
+  assertAtRest(ledger, stow.id);
+  const agent = await checkPane(binding);
+  const receipt = binding.runtime === "codex"
+    ? await prepareGoal(ledger, binding, agent, env)
+    : null;
+  if (!receipt) await assertHook(binding, env, agent);
+  {
+    using _lock = await ledger.lock();
+    store.transaction(() => {
+      if (ledger.find("reset", stow.id)) {
+        throw refuse("startup_claim_pending", "This reset has just been scheduled. End your turn.");
+      }
+      supersede(ledger);
+      ledger.put("reset", {
+        id: stow.id,
+        foreman: ledger.id,
+        status: "scheduled",
+        stage: "waiting",
+        scheduled_at: new Date().toISOString(),
+        origin: binding,
+        agent,
+        scheduler: ownIdentity(),
+        process: null,
+        lost_children: 0,
+        foreground: null,
+        input: null,
+        input_digest: null,
+        accepted: null,
+        host_goal: receipt,
+        error: null,
+      });
+    });
+  }
+  return { ledger, reset: await startDeliverer(ledger, stow.id, env), replayed: false };
+}

@@ -1,0 +1,65 @@
+/** Where a reset stands, and the one route out of it. Pure. */
+import type { Binding, Receipt, Reset } from "./model.ts";
+
+export type Route =
+  | "wait"
+  | "done"
+  | "reset_again"
+  | "clear_then_paste"
+  | "paste"
+  | "reconcile"
+  | "abandon";
+
+export interface Liveness {
+  /** The deliverer, or before its claim the scheduler. */
+  worker: boolean;
+  /** The pinned harness process. */
+  agent: boolean;
+}
+
+/** The source's goal may have been interrupted or cleared, and no successor has it yet. */
+export function goalInTransit({ host_goal: receipt }: Reset): boolean {
+  return receipt !== null && receipt.source_goal !== null && receipt.phase !== "prepared" &&
+    receipt.phase !== "verified";
+}
+
+/** Nothing was typed and no goal was touched, so the old context is as it was. */
+export function isIntact(reset: Reset): boolean {
+  return reset.stage === "waiting" && !goalInTransit(reset);
+}
+
+export function isWorking({ status }: Reset): boolean {
+  return status === "scheduled" || status === "delivering";
+}
+
+/** Its exact input could still be admitted. */
+export function awaitsInput(reset: Reset): boolean {
+  return reset.accepted === null && !isIntact(reset) &&
+    ["delivering", "failed", "interrupted"].includes(reset.status);
+}
+
+/** The status that a row gets when its worker ends without success. */
+export function endedStatus(reset: Reset): "failed" | "interrupted" {
+  return reset.stage === "waiting" ? "failed" : "interrupted";
+}
+
+export function routeOf(reset: Reset, binding: Binding, alive: Liveness): Route {
+  const { status, accepted, host_goal: receipt, origin } = reset;
+  const goalPending = accepted !== null && receipt !== null && receipt.phase !== "verified";
+  if (status === "abandoned") return "done";
+  if (isWorking(reset) && alive.worker) return goalPending ? "reconcile" : "wait";
+  if ((status === "delivered" || status === "reconciled") && !goalPending) return "done";
+  if (accepted === null && isIntact(reset)) return "reset_again";
+  if (!alive.agent) return "abandon";
+  if (accepted !== null) return "reconcile";
+  return (receipt?.target_thread ?? binding.session) === origin.session
+    ? "clear_then_paste"
+    : "paste";
+}
+
+/** Null without a cap. */
+export function remainingBudget({ source_goal: goal }: Receipt): number | null {
+  return goal === null || goal.tokenBudget === null
+    ? null
+    : Math.max(0, goal.tokenBudget - goal.tokensUsed);
+}

@@ -1,0 +1,61 @@
+/** Starts the deliverer. Only the process that the row names can claim it, and only once. */
+import { Child } from "../system/child.ts";
+import type { Env } from "../system/environment.ts";
+import { ownIdentity, sameProcess } from "../system/process.ts";
+import { selfCommand } from "../system/self.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Reset } from "./model.ts";
+import { refuse } from "./reasons.ts";
+
+/** The startup allowance. A child that has not claimed has typed nothing, so it can be replaced. */
+const ATTEMPTS = 2;
+const CLAIM_MS = 10_000;
+
+export async function startDeliverer(ledger: Ledger, stow: string, env: Env): Promise<Reset> {
+  const { store } = ledger;
+  const [program, ...args] = [...selfCommand("foreman"), "deliver", ledger.id, stow];
+  for (let attempt = 1;; attempt++) {
+    const child = new Child(
+      { program, args, cwd: "/", env: { ...env, BATON_HOME: store.folder } },
+      "detached",
+    );
+    const exited = new AbortController();
+    child.exit.then(() => exited.abort());
+    ledger.update("reset", stow, () => ({ process: child.identity ?? null }));
+    await store.until(() => ledger.need("reset", stow).status !== "scheduled", {
+      within: CLAIM_MS,
+      signal: exited.signal,
+    });
+    // The row is believed, not the child. Once unnamed, it cannot claim late.
+    const reset = ledger.update(
+      "reset",
+      stow,
+      ({ status }) =>
+        status !== "scheduled" ? {} : {
+          process: null,
+          lost_children: attempt,
+          ...(attempt === ATTEMPTS && { status: "failed", error: "startup_lost" }),
+        },
+    );
+    if (reset.process) return reset;
+    await child.stop();
+    if (reset.status !== "scheduled") {
+      throw refuse(
+        "startup_lost",
+        "No deliverer could be started, and the context is intact. Run `hcn doctor`, then reset from a new stow.",
+      );
+    }
+  }
+}
+
+/** The deliverer's side: whether it now owns the reset. */
+export async function claim(ledger: Ledger, stow: string): Promise<boolean> {
+  const own = ownIdentity();
+  const isNamed = (): boolean => sameProcess(ledger.need("reset", stow).process, own);
+  if (!isNamed()) await ledger.store.until(isNamed, { within: CLAIM_MS });
+  return ledger.store.transaction(() => {
+    if (!isNamed() || ledger.need("reset", stow).status !== "scheduled") return false;
+    ledger.update("reset", stow, () => ({ status: "delivering" }));
+    return true;
+  });
+}

@@ -1,0 +1,89 @@
+/** A reset as `foreman reset-status` shows it, with the next step. It changes nothing. */
+import { RUNTIMES } from "../harness/runtimes.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Reset } from "./model.ts";
+import { livenessOf } from "./pins.ts";
+import { asItStands } from "./recovery.ts";
+import { goalInTransit, remainingBudget, type Route, routeOf } from "./standing.ts";
+
+export interface ResetStatus extends JsonObject {
+  stow: string;
+  status: Reset["status"];
+  route: Route;
+  next: string;
+  error: string | null;
+  resume_prompt?: string;
+  host_goal: JsonObject;
+}
+
+function nextStep(route: Route, reset: Reset): string {
+  const { id, origin: { pane, runtime }, process, host_goal: receipt, status } = reset;
+  const where = `--pane ${pane.id} --stow ${id}`;
+  const paste = "paste resume_prompt, exactly, and press Enter.";
+  const spent = receipt && remainingBudget(receipt) === 0
+    ? " The goal's budget is spent, so the new thread has no goal."
+    : "";
+  return {
+    wait: `End the turn, and leave the input box empty. The deliverer is process ${
+      process?.pid ?? "not yet started"
+    }.`,
+    done: status === "abandoned" && goalInTransit(reset)
+      ? "This reset is closed. Its goal was not restored; host_goal has the objective and the remaining budget."
+      : `Nothing is left to do.${spent}`,
+    reset_again:
+      "The context is intact: do not clear or paste. Mend the cause, then reset from a new stow.",
+    clear_then_paste: `With the pane idle and its input box empty, run ${
+      RUNTIMES[runtime].clear
+    } in the same process, then ${paste}`,
+    paste: `Do not clear again. With the pane idle and its input box empty, ${paste}`,
+    reconcile:
+      `The continuation was admitted. Run \`foreman reset-reconcile ${where} --outcome delivered\`.` +
+      (status === "interrupted"
+        ? " If the foreman has not resumed, also paste resume_prompt, without clearing."
+        : ""),
+    abandon:
+      `The foreman's process is gone. Run \`foreman reset-abandon ${where}\`, and give a new foreman the stow.`,
+  }[route];
+}
+
+function goalView({ host_goal: receipt, origin: { runtime } }: Reset): JsonObject {
+  if (!receipt) return { schema_version: 1, runtime, phase: "not_applicable" };
+  const { server, source_goal, ...journal } = receipt;
+  return {
+    ...journal,
+    runtime,
+    socket: server.socket,
+    objective: source_goal?.objective ?? null,
+    remaining_budget: remainingBudget(receipt),
+  };
+}
+
+export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatus> {
+  const reset = asItStands(saved);
+  const route = routeOf(reset, ledger.binding, await livenessOf(reset));
+  const { input, accepted } = reset;
+  // Once admitted, the envelope is spent, and the instructions alone pass as an ordinary prompt.
+  const prompt = route === "clear_then_paste" || route === "paste"
+    ? input
+    : route === "reconcile" && reset.status === "interrupted" &&
+      input?.slice(0, input.lastIndexOf("\n"));
+  return {
+    schema_version: 1,
+    pane_id: reset.origin.pane.id,
+    stow: reset.id,
+    status: reset.status,
+    stage: reset.stage,
+    error: reset.error,
+    scheduled_at: reset.scheduled_at,
+    process: reset.process,
+    lost_children: reset.lost_children,
+    native_session: reset.origin.session,
+    accepted_session: accepted?.session ?? null,
+    foreground: reset.foreground,
+    host_goal: goalView(reset),
+    route,
+    next: nextStep(route, reset),
+    ...(prompt && { resume_prompt: prompt }),
+  };
+}

@@ -1,0 +1,45 @@
+/** One pane of a terminal multiplexer, always addressed by its socket and id. */
+import type { Activity } from "../harness/runtime.ts";
+import type { ProcessId } from "../system/process.ts";
+import { Refusal } from "../system/refusal.ts";
+
+export type TerminalReason =
+  | "terminal_unavailable"
+  | "foreground_unreadable"
+  | "native_hint_malformed";
+
+export function refuse(reason: TerminalReason, message: string): Refusal<TerminalReason> {
+  return new Refusal(reason, message);
+}
+
+export interface PaneAddress {
+  terminal: "tmux" | "herdr";
+  socket: string;
+  id: string;
+}
+
+export interface PaneView {
+  /** The harness in the foreground. */
+  agent: { name: string; process: ProcessId } | undefined;
+  /** The processes whose replacement means that another program would get the keys. */
+  pinned: number[];
+  /** The session that the terminal believes the harness has open. It may lag. */
+  hint: string | undefined;
+  /** The terminal's own judgement, where it has one. */
+  activity: Activity | undefined;
+  /** The visible rows, with their styles. */
+  screen: string;
+}
+
+export interface Terminal {
+  /** Its `activity` is inferred from the screen, so one read proves nothing. */
+  readonly flickers: boolean;
+  /** Whether it would learn of this harness's new session after a clear. */
+  followsClear(agent: string): boolean;
+  look(): Promise<PaneView>;
+  /** A bracketed paste, with no Enter. Success means only that the bytes are queued. */
+  paste(text: string): Promise<void>;
+  enter(): Promise<void>;
+  /** Says that a clear opened this session. It may be ignored, so read the hint back. */
+  report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void>;
+}

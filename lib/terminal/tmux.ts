@@ -1,0 +1,99 @@
+import { toolOf } from "../harness/caller.ts";
+import { newId } from "../system/ids.ts";
+import { lineage, probe } from "../system/process.ts";
+import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
+import { tmux } from "./tmux_client.ts";
+
+/** A pane option. It names its process, so an earlier harness's hint is no hint. */
+const HINT = "@baton_session";
+
+function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {
+  return `${name}/${process.pid}/${process.startedAt}/`;
+}
+
+export class TmuxPane implements Terminal {
+  readonly flickers = false;
+  #address: PaneAddress;
+
+  constructor(address: PaneAddress) {
+    this.#address = address;
+  }
+
+  followsClear(): boolean {
+    return true;
+  }
+
+  async look(): Promise<PaneView> {
+    const { id } = this.#address;
+    // In copy mode keys do not reach the harness, and with synchronized panes they reach others too.
+    const format =
+      `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} #{${HINT}}`;
+    const [head, ...rows] = (await this.#run([["display", "-p", "-t", id, format], [
+      "capture-pane",
+      "-p",
+      "-e",
+      "-t",
+      id,
+    ]])).split("\n");
+    const [shown, shell, obstacles, hint = ""] = head.split(" ");
+    if (shown !== id) throw refuse("terminal_unavailable", `tmux has no pane ${id}.`);
+    const all = probe().filter(({ ended }) => !ended);
+    const leader = all.find(({ pid }) => pid === Number(shell))?.foreground;
+    const group = all.filter((info) => info.group === leader);
+    if (leader === undefined || !group.some(({ pid }) => pid === leader)) {
+      throw refuse(
+        "foreground_unreadable",
+        `The foreground of pane ${id} has no leader. Start the harness as a job of its own.`,
+      );
+    }
+    // The outermost harness: one below it is a tool call.
+    const [found] = group.filter(toolOf).sort((a, b) =>
+      lineage(a.pid, all).length - lineage(b.pid, all).length
+    );
+    const agent = found &&
+      { name: toolOf(found) ?? "", process: { pid: found.pid, startedAt: found.startedAt } };
+    return {
+      agent,
+      // A launcher that leads the group would outlive a replaced harness, so both are pinned.
+      pinned: [...new Set([leader, found?.pid ?? leader])],
+      hint: agent && hint.startsWith(hintPrefix(agent))
+        ? hint.slice(hintPrefix(agent).length)
+        : undefined,
+      activity: /[^0]/.test(obstacles) ? "blocked" : undefined,
+      screen: rows.join("\n"),
+    };
+  }
+
+  async paste(text: string): Promise<void> {
+    const buffer = `baton-${newId()}`;
+    await this.#run([["load-buffer", "-b", buffer, "-"], [
+      "paste-buffer",
+      "-d",
+      "-p",
+      "-r",
+      "-b",
+      buffer,
+      "-t",
+      this.#address.id,
+    ]], text);
+  }
+
+  async enter(): Promise<void> {
+    await this.#run([["send-keys", "-t", this.#address.id, "Enter"]]);
+  }
+
+  async report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void> {
+    await this.#run([[
+      "set-option",
+      "-p",
+      "-t",
+      this.#address.id,
+      HINT,
+      hintPrefix(agent) + sessionId,
+    ]]);
+  }
+
+  #run(commands: string[][], input?: string): Promise<string> {
+    return tmux(commands, { socket: this.#address.socket, input });
+  }
+}
