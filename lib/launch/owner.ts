@@ -1,14 +1,15 @@
 /** Finds the agent's own process behind the shells that may exec it. */
+import { toolOf } from "../harness/caller.ts";
 import type { Child } from "../system/child.ts";
 import { basename } from "../system/paths.ts";
-import { executableOf, probe } from "../system/process.ts";
+import { executableOf, lineage, probe } from "../system/process.ts";
 import { until } from "../system/wait.ts";
 import type { Owner } from "./records.ts";
 
 /** How long a wrapper script gets to exec the agent. */
 const WRAPPER_MS = 1500;
 
-export function isShell(executable: string): boolean {
+function isShell(executable: string): boolean {
   return /^-?((ba|da|z|k|a|fi)?sh|env|busybox)$/.test(basename(executable));
 }
 
@@ -20,8 +21,13 @@ export async function ownerOf(child: Child, program: string): Promise<Owner | un
     return !isShell(executable) && executable;
   }, { within: WRAPPER_MS, every: 5 });
   if (settled !== undefined) return { ...child.identity, executable: settled || program };
-  // The script did not exec: the agent is its one child, or else the script itself.
-  const children = probe().filter(({ parent, ended }) => parent === child.pid && !ended);
-  const { pid, startedAt } = children.length === 1 ? children[0] : child.identity;
+  // The script has not called exec: the agent is a harness below it, or else the script itself.
+  const all = probe();
+  const below = all.filter((info) =>
+    toolOf(info) && lineage(info.parent, all).some(({ pid }) => pid === child.pid)
+  );
+  // A fork of the script has its name, so the kernel's executable tells them apart.
+  const agent = below.find(({ pid }) => !isShell(executableOf(pid) || "sh"));
+  const { pid, startedAt } = agent ?? child.identity;
   return { pid, startedAt, executable: executableOf(pid) || program };
 }

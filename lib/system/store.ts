@@ -50,6 +50,12 @@ export class Store {
   readonly folder: string;
   readonly path: string;
   #db: DatabaseSync;
+  /**
+   * Written after each change, for others to watch. Never watch the database or its folder: Deno's
+   * watcher opens and closes the files that it reports, which drops this process's SQLite locks.
+   */
+  #bell: string;
+  #changed = false;
 
   /** Without `create`, missing state reads as empty and nothing is made. */
   constructor(
@@ -59,6 +65,7 @@ export class Store {
     if (create) Store.#makeFile(stateFolder(env));
     this.folder = stateFolder(env);
     this.path = `${this.folder}/baton.db`;
+    this.#bell = `${this.folder}/changed`;
     this.#db = this.#guard(() => {
       const info = ifPresent(() => Deno.lstatSync(this.path));
       if (info && !info.isFile) {
@@ -102,9 +109,11 @@ export class Store {
 
   /** Whether any row changed. Every write is a transaction, or part of one. */
   run(sql: string, ...values: Value[]): boolean {
-    return this.transaction(() =>
-      this.#guard(() => this.#db.prepare(sql).run(...values.map(stored)).changes > 0)
-    );
+    return this.transaction(() => {
+      const { changes } = this.#guard(() => this.#db.prepare(sql).run(...values.map(stored)));
+      this.#changed ||= changes > 0;
+      return changes > 0;
+    });
   }
 
   insert(table: string, row: object): void {
@@ -122,6 +131,7 @@ export class Store {
     try {
       const result = act();
       this.#exec("COMMIT");
+      if (this.#changed) this.#ring();
       return result;
     } finally {
       if (this.#db.isTransaction) this.#exec("ROLLBACK");
@@ -133,7 +143,7 @@ export class Store {
     check: () => T | false | undefined | Promise<T | false | undefined>,
     options: Partial<WaitOptions> = {},
   ): Promise<T | undefined> {
-    return until(check, { within: Infinity, every: 250, watch: this.folder, ...options });
+    return until(check, { within: Infinity, every: 250, watch: this.#bell, ...options });
   }
 
   [Symbol.dispose](): void {
@@ -149,6 +159,13 @@ export class Store {
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw explain(error, folder);
     }
+  }
+
+  #ring(): void {
+    this.#changed = false;
+    try {
+      Deno.writeTextFileSync(this.#bell, "\n", { mode: 0o600 });
+    } catch { /* watchers also look periodically */ }
   }
 
   #version(): number {
@@ -168,6 +185,7 @@ export class Store {
         `${this.path} is another program's database. Move it away, or set BATON_HOME.`,
       );
     }
+    this.#changed = true;
     this.#exec(`${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${SCHEMA_VERSION}`);
   }
 

@@ -5,7 +5,7 @@ export interface WaitOptions {
   within: number;
   /** Look again this often, for what sends no event, such as another parent's child. */
   every: number;
-  /** Look again as soon as anything changes in this folder. */
+  /** Look again as soon as this file, or anything in this folder, changes. */
   watch?: string;
   signal?: AbortSignal;
 }
@@ -35,9 +35,9 @@ export async function until<T>(
   }
 }
 
-function onChange(folder: string, wake: () => void): Deno.FsWatcher | undefined {
+function onChange(path: string, wake: () => void): Deno.FsWatcher | undefined {
   try {
-    const watcher = Deno.watchFs(folder, { recursive: false });
+    const watcher = Deno.watchFs(path, { recursive: false });
     (async (): Promise<void> => {
       for await (const event of watcher) if (event.kind !== "access") wake();
     })().catch(wake);

@@ -28,6 +28,7 @@ function durable(act) {
   const now = ++steps === step;
   if (now && mode !== "after") fire();
   const result = act();
+  if (now && result instanceof Promise) return result.then(fire);
   if (now) fire();
   return result;
 }
@@ -41,6 +42,11 @@ if (command && new RegExp(command).test([Deno.mainModule, ...Deno.args].join(" "
     if (now === changes) return exec.call(this, sql);
     changes = now;
     return durable(() => exec.call(this, sql));
+  };
+  const { write } = WritableStreamDefaultWriter.prototype;
+  WritableStreamDefaultWriter.prototype.write = function (chunk) {
+    const isKey = mode !== "fail" && new TextDecoder().decode(chunk).includes('"pane.send_');
+    return isKey ? durable(() => write.call(this, chunk)) : write.call(this, chunk);
   };
   const Command = Deno.Command;
   Object.defineProperty(Deno, "Command", {

@@ -333,7 +333,7 @@ labTest("a signal between ready and the spawn is a refusal", async (lab) => {
   );
   hcn.child.kill("SIGTERM");
   const { stdout } = await lab.run(["cat", path]);
-  assert.deepEqual([foldControl(stdout, LAUNCH), lab.read("ran")], [{
+  assert.deepEqual([foldControl(stdout.trimStart(), LAUNCH), lab.read("ran")], [{
     state: "refused",
     reason: "spawn-rejected",
   }, null]);

@@ -55,6 +55,8 @@ export class Lab {
       LAB_ROOT: this.root,
     };
     this.#linkPrograms();
+    // Codex runs commands in a login shell, where /etc/profile replaces PATH.
+    this.write(`${this.home}/.profile`, "PATH=$LAB_PATH\n");
     // Claude's TUI tries ssh, which finds the user's keys whatever HOME says.
     this.program("ssh", "exit 255");
     for (const configure of [configureCodex, configurePi, configureClaude, configureGrok]) {
@@ -118,7 +120,7 @@ export class Lab {
       args,
       cwd,
       clearEnv: true,
-      env: { ...this.env, ...env },
+      env: { ...this.env, LAB_PATH: this.env.PATH, ...env },
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
