@@ -5,6 +5,8 @@ export interface BoxShape {
   prompt: RegExp;
   /** Matches the rows just above and below the box. */
   border: RegExp;
+  /** Matches a row of a dialog that leaves the box in view, and takes its keys. */
+  overlay?: RegExp;
 }
 
 interface Row {
@@ -44,13 +46,16 @@ function rowsOf(screen: string): Row[] {
 }
 
 /** What has been typed into the box; undefined if no box is on screen, as under a dialog. */
-export function inputBox(screen: string, { prompt, border }: BoxShape): string | undefined {
+export function inputBox(
+  screen: string,
+  { prompt, border, overlay }: BoxShape,
+): string | undefined {
   const rows = rowsOf(screen);
   const first = rows.findLastIndex(({ text }, at) =>
     prompt.test(text) && border.test(rows[at - 1]?.text ?? "")
   );
   const end = rows.findIndex(({ text }, at) => at > first && border.test(text));
-  if (first < 0 || end < 0) return undefined;
+  if (first < 0 || end < 0 || rows.some(({ text }) => overlay?.test(text))) return undefined;
   const mark = prompt.exec(rows[first].text)?.[0].length ?? 0;
   return rows.slice(first, end).map(({ typed }, at) =>
     typed.slice(at === 0 ? mark : 0).replace(/^\s*│|│\s*$/g, "")

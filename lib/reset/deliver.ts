@@ -24,7 +24,7 @@ const LIMIT_MS = {
   key: 10_000,
   clear: 60_000,
   acceptance: 60_000,
-  rejection: 1500,
+  rejection: 3000,
   start: 30_000,
 };
 
@@ -170,11 +170,11 @@ class Delivery {
   }
 
   async #confirm(): Promise<void> {
-    let atWork = performance.now();
+    let emptyAt = performance.now();
     // A blocked prompt comes back to the box, or brings up a dialog.
-    await this.#watch.until(LIMIT_MS.acceptance, ({ own, box }) => {
-      if (own === "working" || box === "") atWork = performance.now();
-      return this.#reset.accepted !== null || performance.now() - atWork > LIMIT_MS.rejection;
+    await this.#watch.until(LIMIT_MS.acceptance, ({ box }) => {
+      if (box === "") emptyAt = performance.now();
+      return this.#reset.accepted !== null || performance.now() - emptyAt > LIMIT_MS.rejection;
     });
     const session = this.#reset.accepted?.session;
     if (session === undefined) {

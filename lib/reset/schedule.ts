@@ -107,15 +107,15 @@ async function prepareGoal(
 }
 
 /** An older reset that could still be recovered gives way, unless a goal hangs on it. */
-function supersede(ledger: Ledger): void {
-  for (const reset of ledger.all("reset").filter(({ status }) => status !== "abandoned")) {
-    if (hasWorker(reset) || goalInTransit(reset)) {
-      throw refuse(
-        "reset_unsettled",
-        `The reset for stow ${reset.id} is not settled. Follow \`foreman reset-status --stow ${reset.id}\` first.`,
-      );
-    }
-    if (awaitsInput(reset)) ledger.put("reset", { ...reset, status: "abandoned" });
+function assertSettled(ledger: Ledger): void {
+  const open = ledger.all("reset").find((reset) =>
+    reset.status !== "abandoned" && (hasWorker(reset) || goalInTransit(reset))
+  );
+  if (open) {
+    throw refuse(
+      "reset_unsettled",
+      `The reset for stow ${open.id} is not settled. Follow \`foreman reset-status --stow ${open.id}\` first.`,
+    );
   }
 }
 
@@ -155,6 +155,7 @@ export async function schedule(
       "Baton's state or install path has a control character, which a paste would alter. Move it.",
     );
   }
+  assertSettled(ledger);
   await assertReady(stow);
   assertAtRest(ledger, stow.id);
   const agent = await checkPane(binding);
@@ -168,7 +169,10 @@ export async function schedule(
       if (ledger.find("reset", stow.id)) {
         throw refuse("startup_claim_pending", "This reset has just been scheduled. End your turn.");
       }
-      supersede(ledger);
+      assertSettled(ledger);
+      for (const older of ledger.all("reset").filter(awaitsInput)) {
+        ledger.put("reset", { ...older, status: "abandoned" });
+      }
       ledger.put("reset", {
         id: stow.id,
         foreman: ledger.id,

@@ -37,15 +37,27 @@ export class GoalServer {
 
   setGoal(thread: string, goal) {
     if (goal.tokenBudget === 0) throw new Error("a zero budget is an error");
-    this.goals.set(thread, { tokensUsed: 0, timeUsedSeconds: 0, createdAt: ++this.#serial, ...goal });
+    this.goals.set(thread, {
+      tokensUsed: 0,
+      timeUsedSeconds: 0,
+      createdAt: ++this.#serial,
+      ...goal,
+    });
     this.mostGoals = Math.max(this.mostGoals, this.goals.size);
   }
 
   startTurn(thread: string, trigger: "goal" | "user", cost = 0) {
     const id = `turn-${++this.#serial}`;
     this.turns.set(thread, { id, trigger, cost });
-    const payload = { type: "task_started", turn_id: id, turn_attribution: { turn_trigger: trigger } };
-    Deno.writeTextFileSync(`${this.folder}/${thread}.jsonl`, JSON.stringify({ type: "event_msg", payload }) + "\n");
+    const payload = {
+      type: "task_started",
+      turn_id: id,
+      turn_attribution: { turn_trigger: trigger },
+    };
+    Deno.writeTextFileSync(
+      `${this.folder}/${thread}.jsonl`,
+      JSON.stringify({ type: "event_msg", payload }) + "\n",
+    );
   }
 
   /** Usage is booked when a turn ends. */
@@ -74,8 +86,18 @@ export class GoalServer {
     if (method === "initialize") return { userAgent: `earlier-client/${this.version} (test)` };
     if (method === "thread/goal/get") return { goal: this.goals.get(threadId) ?? null };
     if (method === "thread/goal/clear") return { cleared: this.goals.delete(threadId) };
-    if (method === "thread/turns/list") return { data: turn ? [{ id: turn.id, status: "inProgress" }] : [] };
-    if (method === "thread/read") return { thread: { id: threadId, path: `${this.folder}/${threadId}.jsonl`, status: { type: turn ? "active" : "idle" } } };
+    if (method === "thread/turns/list") {
+      return { data: turn ? [{ id: turn.id, status: "inProgress" }] : [] };
+    }
+    if (method === "thread/read") {
+      return {
+        thread: {
+          id: threadId,
+          path: `${this.folder}/${threadId}.jsonl`,
+          status: { type: turn ? "active" : "idle" },
+        },
+      };
+    }
     if (method === "thread/goal/set") this.setGoal(threadId, { objective, status, tokenBudget });
     if (method === "turn/interrupt" && turn?.id === turnId) this.endTurn(threadId);
     return {};

@@ -36,7 +36,7 @@ export class FakeHerdr {
     this.#listener = Deno.listen({ transport: "unix", path: this.socket });
     (async () => {
       for await (const connection of this.#listener) {
-        this.#serve(connection).catch(() => {}).finally(() => connection.close());
+        this.#serve(connection).finally(() => connection.close()).catch(() => {});
       }
     })().catch(() => {});
   }

@@ -198,7 +198,10 @@ export class Lab {
   }
 }
 
-const hasTmux = hostProgram("tmux") !== undefined;
+/** Options that skip a test where a program is missing, except in CI, where it fails instead. */
+export const needs = (...programs: string[]) => ({
+  ignore: !programs.every(hostProgram) && !Deno.env.has("CI"),
+});
 
 /** A test with a lab of its own. */
 export function labTest(
@@ -216,7 +219,6 @@ export function labTest(
   );
 }
 
-/** A lab test that needs tmux. Without tmux it is skipped, except in CI, where it fails. */
 export function tmuxTest(name: string, body: Parameters<typeof labTest>[1], options = {}) {
-  labTest(`${name} (needs tmux)`, body, { ...options, ignore: !hasTmux && !Deno.env.has("CI") });
+  labTest(`${name} (needs tmux)`, body, { ...options, ...needs("tmux") });
 }

@@ -9,36 +9,59 @@ import { schemaCheck } from "../lab/schema.ts";
 import { codexSession } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 
-labTest("a paused goal makes a round trip with no model turn, and every call fits Codex's schema", async (lab) => {
-  const thread = await codexSession(lab, ["--yolo"]);
-  await lab.ok(["codex", "app-server", "generate-json-schema", "--experimental", "--out", "schemas"]);
-  const fits = schemaCheck(JSON.parse(lab.read("schemas/ClientRequest.json")));
-  const socket = `${lab.root}/codex.sock`;
-  lab.spawn(["codex", "app-server", "--listen", `unix://${socket}`]);
-  const { ino, mtime, uid } = await eventually("the socket", () => Deno.stat(socket).catch(() => {}));
-  await using client = await connect({ socket, file: { ino, modified: mtime.getTime(), owner: uid } }, [pinnedVersion("codex")]);
-  const notify = client.notify.bind(client);
-  client.notify = (message) => (fits(message), notify(message));
-  const threads = new Threads(client);
+labTest(
+  "a paused goal makes a round trip with no model turn, and every call fits Codex's schema",
+  async (lab) => {
+    const thread = await codexSession(lab, ["--yolo"]);
+    await lab.ok([
+      "codex",
+      "app-server",
+      "generate-json-schema",
+      "--experimental",
+      "--out",
+      "schemas",
+    ]);
+    const fits = schemaCheck(JSON.parse(lab.read("schemas/ClientRequest.json")));
+    const socket = `${lab.root}/codex.sock`;
+    lab.spawn(["codex", "app-server", "--listen", `unix://${socket}`]);
+    const { ino, mtime, uid } = await eventually(
+      "the socket",
+      () => Deno.stat(socket).catch(() => {}),
+    );
+    await using client = await connect({
+      socket,
+      file: { ino, modified: mtime.getTime(), owner: uid },
+    }, [pinnedVersion("codex")]);
+    const notify = client.notify.bind(client);
+    client.notify = (message) => (fits(message), notify(message));
+    const threads = new Threads(client);
 
-  assert.equal(await threads.isUnattended(thread, lab.cwd), false);
-  assert.deepEqual(await threads.loaded(), []);
-  await client.call("thread/resume", { threadId: thread });
-  assert.deepEqual([await threads.isUnattended(thread, lab.cwd), await threads.configIsUnattended(lab.cwd)], [true, false]);
-  for (const status of ["paused", "blocked", "usageLimited"]) {
-    const goal = { objective: "Ship it", status, tokenBudget: 1000 };
-    await threads.setGoal(thread, goal);
-    assert.partialDeepStrictEqual(await threads.goal(thread), { ...goal, tokensUsed: 0 });
-    await threads.clearGoal(thread);
-    assert.equal(await threads.goal(thread), null);
-  }
-  assert.equal(lab.model.requests.all.length, 1);
+    assert.equal(await threads.isUnattended(thread, lab.cwd), false);
+    assert.deepEqual(await threads.loaded(), []);
+    await client.call("thread/resume", { threadId: thread });
+    assert.deepEqual([
+      await threads.isUnattended(thread, lab.cwd),
+      await threads.configIsUnattended(lab.cwd),
+    ], [true, false]);
+    for (const status of ["paused", "blocked", "usageLimited"]) {
+      const goal = { objective: "Ship it", status, tokenBudget: 1000 };
+      await threads.setGoal(thread, goal);
+      assert.partialDeepStrictEqual(await threads.goal(thread), { ...goal, tokensUsed: 0 });
+      await threads.clearGoal(thread);
+      assert.equal(await threads.goal(thread), null);
+    }
+    assert.equal(lab.model.requests.all.length, 1);
 
-  lab.model.when('source="goal"', [HANG]);
-  await threads.setGoal(thread, { objective: "Ship it", status: "active", tokenBudget: null });
-  await lab.model.request('source="goal"');
-  const { id, automatic } = await threads.runningTurn(thread);
-  await threads.interrupt(thread, id);
-  await eventually("the interrupt", async () => !await threads.runningTurn(thread));
-  assert.deepEqual([automatic, await threads.isUnattended(thread, lab.cwd), await threads.runningTurn(thread)], [true, true, undefined]);
-});
+    lab.model.when('source="goal"', [HANG]);
+    await threads.setGoal(thread, { objective: "Ship it", status: "active", tokenBudget: null });
+    await lab.model.request('source="goal"');
+    const { id, automatic } = await threads.runningTurn(thread);
+    await threads.interrupt(thread, id);
+    await eventually("the interrupt", async () => !await threads.runningTurn(thread));
+    assert.deepEqual([
+      automatic,
+      await threads.isUnattended(thread, lab.cwd),
+      await threads.runningTurn(thread),
+    ], [true, true, undefined]);
+  },
+);

@@ -58,7 +58,14 @@ export class Foreman {
     await pane.start(...herdr, ...command);
     await pane.shows(READY[harness]);
     if (bind) {
-      assert.match(await foreman.tool(`foreman bind --pane ${foreman.id}`), /"generation":1/);
+      assert.match(
+        await foreman.tool(
+          `foreman bind --pane ${foreman.id} ${
+            foreman.herdr ? `--socket ${foreman.herdr.socket}` : ""
+          }`,
+        ),
+        /"generation":1/,
+      );
     }
     return foreman;
   }

@@ -4,7 +4,7 @@ import { codexHome } from "./store.ts";
 export const runtime: Runtime = {
   // `/new` can open a picker for another checkout.
   clear: "/clear",
-  box: { prompt: /^›/, border: /^──/ },
+  box: { prompt: /^›/, border: /^──/, overlay: /\benter \w+ · esc \w+/ },
   home: codexHome,
   hooksFile: (place) => `${codexHome(place)}/hooks.json`,
 };

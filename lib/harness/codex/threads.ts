@@ -68,15 +68,16 @@ export class Threads implements GoalHost {
     return { objective, status, tokenBudget, tokensUsed, timeUsedSeconds, createdAt } as Goal;
   }
 
+  /** With no `origin`: "user" would tell the model that the user has just set it, which is new authority. */
   async setGoal(
     threadId: string,
     goal: Pick<Goal, "objective" | "status" | "tokenBudget">,
   ): Promise<void> {
-    await this.client.call("thread/goal/set", { threadId, ...goal, origin: "user" });
+    await this.client.call("thread/goal/set", { threadId, ...goal });
   }
 
   async clearGoal(threadId: string): Promise<void> {
-    await this.client.call("thread/goal/clear", { threadId, origin: "user" });
+    await this.client.call("thread/goal/clear", { threadId });
   }
 
   async runningTurn(threadId: string): Promise<RunningTurn | undefined> {

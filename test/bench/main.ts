@@ -1,0 +1,12 @@
+/** `deno task bench [GROUP...]`. It reports ratios, and fails on nothing. */
+import { agents, reset } from "./agents.ts";
+import { report } from "./measure.ts";
+import { responses } from "./responses.ts";
+import { largeStore, sessions } from "./sessions.ts";
+
+for (
+  const [name, group] of Object.entries({ sessions, store: largeStore, responses, agents, reset })
+) {
+  if (Deno.args.length === 0 || Deno.args.includes(name)) await group();
+}
+report();

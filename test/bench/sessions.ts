@@ -1,0 +1,162 @@
+/** Reading sessions, and resuming one in the terminal. */
+import { Lab } from "../lab/lab.ts";
+import { inspect, sessionFile, SESSIONS } from "../lab/sessions.ts";
+import { compare, denoRun, emptyRun, process } from "./measure.ts";
+
+const BARE_LOOP = `
+const file = Deno.openSync(Deno.args[0]), block = new Uint8Array(2 << 20), decoder = new TextDecoder();
+let rest = "";
+for (let count; (count = file.readSync(block));) {
+  const lines = (rest + decoder.decode(block.subarray(0, count), { stream: true })).split("\\n");
+  rest = lines.pop();
+  for (const line of lines) JSON.parse(line);
+}`;
+
+/** Grows a real session to `megabytes` by repeating its later turn, which has 8 KB of tool output. */
+async function grown(lab: Lab, harness: string, megabytes: number) {
+  const id = await SESSIONS[harness](lab);
+  const file = await sessionFile(lab, id);
+  const first = lab.read(file)!;
+  await lab.ok([
+    "hcn",
+    "run",
+    harness,
+    "--resume",
+    id,
+    lab.model.prompt({ shell: "seq -f 'line %g of the \"output\"' 350" }),
+  ]);
+  const turn = lab.read(file)!.slice(first.length);
+  using out = Deno.openSync(file, { append: true });
+  // Pi's entries form a chain, so each copy gets ids of its own.
+  let leaf = JSON.parse(turn.trim().split("\n").at(-1)!).id;
+  const copy = (serial: number) =>
+    harness !== "pi"
+      ? turn
+      : turn.replace(/"id":"\w{8}","parentId":"\w{8}"/g, (_, at) =>
+        `"parentId":"${leaf}","id":"${leaf = `${serial}.${at}`}"`);
+  for (let size = first.length, serial = 0; size < megabytes * 1e6;) {
+    size += out.writeSync(new TextEncoder().encode(copy(serial++)));
+  }
+  return { id, file };
+}
+
+/** The time from the spawn of hcn to its `started` record. */
+function untilStarted(lab: Lab, harness: string, id: string) {
+  const flags = [
+    "--interface",
+    `${harness}-cli`,
+    "--resume",
+    id,
+    "--cwd",
+    lab.cwd,
+    "--launch-id",
+    crypto.randomUUID(),
+    "--control-fd",
+    "3",
+  ];
+  return async () => {
+    const start = performance.now();
+    const hcn = lab.spawn([
+      "sh",
+      "-c",
+      'exec "$@" 3>&1 >/dev/null',
+      "sh",
+      "hcn",
+      "interactive",
+      harness,
+      ...flags,
+    ]);
+    await hcn.event("started");
+    const elapsed = performance.now() - start;
+    hcn.child.kill();
+    await hcn.done;
+    return elapsed;
+  };
+}
+
+export async function sessions() {
+  for (const harness of ["codex", "pi", "claude"]) {
+    await using lab = new Lab();
+    const empty = emptyRun(lab);
+    const [small, large] = [{ id: await SESSIONS[harness](lab) }, await grown(lab, harness, 600)];
+    await compare(
+      `${harness}: started, small session / empty run`,
+      4,
+      untilStarted(lab, harness, small.id),
+      empty,
+      { runs: 15 },
+    );
+    await compare(
+      `${harness}: started, 600 MB / empty run`,
+      4,
+      untilStarted(lab, harness, large.id),
+      empty,
+      { runs: 15 },
+    );
+    if (harness === "claude") continue;
+
+    const medium = await grown(lab, harness, 60);
+    const words = (
+      { id },
+    ) => ["hcn", "inspect", harness, "--native-settings", "--resume", id, "--cwd", lab.cwd];
+    const read = (session, ...prefix) =>
+      process(lab, [...prefix, ...words(session)], '"available"', {
+        HCN_READ_LIMITS: session === large ? "wide" : "",
+      });
+    const peak = (session) => () => Number(read(session, "time", "-f", "%M")().error) / 1024;
+    await compare(`${harness}: inspect, one turn / empty run`, 1.7, read(small), empty);
+    await compare(
+      `${harness}: inspect, 60 MB / bare parse loop`,
+      1.1,
+      read(medium),
+      process(lab, [...denoRun(lab, "bare.js", BARE_LOOP), medium.file]),
+      { runs: 11 },
+    );
+    await compare(
+      `${harness}: inspect, time for 600 MB / for 60 MB`,
+      10,
+      read(large),
+      read(medium),
+      { runs: 3 },
+    );
+    await compare(
+      `${harness}: inspect, memory for 600 MB / for 60 MB`,
+      1.2,
+      peak(large),
+      peak(medium),
+      { runs: 3, unit: "MB" },
+    );
+  }
+}
+
+export async function largeStore() {
+  await using lab = new Lab();
+  const id = await SESSIONS.codex(lab);
+  const text = lab.read(await sessionFile(lab, id))!;
+  const two = (n: number) => String(n + 1).padStart(2, "0");
+  for (let n = 1; n < 16_000; n++) {
+    const [other, month, day] = [crypto.randomUUID(), two(n % 12), two(Math.floor(n / 12) % 28)];
+    lab.write(
+      `${lab.home}/.codex/sessions/2025/${month}/${day}/rollout-2025-${month}-${day}T10-00-00-${other}.jsonl`,
+      text.replaceAll(id, other),
+    );
+  }
+  const { fingerprint } = await inspect(lab, "codex", id);
+  const empty = emptyRun(lab);
+  await compare(
+    "inspect, 16,000 sessions / empty run",
+    6,
+    process(
+      lab,
+      ["hcn", "inspect", "codex", "--native-settings", "--resume", id, "--cwd", lab.cwd],
+      fingerprint,
+    ),
+    empty,
+  );
+  await compare(
+    "sessions, 16,000 sessions / empty run",
+    6,
+    process(lab, ["hcn", "sessions"], "first-model"),
+    empty,
+  );
+}
