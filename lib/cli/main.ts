@@ -1,5 +1,6 @@
 /** What every entry shares: dispatch, `--help`, `--version`, and errors without stack traces. */
 import { Args, type Command, type Program, UsageError } from "../system/args.ts";
+import { load } from "../system/lazy.ts";
 import { print, tell } from "../system/output.ts";
 import { messageOf, Refusal } from "../system/refusal.ts";
 import { VERSION } from "../system/version.ts";
@@ -14,6 +15,11 @@ export interface Entry {
   implied?: string;
   /** Reports an error and returns the exit code. Usage errors exit 2 without it. */
   report?(error: unknown): number;
+}
+
+/** A handler that is loaded only if its command is the one that runs. */
+export function lazy(url: string, name: string): Handler {
+  return async (args, raw) => (await load<Handler>(url, name))(args, raw);
 }
 
 async function help(program: Program, command?: Command): Promise<number> {
@@ -36,7 +42,7 @@ async function dispatch({ program, handlers, implied }: Entry, argv: string[]): 
   const command = find(first) ?? find(implied);
   if (!command || !handlers[command.name]) throw new UsageError("There is no such command.");
   const raw = argv.slice(find(first) ? 1 : 0);
-  const args = new Args(command.flags, raw);
+  const args = await Args.parse(command.flags, raw);
   if (args.has("help")) return help(program, command);
   return await handlers[command.name](args, raw) ?? 0;
 }

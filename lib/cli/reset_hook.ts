@@ -1,8 +1,9 @@
 /** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
-import { DEADLINE_MS, judge } from "../reset/gate.ts";
+import type * as Gate from "../reset/gate.ts";
 import { observeSession } from "../reset/observer.ts";
 import { reasonOf, refuse } from "../reset/reasons.ts";
 import { parseObject } from "../system/json.ts";
+import { load } from "../system/lazy.ts";
 import { readAll } from "../system/lines.ts";
 import { print } from "../system/output.ts";
 import { Refusal } from "../system/refusal.ts";
@@ -11,6 +12,9 @@ import { VERSION } from "../system/version.ts";
 import { orTimeout } from "../system/wait.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+
+/** Past the gate's own deadline, and inside the adapter's. */
+const ANSWER_MS = 35_000;
 
 const HELP = `Usage: reset-hook < PAYLOAD
 
@@ -49,7 +53,8 @@ async function answer(byPlugin: boolean): Promise<string | undefined> {
   if (payload?.hook_event_name === "SessionStart") {
     return await observeSession(payload, env).then(() => undefined, () => undefined);
   }
-  const ruling = await orTimeout(judge(payload, env, byPlugin), DEADLINE_MS + 5000);
+  const judge = await load<typeof Gate.judge>(import.meta.resolve("../reset/gate.ts"), "judge");
+  const ruling = await orTimeout(judge(payload, env, byPlugin), ANSWER_MS);
   if (!ruling) throw refuse("verifier_unavailable", "The proof took too long.");
   return ruling === "admit" ? ADMITTED : undefined;
 }

@@ -40,6 +40,9 @@ export interface Dialect {
   read(message: JsonObject): Move[];
 }
 
+/** Gives the agent's own binary and its variables, where the program on `PATH` only launches it. */
+export type Unwrap = (program: string) => { program: string; env: Env };
+
 /** How to get one response from a harness. */
 export interface Script {
   args: string[];
@@ -50,6 +53,7 @@ export interface Script {
   /** The index of the argument that holds the prompt, if one must. */
   promptAt?: number;
   dialect: Dialect;
+  unwrap?: Unwrap;
 }
 
 export interface OrdinaryRun {

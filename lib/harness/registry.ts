@@ -1,4 +1,5 @@
 /** Every harness, and what it can do. A part is loaded only by the command that uses it. */
+import { load } from "../system/lazy.ts";
 import type { Headless } from "./dialect.ts";
 import type { SessionStore } from "./session.ts";
 import type { Tui } from "./tui.ts";
@@ -6,28 +7,27 @@ import type { Tui } from "./tui.ts";
 /** The harnesses whose sessions Baton reads, runs and resumes. */
 export type HarnessName = "codex" | "claude" | "pi";
 
+/** Each part is the export of that name, in the file of that name, in the harness's folder. */
 interface Harness {
   sessions(): Promise<SessionStore>;
   headless(): Promise<Headless>;
   tui(): Promise<Tui>;
 }
 
+function inFolder(name: HarnessName): Harness {
+  const part = <Part>(file: keyof Harness): Promise<Part> =>
+    load(import.meta.resolve(`./${name}/${file}.ts`), file);
+  return {
+    sessions: () => part("sessions"),
+    headless: () => part("headless"),
+    tui: () => part("tui"),
+  };
+}
+
 export const HARNESSES: Record<HarnessName, Harness> = {
-  codex: {
-    sessions: async () => (await import("./codex/sessions.ts")).sessions,
-    headless: async () => (await import("./codex/headless.ts")).headless,
-    tui: async () => (await import("./codex/tui.ts")).tui,
-  },
-  claude: {
-    sessions: async () => (await import("./claude/sessions.ts")).sessions,
-    headless: async () => (await import("./claude/headless.ts")).headless,
-    tui: async () => (await import("./claude/tui.ts")).tui,
-  },
-  pi: {
-    sessions: async () => (await import("./pi/sessions.ts")).sessions,
-    headless: async () => (await import("./pi/headless.ts")).headless,
-    tui: async () => (await import("./pi/tui.ts")).tui,
-  },
+  codex: inFolder("codex"),
+  claude: inFolder("claude"),
+  pi: inFolder("pi"),
 };
 
 export const HARNESS_NAMES = Object.keys(HARNESSES) as HarnessName[];

@@ -49,7 +49,8 @@ export interface SavedSession {
 /** Takes a file's records in order, and then says what they add up to. */
 export interface Fold<Saved> {
   add(record: JsonObject): void;
-  result(): Saved;
+  /** Undefined if that takes a second read, from the end. */
+  result(): Saved | undefined;
 }
 
 export function unavailable(reason: SettingsReason, detail: string): Refusal<SettingsReason> {

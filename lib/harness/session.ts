@@ -57,9 +57,12 @@ export class TooManyEntries extends Error {
 /** A folder reader that counts every entry of one search against a limit. */
 export function boundedListing(limit: number): (folder: string) => Deno.DirEntry[] {
   let seen = 0;
-  return (folder) =>
-    Array.from(entriesOf(folder), (entry) => {
+  return (folder) => {
+    const entries: Deno.DirEntry[] = [];
+    for (const entry of entriesOf(folder)) {
       if (++seen > limit) throw new TooManyEntries(limit);
-      return entry;
-    });
+      entries.push(entry);
+    }
+    return entries;
+  };
 }

@@ -1,6 +1,7 @@
 /** How a harness's terminal UI is started. */
 import type { Env } from "../system/environment.ts";
 import { Refusal } from "../system/refusal.ts";
+import type { Unwrap } from "./dialect.ts";
 import type { Grammar, NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
@@ -37,8 +38,7 @@ export interface Tui<Saved extends SavedSession = SavedSession> {
   /** Its name for `hcn interactive --interface`. */
   interface: string;
   grammar: Grammar;
-  /** The agent's own binary, where the program on `PATH` only launches it. */
-  unwrap?(program: string): { program: string; env: Env };
+  unwrap?: Unwrap;
   /** The launch options that also bind a verified run without the UI. */
   headlessOptions(options: NativeOption[]): NativeOption[];
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;

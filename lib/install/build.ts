@@ -43,6 +43,14 @@ export function pack(out: string): string {
   return `${out}/${name}.tar.gz`;
 }
 
+/** Commands and harnesses are loaded by URL, where `deno compile` cannot follow. */
+function modules(folder: string): string[] {
+  return [...Deno.readDirSync(`${sourceRoot()}/${folder}`)]
+    .flatMap(({ name, isDirectory }) =>
+      isDirectory ? modules(`${folder}/${name}`) : `${folder}/${name}`
+    );
+}
+
 /** Returns the folder. The hook stays a script, with its verifier beside it. */
 export function compile(out: string): string {
   Deno.mkdirSync(out, { recursive: true });
@@ -56,6 +64,7 @@ export function compile(out: string): string {
       "--no-npm",
       "--no-check",
       `-P=${name}`,
+      ...modules("lib").map((path) => `--include=${path}`),
       `--output=${binary}`,
       `cmd/${name}.ts`,
     ]);

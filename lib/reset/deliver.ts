@@ -46,10 +46,12 @@ class Delivery {
   async run(): Promise<void> {
     await this.#pin();
     if (this.#reset.host_goal?.resume_status === "active") await this.#retireGoal();
-    if (!await this.#watch.stableIdle(LIMIT_MS.turn, () => this.#assertOwner())) {
-      throw refuse("pane_not_idle", "The pane did not come to rest.");
-    }
-    await this.#submit(await this.#clear());
+    const atRest = await this.#watch.stableIdle(LIMIT_MS.turn, () => this.#assertOwner());
+    if (!atRest) throw refuse("pane_not_idle", "The pane did not come to rest.");
+    const cleared = await this.#clear(atRest);
+    // Codex tells of its new session only with the first prompt, so its hint is still the old one.
+    const session = this.#host ? this.#reset.origin.session : cleared.hint;
+    await this.#send("pasting", session, this.#reset.input ?? "", cleared);
     await this.#confirm();
     this.#save({ status: "delivered" });
   }
@@ -102,11 +104,12 @@ class Delivery {
     await this.#host?.transfer(this.#ledger, this.#stow).retire(LIMIT_MS.turn);
   }
 
-  /** Before every keystroke: the same records, process and session, at rest, with the expected draft. */
-  async #guard(session: string | undefined, box: string): Promise<void> {
+  /**
+   * Before every keystroke: the same records and session, at rest, with the expected draft.
+   * `sight` has just been taken, under the pins.
+   */
+  async #guard(sight: Sight, session: string | undefined, box: string): Promise<void> {
     await this.#preflight();
-    const sight = await this.#watch.look();
-    // Codex tells of its new session only with the first prompt, so its hint may be absent or old.
     if ((sight.hint ?? (this.#host && session)) !== session) {
       throw refuse("native_hint_changed", "The pane shows another session.");
     }
@@ -117,36 +120,39 @@ class Delivery {
   /** Pastes `text`, sees it land, and presses Enter. Nothing here is ever repeated. */
   async #send(
     stage: Reset["stage"],
-    session: string,
+    session: string | undefined,
     text: string,
-    landed: (box: string) => boolean,
+    atRest: Sight,
   ): Promise<void> {
-    await this.#guard(session, "");
+    await this.#guard(atRest, session, "");
     this.#save({ stage });
     await this.#terminal.paste(text);
-    let last: string | undefined;
-    // A long paste is drawn in pieces, so the box must read the same twice.
-    const isSteady = ({ box, idle }: Sight): boolean => {
-      const same = box === last;
-      last = box;
-      return idle && same && !!box && landed(box);
-    };
-    const sight = await this.#watch.until(LIMIT_MS.key, isSteady);
-    if (!sight?.box) throw refuse("input_not_landed", "The paste did not show in the input box.");
-    await this.#guard(session, sight.box);
+    // A long paste shows as a placeholder or is drawn in pieces, so the box must read the same twice.
+    let expected = text;
+    const landed = await this.#watch.until(LIMIT_MS.key, ({ box, idle }) => {
+      if (box === expected) return idle;
+      if (box && stage === "pasting") expected = box;
+      return false;
+    });
+    if (!landed) throw refuse("input_not_landed", "The paste did not show in the input box.");
+    await this.#guard(landed, session, expected);
     await this.#terminal.enter();
   }
 
-  /** Returns the hint that the pane is expected to show from now on. */
-  async #clear(): Promise<string> {
+  /** Returns the pane at rest in its new session. */
+  async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
-    const { clear } = RUNTIMES[origin.runtime];
     // A goal that the hook would refuse to retire is found while the context is still there.
     if (receipt?.phase === "prepared") {
       refreshed(receipt, await this.#host?.goal(origin.session) ?? null);
     }
     const before = await this.#host?.loaded();
-    await this.#send("clearing", origin.session, clear, (box) => box === clear);
+    await this.#send(
+      "clearing",
+      origin.session,
+      RUNTIMES[origin.runtime].clear,
+      this.#host ? await this.#watch.look() : atRest,
+    );
     const isNew = async ({ hint }: Sight): Promise<boolean> =>
       this.#host
         ? (await this.#host.loaded()).some((thread) => !before?.includes(thread))
@@ -159,14 +165,8 @@ class Delivery {
       (this.#terminal.flickers
         ? await this.#watch.stableIdle(LIMIT_MS.clear, () => this.#assertOwner())
         : cleared);
-    if (!settled) {
-      throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
-    }
-    return this.#host ? origin.session : cleared.hint ?? origin.session;
-  }
-
-  #submit(session: string): Promise<void> {
-    return this.#send("pasting", session, this.#reset.input ?? "", () => true);
+    if (settled && settled.hint === cleared?.hint) return settled;
+    throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
   async #confirm(): Promise<void> {

@@ -21,7 +21,7 @@ import { assertAtRest } from "./supervision.ts";
 export type Ruling = "pass" | "admit";
 
 /** Inside the adapter's deadline, so that nothing is admitted after it has blocked. */
-export const DEADLINE_MS = 30_000;
+const DEADLINE_MS = 30_000;
 const RETIRE_MS = 15_000;
 
 /** The reset that a prompt claims to continue, or undefined if it only quotes a spent envelope. */

@@ -1,14 +1,14 @@
 /** Pins name the exact programs in a pane's foreground. */
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
-import { commandLine, isAlive, probe } from "../system/process.ts";
+import { commandLine, isAlive, probe, type ProcessId } from "../system/process.ts";
 import type { PaneView } from "../terminal/terminal.ts";
 import type { Pin, Reset } from "./model.ts";
 import { refuse } from "./reasons.ts";
 import type { Liveness } from "./standing.ts";
 
-export function pinsOf(pids: readonly number[]): Promise<Pin[]> {
-  const live = probe(pids).filter(({ ended }) => !ended).sort((a, b) => a.pid - b.pid);
+function pinsOf(processes: readonly ProcessId[]): Promise<Pin[]> {
+  const live = processes.toSorted((a, b) => a.pid - b.pid);
   return Promise.all(
     live.map(async ({ pid, startedAt }) => ({
       identity: await sha256(JSON.stringify([startedAt, commandLine(pid)])),
@@ -42,6 +42,10 @@ export async function livenessOf(reset: Reset): Promise<Liveness> {
   const pinned = reset.foreground ?? [];
   return {
     worker: hasWorker(reset),
-    agent: isAlive(reset.agent) && sameJson(await pinsOf(pinned.map(({ pid }) => pid)), pinned),
+    agent: isAlive(reset.agent) &&
+      sameJson(
+        await pinsOf(probe(pinned.map(({ pid }) => pid)).filter(({ ended }) => !ended)),
+        pinned,
+      ),
   };
 }

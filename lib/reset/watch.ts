@@ -62,7 +62,7 @@ export class Watch {
     return until(async () => {
       const sight = await this.look();
       return await accepts(sight) && sight;
-    }, { within, every: 15 });
+    }, { within, every: 10 });
   }
 
   /** Idle with an empty input box, for long enough to be believed. `check` runs at every look. */

@@ -65,7 +65,11 @@ function limitsOf({ HCN_READ_LIMITS: chosen = "" }: Env): ReadLimits {
   );
 }
 
-async function scan(source: SourceFile, id: string, format: Strict): Promise<SavedSession> {
+async function scan(
+  source: SourceFile,
+  id: string,
+  format: Strict,
+): Promise<SavedSession | undefined> {
   const fold = format.fold(source.path, id);
   const splitter = new LineSplitter(source.limits.line);
   let number = 0;
@@ -120,13 +124,14 @@ export async function inspect(
   try {
     what = store.locate(id, { env, cwd: real }, limits.entries);
     using source = new SourceFile(what, limits);
-    const saved = await scan(source, id, format);
+    const saved = await scan(source, id, format) ??
+      await store.latest(source, id, { effort: true });
     const { model, provider } = saved;
     if (model === null || provider === null) throw badSettings(what, "no model is recorded");
     assertFolder(saved, real);
     const { dev, ino, birthtime } = source.info;
     const fingerprint = await sha256(
-      JSON.stringify([format.source, id, real, dev, ino, birthtime, await source.digest()]),
+      JSON.stringify([format.source, id, real, dev, ino, birthtime, await source.digests()]),
     );
     return { saved: { ...saved, model, provider }, fingerprint, format };
   } catch (error) {

@@ -1,5 +1,4 @@
 /** Command lines. One definition gives the parser, `--help` and the shell completions. */
-import { parseArgs } from "node:util";
 import { Refusal } from "./refusal.ts";
 
 export interface Flag {
@@ -38,14 +37,23 @@ export class UsageError extends Refusal<"usage"> {
 export class Args {
   readonly operands: string[] = [];
   /** What follows `--`, if it is there. */
-  readonly rest: string[] | undefined;
+  rest: string[] | undefined;
   /** Flags that the command does not define, as typed. */
   readonly unknown: string[] = [];
   /** A sentence for each flag with a missing, needless or unlisted value. */
   readonly misused: string[] = [];
   #values = new Map<string, string[]>();
 
-  constructor(flags: Record<string, Flag>, args: readonly string[]) {
+  static async parse(flags: Record<string, Flag>, args: readonly string[]): Promise<Args> {
+    const parsed = new Args();
+    // Loading node:util takes a third of an empty `deno run`, so a line with no flag goes without.
+    if (args.some((arg) => arg.startsWith("-"))) await parsed.#read(flags, args);
+    else parsed.operands.push(...args);
+    return parsed;
+  }
+
+  async #read(flags: Record<string, Flag>, args: readonly string[]): Promise<void> {
+    const { parseArgs } = await import("node:util");
     const options = Object.fromEntries(
       Object.entries(flags).map(([name, { value }]) =>
         [name, { type: value ? "string" : "boolean" }] as const

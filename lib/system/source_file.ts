@@ -30,7 +30,7 @@ export class SourceFile {
   readonly limits: ReadLimits;
   readonly packed: boolean;
   #file: Deno.FsFile;
-  #digest = Promise.resolve("");
+  #digests: Promise<string>[] = [];
 
   constructor(path: string, limits: ReadLimits) {
     // Deno ignores O_NOFOLLOW without --allow-all, so the name is compared with what was opened.
@@ -59,9 +59,9 @@ export class SourceFile {
     return this.packed ? this.#unpacked() : this.#digested();
   }
 
-  /** A digest of the stored bytes that {@link blocks} has read. */
-  digest(): Promise<string> {
-    return this.#digest;
+  /** A digest of each stored block that {@link blocks} has read. */
+  digests(): Promise<string[]> {
+    return Promise.all(this.#digests);
   }
 
   /** The lines of a plain file from its start, with a torn last one. */
@@ -106,11 +106,10 @@ export class SourceFile {
 
   /** Each block is hashed on another thread while the caller parses it. */
   async *#digested(): AsyncGenerator<Uint8Array> {
-    for (const block of this.#stored(256 * KIB)) {
-      const earlier = this.#digest;
-      this.#digest = Promise.all([earlier, sha256(block)]).then((pair) => sha256(pair.join("")));
+    for (const block of this.#stored(512 * KIB)) {
+      this.#digests.push(sha256(block));
       yield block;
-      await earlier;
+      await this.#digests.at(-3);
     }
   }
 

@@ -1,5 +1,5 @@
 /** The one state file. Errors leave here as refusals that say what to do. */
-import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { type Env, homeOf } from "./environment.ts";
 import { entriesOf, ifPresent } from "./files.ts";
 import { messageOf, Refusal } from "./refusal.ts";
@@ -56,6 +56,7 @@ export class Store {
    */
   #bell: string;
   #changed = false;
+  #statements = new Map<string, StatementSync>();
 
   /** Without `create`, missing state reads as empty and nothing is made. */
   constructor(
@@ -92,7 +93,7 @@ export class Store {
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#guard(() =>
-      this.#db.prepare(sql).all(...values.map(stored)).map((row) =>
+      this.#prepared(sql).all(...values.map(stored)).map((row) =>
         Object.fromEntries(
           Object.entries(row).map(([column, value]) => [
             column,
@@ -110,7 +111,7 @@ export class Store {
   /** Whether any row changed. Every write is a transaction, or part of one. */
   run(sql: string, ...values: Value[]): boolean {
     return this.transaction(() => {
-      const { changes } = this.#guard(() => this.#db.prepare(sql).run(...values.map(stored)));
+      const { changes } = this.#guard(() => this.#prepared(sql).run(...values.map(stored)));
       this.#changed ||= changes > 0;
       return changes > 0;
     });
@@ -159,6 +160,10 @@ export class Store {
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw explain(error, folder);
     }
+  }
+
+  #prepared(sql: string): StatementSync {
+    return this.#statements.getOrInsertComputed(sql, () => this.#db.prepare(sql));
   }
 
   #ring(): void {

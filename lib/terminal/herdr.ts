@@ -10,7 +10,7 @@ import {
   parseObject,
 } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
-import { identify } from "../system/process.ts";
+import { identify, probe } from "../system/process.ts";
 import { encode } from "../system/text.ts";
 import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
 
@@ -80,7 +80,7 @@ export class HerdrPane implements Terminal {
     const process = identify(Number(named?.pid ?? pinned[0]));
     return {
       agent: name !== undefined && process ? { name, process } : undefined,
-      pinned,
+      pinned: probe(pinned).filter(({ ended }) => !ended),
       hint: hintOf(pane),
       activity: ACTIVITY[String(pane.agent_status)] ?? "unknown",
       screen: asText(text) ?? "",

@@ -22,7 +22,7 @@ export interface PaneView {
   /** The harness in the foreground. */
   agent: { name: string; process: ProcessId } | undefined;
   /** The processes whose replacement means that another program would get the keys. */
-  pinned: number[];
+  pinned: ProcessId[];
   /** The session that the terminal believes the harness has open. It may lag. */
   hint: string | undefined;
   /** The terminal's own judgement, where it has one. */

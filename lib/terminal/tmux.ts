@@ -1,6 +1,6 @@
 import { toolOf } from "../harness/caller.ts";
 import { newId } from "../system/ids.ts";
-import { lineage, probe } from "../system/process.ts";
+import { lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
 import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
 import { tmux } from "./tmux_client.ts";
 
@@ -14,6 +14,7 @@ function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {
 export class TmuxPane implements Terminal {
   readonly flickers = false;
   #address: PaneAddress;
+  #seen: ProcessInfo[] = [];
 
   constructor(address: PaneAddress) {
     this.#address = address;
@@ -37,7 +38,16 @@ export class TmuxPane implements Terminal {
     ]])).split("\n");
     const [shown, shell, obstacles, hint = ""] = head.split(" ");
     if (shown !== id) throw refuse("terminal_unavailable", `tmux has no pane ${id}.`);
-    const all = probe().filter(({ ended }) => !ended);
+    // The whole process table is read only when the foreground is not the one last seen.
+    const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
+    const few = this.#seen.length > 0
+      ? live([...new Set([Number(shell), ...this.#seen.map(({ pid }) => pid)])])
+      : [];
+    const front = few.find(({ pid }) => pid === Number(shell))?.foreground;
+    const unchanged = this.#seen.every((seen) =>
+      few.some((now) => sameProcess(now, seen) && now.name === seen.name && now.group === front)
+    );
+    const all = few.length > 0 && unchanged ? few : live();
     const leader = all.find(({ pid }) => pid === Number(shell))?.foreground;
     const group = all.filter((info) => info.group === leader);
     if (leader === undefined || !group.some(({ pid }) => pid === leader)) {
@@ -52,10 +62,12 @@ export class TmuxPane implements Terminal {
     );
     const agent = found &&
       { name: toolOf(found) ?? "", process: { pid: found.pid, startedAt: found.startedAt } };
+    // A launcher that leads the group would outlive a replaced harness, so both are pinned.
+    const pinned = group.filter((info) => info.pid === leader || info === found);
+    this.#seen = found ? pinned : [];
     return {
       agent,
-      // A launcher that leads the group would outlive a replaced harness, so both are pinned.
-      pinned: [...new Set([leader, found?.pid ?? leader])],
+      pinned,
       hint: agent && hint.startsWith(hintPrefix(agent))
         ? hint.slice(hintPrefix(agent).length)
         : undefined,

@@ -225,10 +225,11 @@ export function planOf(
     timeoutSeconds = 0,
     inactivitySeconds = relay ? INACTIVITY_SECONDS : 0,
   } = request;
-  const { args, dialect, input, promptAt, env = {} } = script;
+  const { args, dialect, input, promptAt, unwrap, env = {} } = script;
   return {
     invocation: { program: harness, args, cwd: place.cwd, env: withChanges(place.env, env) },
     promptAt,
+    unwrap,
     rules: {
       harness,
       dialect,

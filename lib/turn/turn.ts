@@ -1,4 +1,5 @@
 /** The I/O shell of the turn machine: a child, four timers and a stream of events. */
+import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
 import { Child, type Invocation } from "../system/child.ts";
 import { which } from "../system/executable.ts";
@@ -16,6 +17,7 @@ const STDERR_KEPT = 4000;
 export interface Plan {
   /** `program` is a name, which is looked up on the child's `PATH`. */
   invocation: Invocation;
+  unwrap?: Unwrap;
   rules: Rules;
 }
 
@@ -40,7 +42,7 @@ export class Turn {
   #room = Promise.withResolvers<void>();
   #cancelled = false;
 
-  constructor({ invocation, rules }: Plan, witness?: Witness) {
+  constructor({ invocation, unwrap, rules }: Plan, witness?: Witness) {
     this.#machine = new TurnMachine(rules, newId);
     this.#witness = witness;
     this.events = new ReadableStream<TurnEvent>({
@@ -53,7 +55,7 @@ export class Turn {
         return finished;
       },
     }, { highWaterMark: 64 });
-    const finished = this.#run(invocation).then(
+    const finished = this.#run(invocation, unwrap).then(
       () => this.#publish(() => this.#controller.close()),
       (error) => this.#publish(() => this.#controller.error(error)),
     );
@@ -68,13 +70,18 @@ export class Turn {
     this.#feed({ type: "abort", abort });
   }
 
-  async #run(invocation: Invocation): Promise<void> {
+  async #run(invocation: Invocation, unwrap?: Unwrap): Promise<void> {
     const { program: name, env, cwd } = invocation;
     let child: Child;
     try {
       const program = which(name, env, cwd);
       if (!program) throw new Error("it is not on PATH. Install it, or pass --env PATH=...");
-      child = this.#child = new Child({ ...invocation, program }, "piped", this.#witness?.owner);
+      const own = unwrap?.(program) ?? { program, env: {} };
+      child = this.#child = new Child(
+        { ...invocation, program: own.program, env: { ...env, ...own.env } },
+        "piped",
+        this.#witness?.owner,
+      );
     } catch (error) {
       this.abort({
         reason: "spawn-failed",

@@ -9,7 +9,7 @@ import { compare, emptyRun, process } from "./measure.ts";
 
 /** A store in which one name has had all of the lifecycles, which is the worst case. */
 function history(folder: string, lifecycles: number) {
-  const store = new Store({ BATON_HOME: folder }, { create: true });
+  using store = new Store({ BATON_HOME: folder }, { create: true });
   const profile = {
     tool: "shell",
     tag: null,
@@ -32,7 +32,7 @@ function history(folder: string, lifecycles: number) {
       recordStop(store, instance.processId, "exited");
     }
   });
-  return store;
+  return new Store({ BATON_HOME: folder });
 }
 
 export async function agents() {
@@ -43,6 +43,12 @@ export async function agents() {
     "hcom list, three agents / empty run",
     2,
     process(lab, ["hcom", "list"], "ana"),
+    empty,
+  );
+  await compare(
+    "hcom list --json / empty run",
+    2,
+    process(lab, ["hcom", "list", "--json"], "ana"),
     empty,
   );
   await compare(

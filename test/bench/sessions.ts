@@ -29,13 +29,14 @@ async function grown(lab: Lab, harness: string, megabytes: number) {
   using out = Deno.openSync(file, { append: true });
   // Pi's entries form a chain, so each copy gets ids of its own.
   let leaf = JSON.parse(turn.trim().split("\n").at(-1)!).id;
-  const copy = (serial: number) =>
+  let serial = 0;
+  const copy = () =>
     harness !== "pi"
       ? turn
-      : turn.replace(/"id":"\w{8}","parentId":"\w{8}"/g, (_, at) =>
-        `"parentId":"${leaf}","id":"${leaf = `${serial}.${at}`}"`);
-  for (let size = first.length, serial = 0; size < megabytes * 1e6;) {
-    size += out.writeSync(new TextEncoder().encode(copy(serial++)));
+      : turn.replace(/"id":"\w{8}","parentId":"\w{8}"/g, () =>
+        `"parentId":"${leaf}","id":"${leaf = (++serial).toString(16).padStart(8, "0")}"`);
+  for (let size = first.length; size < megabytes * 1e6;) {
+    size += out.writeSync(new TextEncoder().encode(copy()));
   }
   return { id, file };
 }

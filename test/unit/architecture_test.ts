@@ -14,7 +14,7 @@ const SOURCE = new Map(
 
 function importsOf(path: string, { types = true } = {}) {
   const found = SOURCE.get(path).matchAll(
-    /(?:^(?:import|export)( type)?\b[^;`]*?\bfrom |\bimport\()"([^"]+)"/gm,
+    /(?:^(?:import|export)( type)?\b[^;`]*?\bfrom |\bimport(?:\.meta\.resolve)?\()"([^"]+)"/gm,
   );
   return [...found].filter(([, type, name]) =>
     (types || !type) && !(name.startsWith("node:") && path.endsWith("pi/tui.ts"))
@@ -70,7 +70,10 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
     }
     done.add(path);
   };
-  ["mod.ts", ...under("cmd")].forEach((entry) => visit(entry, []));
+  const parts = under("lib/harness").filter((path) =>
+    /\/\w+\/\w+\/(sessions|headless|tui)\.ts$/.test(path)
+  );
+  ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
   assert.deepEqual([...SOURCE.keys()].filter((path) => !done.has(path)), []);
 });
 

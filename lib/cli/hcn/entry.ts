@@ -1,18 +1,18 @@
 /** hcn's commands. Each is loaded only when it runs. */
 import { tell } from "../../system/output.ts";
 import { messageOf, Refusal } from "../../system/refusal.ts";
-import type { Entry, Handler } from "../main.ts";
+import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCN } from "./program.ts";
 
+const settings = lazy(import.meta.resolve("./inspect.ts"), "inspect");
+const preview = lazy(import.meta.resolve("./preview.ts"), "preview");
+
 const HANDLERS = {
-  sessions: async (args) => (await import("./sessions.ts")).sessions(args),
-  inspect: async (args) =>
-    args.has("native-settings")
-      ? (await import("./inspect.ts")).inspect(args)
-      : (await import("./preview.ts")).preview(args),
-  run: async (args) => (await import("./run.ts")).run(args),
-  interactive: async (args) => (await import("./interactive.ts")).interactive(args),
-  doctor: async (args) => (await import("./doctor.ts")).doctor(args),
+  sessions: lazy(import.meta.resolve("./sessions.ts"), "sessions"),
+  inspect: (args, raw) => (args.has("native-settings") ? settings : preview)(args, raw),
+  run: lazy(import.meta.resolve("./run.ts"), "run"),
+  interactive: lazy(import.meta.resolve("./interactive.ts"), "interactive"),
+  doctor: lazy(import.meta.resolve("./doctor.ts"), "doctor"),
 } satisfies Record<string, Handler>;
 
 function report(error: unknown): number {

@@ -1,27 +1,27 @@
 /** hcom's commands. Each is loaded only when it runs. */
 import { HARNESS_NAMES } from "../../harness/registry.ts";
-import type { Entry, Handler } from "../main.ts";
+import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCOM } from "./program.ts";
 
-const launches = HARNESS_NAMES.map((harness): [string, Handler] => [
+const launch = lazy(import.meta.resolve("./launch.ts"), "launch");
+const launches = HARNESS_NAMES.map((
   harness,
-  async (_, raw) => (await import("./launch.ts")).launch(harness, raw),
-]);
+): [string, Handler] => [harness, (args, raw) => launch(args, [harness, ...raw])]);
 
 export const hcom: Entry = {
   program: HCOM,
   handlers: {
     ...Object.fromEntries(launches),
-    resume: async (args) => (await import("./launch.ts")).resume(args),
-    fork: async (args) => (await import("./launch.ts")).fork(args),
-    attend: async (args) => (await import("./launch.ts")).attendWindow(args),
-    report: async (args) => (await import("./report.ts")).report(args),
-    ask: async (args) => (await import("./ask.ts")).ask(args),
-    approvals: async (args) => (await import("./approvals.ts")).approvals(args),
-    approve: async (args) => (await import("./approvals.ts")).answer(args),
-    start: async (args) => (await import("./start.ts")).start(args),
-    stop: async (args) => (await import("./stop.ts")).stop(args),
-    list: async (args) => (await import("./list.ts")).list(args),
-    events: async (args) => (await import("./events.ts")).events(args),
+    resume: lazy(import.meta.resolve("./launch.ts"), "resume"),
+    fork: lazy(import.meta.resolve("./launch.ts"), "fork"),
+    attend: lazy(import.meta.resolve("./launch.ts"), "attendWindow"),
+    report: lazy(import.meta.resolve("./report.ts"), "report"),
+    ask: lazy(import.meta.resolve("./ask.ts"), "ask"),
+    approvals: lazy(import.meta.resolve("./approvals.ts"), "approvals"),
+    approve: lazy(import.meta.resolve("./approvals.ts"), "answer"),
+    start: lazy(import.meta.resolve("./start.ts"), "start"),
+    stop: lazy(import.meta.resolve("./stop.ts"), "stop"),
+    list: lazy(import.meta.resolve("./list.ts"), "list"),
+    events: lazy(import.meta.resolve("./events.ts"), "events"),
   },
 };

@@ -66,22 +66,23 @@ async function carryOut(store: Store, intent: Intent, args: Args): Promise<numbe
 }
 
 /** Takes hcom's own flags out of a command line that is otherwise the harness's. */
-function divide(raw: readonly string[]): [own: Args, native: string[]] {
+function divide(raw: readonly string[]): [own: string[], native: string[]] {
   const [own, native, left]: string[][] = [[], [], [...raw]];
   while (left.length > 0 && left[0] !== "--") {
     const isOwn = Object.hasOwn(LAUNCH_FLAGS, flagName(left[0])?.slice(2) ?? "");
     (isOwn ? own : native).push(...left.splice(0, isOwn && !left[0].includes("=") ? 2 : 1));
   }
-  return [new Args(LAUNCH_FLAGS, own), [...native, ...left]];
+  return [own, [...native, ...left]];
 }
 
-export async function launch(harness: HarnessName, raw: string[]): Promise<number> {
-  const [args, native] = divide(raw);
+export async function launch(_: Args, [harness, ...raw]: string[]): Promise<number> {
+  const [own, native] = divide(raw);
+  const args = await Args.parse(LAUNCH_FLAGS, own);
   args.expect(0);
   const env = Deno.env.toObject();
   const cwd = realFolder(args.get("dir") ?? ".");
   if (!cwd) throw new UsageError(`${args.get("dir") ?? "."} is not a folder.`);
-  const intent = await launching(harness, native, { env, cwd }, namingOf(args));
+  const intent = await launching(harness as HarnessName, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });
   return await carryOut(store, intent, args);
 }

@@ -1,6 +1,7 @@
 import type { Headless } from "../dialect.ts";
 import { AppServerDialect } from "./app_server.ts";
 import { ExecDialect } from "./exec.ts";
+import { nativeBinary } from "./launcher.ts";
 import { configFlags, modelConfig } from "./overrides.ts";
 import type { CodexSession } from "./rollout.ts";
 
@@ -21,10 +22,12 @@ export const headless: Headless<CodexSession> = {
     ],
     input: prompt,
     dialect: new ExecDialect(),
+    unwrap: nativeBinary,
   }),
 
   verified: (saved, prompt) => ({
     args: ["app-server", ...configFlags(modelConfig(saved)), "--listen", "stdio://"],
     dialect: new AppServerDialect(saved, prompt),
+    unwrap: nativeBinary,
   }),
 };

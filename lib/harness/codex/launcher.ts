@@ -1,4 +1,4 @@
-/** Sees through npm's launcher, which on Node 20 would stay as the agent's parent. */
+/** Sees through npm's launcher, which costs a start of Node and, on Node 20, stays as the agent's parent. */
 import type { Env } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
 import { dirname } from "../../system/paths.ts";

@@ -9,7 +9,7 @@ interface Rollout extends SessionFile {
   revert: string | undefined;
 }
 
-const NAME = /^rollout-[^_]*-([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?$/;
+const NAME = /^rollout-(?:[\dT-]{19}|[^_]*)-([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?$/;
 
 export function codexHome({ env, cwd }: Place): string {
   return resolve(cwd, env.CODEX_HOME || `${homeOf(env)}/.codex`);
@@ -44,7 +44,7 @@ export function liveRollout<File extends Omit<Rollout, "id">>(
   if (rivals.length === 1) return rivals[0];
   if (!rivals.every(({ revert }) => revert?.[14] === "7")) return undefined;
   const time = ({ revert }: File): string => revert?.slice(0, 13) ?? "";
-  const [newest, next] = rivals.toSorted((a, b) => time(b).localeCompare(time(a)));
+  const [newest, next] = rivals.toSorted((a, b) => time(a) < time(b) ? 1 : -1);
   return time(newest) === time(next) ? undefined : newest;
 }
 
@@ -68,5 +68,14 @@ export function locate(id: string, place: Place, maxEntries: number): string {
 
 export function list(place: Place, maxEntries: number): SessionFile[] {
   const files = scan(`${codexHome(place)}/sessions`, 3, "", maxEntries);
-  return [...Map.groupBy(files, ({ id }) => id).values()].flatMap((own) => liveRollout(own) ?? own);
+  // Only a revert or packing gives a thread a second file, so the others need no grouping.
+  const shared = new Set(
+    files.filter(({ revert, path }) => revert || path.endsWith(".zst")).map(({ id }) => id),
+  );
+  if (shared.size === 0) return files;
+  const groups = Map.groupBy(files.filter(({ id }) => shared.has(id)), ({ id }) => id);
+  return [
+    ...files.filter(({ id }) => !shared.has(id)),
+    ...groups.values().flatMap((own) => [liveRollout(own) ?? own].flat()),
+  ];
 }

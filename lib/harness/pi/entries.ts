@@ -100,11 +100,18 @@ function leafBranch(path: string, newestFirst: Iterator<Entry>): Iterable<Entry>
   return tree.branch(leaf);
 }
 
+/**
+ * Most sessions never branch, and then the last settings in the file are the answer and no entry
+ * need be kept. For any other session the result is undefined, and the branch has to be walked.
+ */
 export class EntryFold implements Fold<SavedSession> {
   #path: string;
   #id: string;
   #header: Header | undefined;
-  #entries: Entry[] = [];
+  #last: Entry | undefined;
+  #settings: Entry = { id: NO_ID, parent: null };
+  /** The ids as numbers, to find a repeat in little memory. A false repeat costs only the walk. */
+  #chain: number[] | undefined = [];
 
   constructor(path: string, id: string) {
     this.#path = path;
@@ -112,13 +119,21 @@ export class EntryFold implements Fold<SavedSession> {
   }
 
   add(record: JsonObject): void {
-    if (!this.#header) this.#header = headerOf(record, this.#path, this.#id);
-    else if (record.type === "session") throw wrongHeader(this.#path, this.#id);
-    else this.#entries.push(entryOf(record));
+    if (!this.#header) return void (this.#header = headerOf(record, this.#path, this.#id));
+    if (record.type === "session") throw wrongHeader(this.#path, this.#id);
+    const entry = entryOf(record);
+    if (entry.id === NO_ID || entry.parent !== (this.#last?.id ?? null)) this.#chain = undefined;
+    this.#chain?.push(parseInt(entry.id, 36) || 0);
+    this.#last = entry;
+    Object.assign(this.#settings, entry);
   }
 
-  result(): SavedSession {
+  result(): SavedSession | undefined {
     if (!this.#header) throw wrongHeader(this.#path, this.#id);
-    return settingsOf(this.#header, this.#entries.toReversed().values(), true);
+    const repeats = Float64Array.from(this.#chain ?? []).sort().some((id, at, all) =>
+      id === all[at - 1]
+    );
+    if (!this.#header.linear && (!this.#chain || repeats)) return undefined;
+    return settingsOf({ ...this.#header, linear: true }, [this.#settings].values(), true);
   }
 }
