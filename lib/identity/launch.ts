@@ -11,7 +11,11 @@ import type { Instance } from "./model.ts";
 import { agentEnvironment, type Departure, supervise } from "./supervise.ts";
 import { openWindow } from "./window.ts";
 
-async function prepare(store: Store, intent: Intent): Promise<[Instance, Launch]> {
+async function prepare(
+  store: Store,
+  intent: Intent,
+  announce?: (instance: Instance) => void,
+): Promise<[Instance, Launch]> {
   const { claim, harness, place, saved, options, prompt } = intent;
   await settle(store, claim.name);
   const instance = reserve(store, { ...claim, mode: "tui", launcher: ownIdentity() });
@@ -24,17 +28,16 @@ async function prepare(store: Store, intent: Intent): Promise<[Instance, Launch]
     };
     const env = agentEnvironment(place.env, store, instance);
     const fork = claim.origin === "forked";
-    return [
-      instance,
-      await prepareLaunch(harness, {
-        place: { ...place, env },
-        saved,
-        fork,
-        options,
-        prompt,
-        tracking,
-      }),
-    ];
+    const launch = await prepareLaunch(harness, {
+      place: { ...place, env },
+      saved,
+      fork,
+      options,
+      prompt,
+      tracking,
+    });
+    announce?.(instance);
+    return [instance, launch];
   } catch (error) {
     rollBack(store, instance);
     throw error;
@@ -48,8 +51,7 @@ export async function launchHere(
   announce: (instance: Instance) => void,
 ): Promise<Departure> {
   using foreground = new Foreground();
-  const [instance, launch] = await prepare(store, intent);
-  announce(instance);
+  const [instance, launch] = await prepare(store, intent, announce);
   return await supervise(store, instance, launch, foreground, intent.facts);
 }
 

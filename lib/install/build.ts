@@ -60,7 +60,6 @@ export function compile(out: string): string {
       "compile",
       "--quiet",
       "--no-prompt",
-      "--no-lock",
       "--no-npm",
       "--no-check",
       `-P=${name}`,

@@ -69,7 +69,7 @@ export function install(chosenRoot: string, extras: Record<string, string>): str
     replaceFile(`${root}/${path}`, text, mode);
   }
   new Deno.Command(`${library}/deno`, {
-    args: ["cache", "--no-lock", "--no-npm", "cmd/reset-hook.ts", "lib/reset/gate.ts"],
+    args: ["cache", "--no-npm", "cmd/reset-hook.ts", "lib/reset/gate.ts"],
     cwd: library,
     env: cache,
   }).outputSync();

@@ -1,6 +1,7 @@
 /** The deliverer: waits for the turn to end, clears the context, and pastes the continuation once. */
 import { RUNTIMES } from "../harness/runtimes.ts";
 import { sha256 } from "../system/digest.ts";
+import { which } from "../system/executable.ts";
 import { isAlive } from "../system/process.ts";
 import { selfCommand } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";
@@ -85,8 +86,11 @@ class Delivery {
   async #pin(): Promise<void> {
     const { pins: foreground } = await this.#watch.look();
     const { origin: { pane, session }, host_goal } = this.#reset;
-    const { folder, path: state } = this.#ledger.store;
-    const foreman = `BATON_HOME=${shellWords([folder])} ${shellWords(selfCommand("foreman"))}`;
+    const state = this.#ledger.store.path;
+    const own = selfCommand("foreman");
+    // The bare name where it is ours, since that is what a harness's allow rule names.
+    const onPath = which("foreman", Deno.env.toObject(), "/");
+    const foreman = onPath && Deno.realPathSync(onPath) === own[0] ? "foreman" : shellWords(own);
     const input = `${instructions(foreman, pane.id, this.#stow, host_goal !== null)}\n${
       envelopeLine({ foreground, session, state, stow: this.#stow })
     }`;

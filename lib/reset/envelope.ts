@@ -75,7 +75,7 @@ export function readPrompt(prompt: string): Reading {
   };
 }
 
-/** `foreman` is the shell text that runs it against the right state; `where` names pane and stow. */
+/** `foreman` is the shell text that runs that command. */
 export function instructions(
   foreman: string,
   pane: string,

@@ -84,7 +84,7 @@ export function refreshed(receipt: Receipt, now: Goal | null): Partial<Receipt> 
 }
 
 /** Codex takes no budget of zero, and any other would be new. So a spent goal has no successor. */
-export function successorOf(
+function successorOf(
   receipt: Receipt,
 ): Pick<Goal, "objective" | "status" | "tokenBudget"> | undefined {
   const { source_goal: goal, resume_status: status } = receipt;

@@ -65,20 +65,10 @@ export interface Pin {
   pid: number;
 }
 
-export const PHASES = [
-  "prepared",
-  "quiescing",
-  "retiring",
-  "retired",
-  "restoring",
-  "restored",
-  "verified",
-] as const;
-
 /** The journal of one goal transfer. It is saved before each mutation and read before each retry. */
 export interface Receipt {
   schema_version: 2;
-  phase: typeof PHASES[number];
+  phase: "prepared" | "quiescing" | "retiring" | "retired" | "restoring" | "restored" | "verified";
   server: ServerAddress;
   source_thread: string;
   /** The newest snapshot; its usage is final from `retired` on. */

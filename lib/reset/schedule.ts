@@ -1,12 +1,14 @@
 /** `foreman reset`: every check that can be made while the context is still there, then the handover. */
-import { findCaller } from "../harness/caller.ts";
+import { findCaller, toolOf } from "../harness/caller.ts";
 import { discover } from "../harness/codex/server.ts";
 import { RUNTIMES } from "../harness/runtimes.ts";
 import { inputBox } from "../harness/screen.ts";
 import type { Env } from "../system/environment.ts";
-import { commandLine, ownIdentity, type ProcessId } from "../system/process.ts";
+import { readObject } from "../system/files.ts";
+import { asObject } from "../system/json.ts";
+import { commandLine, environmentOf, ownIdentity, type ProcessId } from "../system/process.ts";
 import { selfCommand } from "../system/self.ts";
-import type { Store } from "../system/store.ts";
+import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
 import { callerBinding } from "./binding.ts";
@@ -74,6 +76,19 @@ async function assertHook({ runtime, cwd }: Binding, env: Env, running: Running)
       `Nothing would verify the continuation: ${problem}. Run \`foreman hooks add ${runtime}\`.`,
     );
   }
+}
+
+/** A shell profile can give a tool call other state than the harness gives its hooks. */
+function assertSameState(store: Store, { runtime, home }: Binding, pid: number): void {
+  const fromSettings = runtime === "claude" && asObject(readObject(`${home}/settings.json`)?.env);
+  const env = { ...environmentOf(pid), ...fromSettings } as Env;
+  if (!env.HOME || stateFolder(env) === store.folder) return;
+  throw refuse(
+    "reset_cannot_finish",
+    `The hook would read ${
+      stateFolder(env)
+    }, not ${store.folder}. Start ${runtime} with the same BATON_HOME.`,
+  );
 }
 
 async function prepareGoal(
@@ -159,6 +174,12 @@ export async function schedule(
   await assertReady(stow);
   assertAtRest(ledger, stow.id);
   const agent = await checkPane(binding);
+  // Codex's hooks run under its server, which is also this command's ancestor.
+  assertSameState(
+    store,
+    binding,
+    toolOf(caller.process) === "codex" ? caller.process.pid : agent.pid,
+  );
   const receipt = binding.runtime === "codex"
     ? await prepareGoal(ledger, binding, agent, env)
     : null;

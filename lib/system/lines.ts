@@ -1,6 +1,6 @@
 /** The one line reader. It cuts bytes at LF alone, so U+2028 and split UTF-8 are not its concern. */
 
-export const NEWLINE = 10;
+const NEWLINE = 10;
 
 export class LineTooLong extends Error {
   constructor(limit: number) {

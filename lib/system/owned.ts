@@ -7,7 +7,7 @@ import { living, pidsWithVariable, probe, type ProcessId, sameProcess } from "./
 import { until } from "./wait.ts";
 
 /** How long a process has between SIGTERM and SIGKILL. */
-export const GRACE_MS = 5000;
+const GRACE_MS = 5000;
 
 const PREFIX = "BATON_OWNER_";
 

@@ -127,6 +127,18 @@ export function executableOf(pid: number): string {
   return stdout.replace(/\n$/, "");
 }
 
+/** The variables that a process was started with. On macOS a value ends at the next `NAME=`. */
+export function environmentOf(pid: number): Record<string, string> {
+  const words = LINUX
+    ? utility("cat", [`/proc/${pid}/environ`]).stdout.split("\0")
+    : utility("ps", ["-Eww", "-o", "command=", "-p", String(pid)]).stdout.trimEnd().split(
+      / (?=\w+=)/,
+    );
+  return Object.fromEntries(
+    words.flatMap((word) => word.includes("=") ? [word.split(/=(.*)/s, 2)] : []),
+  );
+}
+
 /** The pids whose environment holds exactly this `NAME=VALUE`. */
 export function pidsWithVariable(assignment: string): number[] {
   const lines = LINUX

@@ -45,7 +45,7 @@ export interface RunRequest {
 }
 
 /** The default inactivity limit while approvals are relayed. Other runs have none. */
-export const INACTIVITY_SECONDS = 900;
+const INACTIVITY_SECONDS = 900;
 /** The longest that a timer can run. */
 export const MAX_SECONDS = 2_000_000;
 

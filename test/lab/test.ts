@@ -2,9 +2,11 @@
 import { enter } from "./enter.ts";
 import { CACHE, HARNESSES, PROJECT } from "./harnesses.ts";
 
+// Only the tests use the lock file: with it, every command would fetch their packages.
+const LOCK = ["--lock=deno.lock", "--frozen"];
 // Inside the lab there is no network, so the tests' npm packages are fetched here.
 const cached = new Deno.Command(Deno.execPath(), {
-  args: ["cache", "--quiet", "test/unit/property.ts", "test/lab/schema.ts"],
+  args: ["cache", "--quiet", ...LOCK, "test/unit/property.ts", "test/lab/schema.ts"],
   cwd: PROJECT,
   stderr: "inherit",
 }).outputSync();
@@ -12,7 +14,15 @@ if (!cached.success) Deno.exit(1);
 
 Deno.mkdirSync(CACHE, { recursive: true });
 const report = `${CACHE}/report-${Deno.pid}.xml`;
-const args = ["test", "-A", "--no-check", "--parallel", `--junit-path=${report}`, ...Deno.args];
+const args = [
+  "test",
+  "-A",
+  ...LOCK,
+  "--no-check",
+  "--parallel",
+  `--junit-path=${report}`,
+  ...Deno.args,
+];
 const code = await enter(HARNESSES, args);
 
 const xml = await Deno.readTextFile(report).catch(() => "");

@@ -32,7 +32,6 @@ for (const page of PAGES.filter((path) => blocks(read(path), "sh").length > 0)) 
   labTest(`the commands in ${page} work (needs tmux and jq)`, async (lab) => {
     provideDeno(lab);
     await codexSession(lab);
-    lab.write(`${lab.home}/.claude/settings.json`, { permissions: { defaultMode: "default" } });
     lab.model.when("release folder", [{ shell: "mkdir release" }]);
     for (const block of blocks(read(page), "sh")) {
       if (block.startsWith("# In the foreman's own tool call")) {

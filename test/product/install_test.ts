@@ -100,7 +100,10 @@ for (const [shell, args] of Object.entries(COMPLETE)) {
     const offers = async (...words) => (await lab.ok([hostProgram(shell), ...args(words)])).stdout;
     assert.match(await offers("hcom", "res"), /resume/);
     assert.match(await offers("hcn", "run", "--native-a"), /--native-approvals/);
-    assert.match(await offers("foreman", "reset-reconcile", "--outcome", ""), /delivered\s+failed/);
+    assert.match(
+      await offers("foreman", "reset-reconcile", "--outcome", ""),
+      /^delivered\s[^]*failed/,
+    );
     assert.doesNotMatch(await offers("hcom", ""), /attend/);
   }, needs(shell));
 }

@@ -149,6 +149,25 @@ foremanTest(
 );
 
 foremanTest(
+  "state that only the tool call knows of is refused, as the hook would not find it",
+  "claude",
+  { bind: false },
+  async (foreman, lab) => {
+    const stow = lab.write("stow.json", {
+      id: "s",
+      capture: "c",
+      unresolved_work: [],
+      gaps: [],
+      required_reads: [lab.write("notes", "")],
+    });
+    const printed = await foreman.tool(
+      `export BATON_HOME=${lab.root}/other; foreman bind && foreman stow --record ${stow} && foreman reset --explicit-reset`,
+    );
+    assert.match(printed, /reset_cannot_finish.*same BATON_HOME/);
+  },
+);
+
+foremanTest(
   "a foreman that resumes in another pane keeps its records",
   "claude",
   {},

@@ -22,7 +22,7 @@ export function followInstructions(lab: Lab, count = 1, then: Step = { say: "car
     (
       { prompt },
     ) => [
-      ...[...prompt.matchAll(/: (BATON_HOME=.*)/g)].slice(0, count).map(([, shell]) => ({ shell })),
+      ...[...prompt.matchAll(/: (foreman .*)/g)].slice(0, count).map(([, shell]) => ({ shell })),
       then,
     ],
   );

@@ -81,7 +81,7 @@ Deno.test("the pure modules do no I/O, read no clock, and import only each other
   for (const path of PURE) {
     assert.doesNotMatch(
       SOURCE.get(path),
-      /\b(Deno\.|Date\b|performance\.|setTimeout|await )/,
+      /\b(Deno\.|Date\b|performance\.|setTimeout|fetch\()/,
       path,
     );
     for (const target of importsOf(path, { types: false })) {

@@ -24,7 +24,7 @@ function extraRoots(rules: Record<string, string>, cwd: string): string[] {
 }
 
 /** The config keys that recreate the recorded sandbox. */
-export function sandboxConfig({ sandbox, cwd, path }: CodexSession): JsonObject {
+function sandboxConfig({ sandbox, cwd, path }: CodexSession): JsonObject {
   switch (sandbox.mode) {
     case "unknown":
       throw badSettings(

@@ -2,7 +2,7 @@
 import { asObject, isAbsent, type JsonObject, sameJson } from "../../system/json.ts";
 import type { Permissions, Reviewer } from "../saved.ts";
 
-export const READ_ONLY_PROFILE: JsonObject = {
+const READ_ONLY_PROFILE: JsonObject = {
   type: "managed",
   network: "restricted",
   file_system: {

@@ -44,7 +44,7 @@ function fileOf(socket: string): ServerAddress["file"] | undefined {
 }
 
 /** The socket that a Codex UI was told to use, if it was started with one. */
-export function remoteSocket(pid: number): string | undefined {
+function remoteSocket(pid: number): string | undefined {
   return /(?:^|\0)--remote[\0=]unix:\/\/(\/[^\0]+)/.exec(
     commandLine(pid).join("\0").split("\0--\0")[0],
   )?.[1];

@@ -34,16 +34,14 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
  * The live one among a thread's files. A plain file hides its packed twin, and a revert makes
  * earlier files stale. Reverts are named by UUID v7, whose first 48 bits are the time.
  */
-export function liveRollout<File extends Omit<Rollout, "id">>(
-  files: readonly File[],
-): File | undefined {
+function liveRollout(files: readonly Rollout[]): Rollout | undefined {
   if (files.length === 1) return files[0];
   const distinct = files.filter(({ path }) => !files.some((other) => `${other.path}.zst` === path));
   const reverts = distinct.filter(({ revert }) => revert !== undefined);
   const rivals = reverts.length > 0 ? reverts : distinct;
   if (rivals.length === 1) return rivals[0];
   if (!rivals.every(({ revert }) => revert?.[14] === "7")) return undefined;
-  const time = ({ revert }: File): string => revert?.slice(0, 13) ?? "";
+  const time = ({ revert }: Rollout): string => revert?.slice(0, 13) ?? "";
   const [newest, next] = rivals.toSorted((a, b) => time(a) < time(b) ? 1 : -1);
   return time(newest) === time(next) ? undefined : newest;
 }
