@@ -313,10 +313,10 @@ labTest("every refusal is recorded, and no child runs", async (lab) => {
   assert.equal(lab.read("ran"), null);
 });
 
-labTest("a signal between ready and the spawn is a refusal", async (lab) => {
+labTest("a spawn that the system refuses, after ready, is a refusal", async (lab) => {
   const id = await piSession(lab);
-  lab.program("pi", "touch ran");
-  // A full pipe holds hcn at `ready` until the signal has been sent.
+  lab.program("pi", `touch ${lab.root}/ran`);
+  // A full pipe holds hcn at `ready` until its folder has gone.
   const path = `${lab.root}/full`;
   await lab.ok(["mkfifo", path]);
   const fill =
@@ -331,9 +331,9 @@ labTest("a signal between ready and the spawn is a refusal", async (lab) => {
     async () =>
       (await lab.run(["pgrep", "-P", String(hcn.child.pid), "-f", "kind.:.ready"])).code === 0,
   );
-  hcn.child.kill("SIGTERM");
-  const { stdout } = await lab.run(["cat", path]);
-  assert.deepEqual([foldControl(stdout.trimStart(), LAUNCH), lab.read("ran")], [{
+  Deno.renameSync(lab.cwd, `${lab.cwd}-gone`);
+  const { stdout } = await lab.run(["cat", path], { cwd: "/" });
+  assert.deepEqual([foldControl(stdout.trimStart(), LAUNCH), lab.read("../ran")], [{
     state: "refused",
     reason: "spawn-rejected",
   }, null]);

@@ -2,6 +2,8 @@
  * The door to the lab: `enter.ts HARNESS... -- DENO_ARGS`. It fetches the harnesses, installs this
  * checkout into `.lab/`, and runs Deno in a network namespace that has only loopback.
  */
+import { endOwned, ownerMark } from "../../lib/system/owned.ts";
+import { onSignals, STOP_SIGNALS } from "../../lib/system/signals.ts";
 import { CACHE, fetchHarness, PROJECT } from "./harnesses.ts";
 
 const LOOPBACK_ONLY = [
@@ -31,9 +33,14 @@ export async function enter(harnesses: string[], denoArgs: string[]) {
   }).output();
   if (!installed.success) return 1;
   const [program, ...args] = [...namespacePrefix(), Deno.execPath(), ...denoArgs];
-  const child = new Deno.Command(program, { args, cwd: PROJECT, env: { LAB_ENTERED: "1" } })
-    .spawn();
-  return (await child.status).code;
+  const run = crypto.randomUUID();
+  const env = { LAB_ENTERED: run, ...ownerMark(run) };
+  const child = new Deno.Command(program, { args, cwd: PROJECT, env }).spawn();
+  // An interrupted run has had no chance to end its harnesses.
+  using _signals = onSignals(STOP_SIGNALS, () => endOwned(run));
+  const { code } = await child.status;
+  await endOwned(run);
+  return code;
 }
 
 if (import.meta.main) {

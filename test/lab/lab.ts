@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { ownerMark } from "../../lib/system/owned.ts";
 import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
 import { configureClaude, configureCodex, configureGrok, configurePi } from "./homes.ts";
 import { ScriptedModel } from "./model.ts";
@@ -53,6 +54,7 @@ export class Lab {
       DENO_NO_UPDATE_CHECK: "1",
       PI_OFFLINE: "1",
       LAB_ROOT: this.root,
+      ...ownerMark(Deno.env.get("LAB_ENTERED")!),
     };
     this.#linkPrograms();
     // Codex runs commands in a login shell, where /etc/profile replaces PATH.
