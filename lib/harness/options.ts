@@ -29,11 +29,18 @@ export function splitArguments(
   const options: NativeOption[] = [];
   const words: string[] = [];
   const left = [...args];
+  const known = Object.values(grammar).join(" ");
+  const valued = `${grammar.one} ${grammar.many} ${grammar.reserved}`;
   const nextIsWord = (): boolean => left.length > 0 && !left[0].startsWith("-");
   for (let arg: string | undefined; (arg = left.shift()) !== undefined;) {
-    const [, name, joined] = /^(--[\w-]+)=([^]*)$/.exec(arg) ?? /^(-[\w-]+)$/.exec(arg) ?? [];
+    // `-mo3` is `-m o3`, unless the harness has a flag of that whole name.
+    const attached = !listed(known, arg) && listed(valued, arg.slice(0, 2))
+      ? /^(-\w)=?([^]+)$/.exec(arg)
+      : null;
+    const [, name, joined] = attached ?? /^(--[\w-]+)=([^]*)$/.exec(arg) ??
+      /^(-[\w-]+)$/.exec(arg) ?? [];
     // `--` ends the options, unless one of the harness's own flags shows it to be a mere separator.
-    if (arg === "--" && listed(Object.values(grammar).join(" "), left[0]?.split("=")[0] || "--")) {
+    if (arg === "--" && listed(known, left[0]?.split("=")[0] || "--")) {
       continue;
     }
     if (arg === "--") words.push(...left.splice(0));

@@ -1,11 +1,11 @@
 /** `hcom start`: tracks a process that hcom did not launch. */
-import { type Caller, findCaller } from "../harness/caller.ts";
+import { type Caller, findCaller, toolOf } from "../harness/caller.ts";
 import { isHarness } from "../harness/registry.ts";
 import { locateSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
 import { commandLine, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
-import { markRunning, recordStop, reserve } from "./lifecycle.ts";
+import { markRunning, noteSession, recordStop, reserve } from "./lifecycle.ts";
 import { settle } from "./liveness.ts";
 import { allInstances } from "./lookup.ts";
 import { type Instance, type Profile, refuse } from "./model.ts";
@@ -15,7 +15,10 @@ import { storeVariables } from "./target.ts";
 function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean {
   if (sessionId !== undefined && row.sessionId === sessionId) return true;
   if (row.mode === "joined") {
-    return sessionId === undefined && row.sessionId === null && sameProcess(row.process, process);
+    // One Codex process can hold many threads; any other harness holds one session at a time.
+    const holdsOne = tool !== "codex" && toolOf(process) !== undefined;
+    return sameProcess(row.process, process) &&
+      (holdsOne || (sessionId === undefined && row.sessionId === null));
   }
   return sameProcess(row.process, process) ||
     (tool === "codex" && row.server?.pid === process.parent);
@@ -58,7 +61,13 @@ export async function join(
   await settle(store, name);
   return store.transaction(() => {
     const own = allInstances(store).filter((row) => isCaller(row, caller));
-    if (name === undefined && own.length > 0) return own[0].name;
+    if (name === undefined && own.length > 0) {
+      const [{ processId, mode, sessionId }] = own;
+      if (mode === "joined" && profile.sessionId && profile.sessionId !== sessionId) {
+        noteSession(store, processId, profile.sessionId, profile.sessionFile);
+      }
+      return own[0].name;
+    }
     for (const row of own) {
       if (row.mode !== "joined") {
         throw refuse(

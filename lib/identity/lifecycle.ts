@@ -165,6 +165,22 @@ export function rollBack(store: Store, { token, principal, origin }: Instance): 
   });
 }
 
+/**
+ * A harness that fails before it has any session, as on a mistyped flag, never became an agent.
+ * If it took a stopped agent's name, the name goes back. Returns whether it did.
+ */
+export function withdraw(store: Store, { processId, name }: Instance, exitCode: number): boolean {
+  return store.transaction(() => {
+    const row = instanceByProcess(store, processId);
+    if (!row || row.sessionId !== null || row.stopping || newestBindings(store, name).length < 2) {
+      return false;
+    }
+    rollBack(store, row);
+    record(store, row, "life", "withdrawn", { exit_code: exitCode });
+    return true;
+  });
+}
+
 /** Closes what an `ask` leaves open. Whatever it may have sent is recorded as unknown. */
 export function closeAsk(store: Store, processId: string): void {
   store.transaction(() => {

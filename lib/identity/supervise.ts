@@ -11,8 +11,7 @@ import { dirname } from "../system/paths.ts";
 import type { ProcessId } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
-import { orTimeout } from "../system/wait.ts";
-import { advance, markRunning, recordStop, rollBack } from "./lifecycle.ts";
+import { advance, markRunning, recordStop, rollBack, withdraw } from "./lifecycle.ts";
 import { runFolder } from "./liveness.ts";
 import type { Instance } from "./model.ts";
 
@@ -75,11 +74,11 @@ export async function supervise(
     neverStarted = !spawning || (error instanceof Refusal && error.reason === "spawn-rejected");
     throw error;
   } finally {
-    server?.release();
-    // Whatever the UI left running may still hold the FIFO.
-    if (server && !await orTimeout(server.keeper.exit, 2000)) await server.keeper.stop();
+    await server?.end();
     if (neverStarted) rollBack(store, instance);
-    else recordStop(store, processId, "exited", { exit_code: code });
+    else if (!code || !withdraw(store, instance, code)) {
+      recordStop(store, processId, "exited", { exit_code: code });
+    }
     remove(folder);
   }
   return { code, survivors: ownedProcesses(processId) };

@@ -57,8 +57,8 @@ export async function targetOf(
   }
   const unsaved = refuse(
     "not-resumable",
-    `${name}'s last session has no file, so there is nothing to resume. Start afresh with \`hcom ${tool} ` +
-      `--as ${name}\`, or adopt an earlier session from \`hcom events --agent ${name}\`.`,
+    `${name}'s last session had no turn, or has no file any more, so there is nothing to resume. ` +
+      "Launch or fork it again, or adopt one from `hcn sessions --all` with `hcom resume ID`.",
   );
   if (!sessionId) throw unsaved;
   const env = withChanges(base, profile.variables);

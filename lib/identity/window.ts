@@ -35,6 +35,7 @@ const TERMINAL = [
   "HERDR_PANE_ID",
 ];
 const START_MS = 45_000;
+const FIRST_MOMENT_MS = 1500;
 
 /** Returns, once the agent runs, the command that shows its window. */
 export async function openWindow(store: Store, handover: Handover, env: Env): Promise<string> {
@@ -42,10 +43,9 @@ export async function openWindow(store: Store, handover: Handover, env: Env): Pr
   const { name, principal, processId } = instance;
   const folder = runFolder(store, processId);
   const socket = tmuxSocket(env);
-  const hasStarted = (): boolean =>
-    readEvents(store, { principal }, 20).some(({ data }) =>
-      data.action === "started" && data.process_id === processId
-    );
+  const event = (...actions: string[]): JsonObject | undefined =>
+    readEvents(store, { principal }, 20).map(({ data }) => data)
+      .find((data) => data.process_id === processId && actions.includes(data.action as string));
   try {
     writePrivate(`${folder}/handover.json`, JSON.stringify(handover));
     // A server that this starts outlives us, and gives its environment to every later pane.
@@ -59,11 +59,18 @@ export async function openWindow(store: Store, handover: Handover, env: Env): Pr
     ]], { socket, env: withoutMarks(withChanges(env, { ...inherited, ...INHERITED_SESSION })) });
     const [pid, pane] = printed.trim().split(" ");
     const attendant = identify(Number(pid));
-    await store.until(() => hasStarted() || !isAlive(attendant), { within: START_MS });
-    if (hasStarted()) return `tmux ${socket ? "switch-client" : "attach"} -t ${pane}`;
+    await store.until(() => event("started") || !isAlive(attendant), { within: START_MS });
+    // A harness that rejects a flag exits at once, and its window takes the message with it.
+    await store.until(() => event("bound") || !isAlive(attendant), {
+      within: FIRST_MOMENT_MS,
+      every: 100,
+    });
+    if (event("started") && !event("stopped", "withdrawn")?.exit_code) {
+      return `tmux ${socket ? "switch-client" : "attach"} -t ${pane}`;
+    }
     throw refuse(
       "launch-failed",
-      `${name} did not start in its window. Run it without --terminal to see why.`,
+      `${name} failed as it started in its window. Run it without --terminal to see why.`,
     );
   } finally {
     // The window swaps the token when it takes over, so this undoes only what was never taken.

@@ -1,9 +1,10 @@
 /** A server that lives exactly as long as one terminal UI, even if its launcher is killed. */
 import { Child, type Invocation } from "../system/child.ts";
 import { exists } from "../system/files.ts";
+import { signal } from "../system/owned.ts";
 import { dirname } from "../system/paths.ts";
 import { utility } from "../system/utility.ts";
-import { until } from "../system/wait.ts";
+import { orTimeout, until } from "../system/wait.ts";
 import { redirected } from "./descriptor.ts";
 import { refuse } from "./prepare.ts";
 
@@ -52,7 +53,8 @@ export class PrivateServer {
   async ready(ui: Invocation): Promise<Invocation> {
     const folder = dirname(this.#socket);
     const settled = (): boolean => exists(this.#socket) || exists(`${folder}/exited`);
-    await until(settled, { within: START_MS, every: 250, watch: folder });
+    // Not watched: Deno's watcher opens what it reports, and would hang on the FIFO.
+    await until(settled, { within: START_MS, every: 10 });
     if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
     const log = Deno.readTextFileSync(`${folder}/server.log`).trim().slice(-2000);
     throw refuse("spawn-rejected", `The agent's private server did not start. ${log}`);
@@ -61,5 +63,14 @@ export class PrivateServer {
   /** From now on only the UI keeps it alive. */
   release(): void {
     this.keeper.closeInput();
+  }
+
+  /** For when the UI has gone. Only the keeper's own group is ended; the agent's survivors stay. */
+  async end(): Promise<void> {
+    this.release();
+    // Whatever the UI left running may still hold the FIFO.
+    if (await orTimeout(this.keeper.exit, 2000)) return;
+    signal(-this.keeper.pid, "SIGKILL");
+    await this.keeper.exit;
   }
 }

@@ -1,8 +1,10 @@
 /** Binds a foreman to its pane and session, and finds that binding again. */
 import { findCaller } from "../harness/caller.ts";
+import { isHarness } from "../harness/registry.ts";
 import { isRuntime, RUNTIME_NAMES } from "../harness/runtime.ts";
 import { RUNTIMES } from "../harness/runtimes.ts";
 import { instanceByProcess } from "../identity/lookup.ts";
+import { findSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { isUuid, newId } from "../system/ids.ts";
@@ -69,8 +71,17 @@ function codexThread(store: Store, env: Env, view: PaneView, paneWasNamed: boole
   ) return thread;
   throw refuse(
     "pane_required",
-    "Under a shared Codex daemon the pane variables may be another pane's. Pass --pane.",
+    "Under a shared Codex daemon the pane variables may be another pane's. Pass --pane, or launch with `hcom codex --yolo`.",
   );
+}
+
+/** A tool call may have changed folder, so the session's own record comes first. */
+async function sessionFolder(runtime: string, session: string, env: Env): Promise<string> {
+  const here = Deno.cwd();
+  const saved = isHarness(runtime)
+    ? await findSession(runtime, session, { env, cwd: here }, {}).catch(() => undefined)
+    : undefined;
+  return realFolder(saved?.cwd ?? here) ?? here;
 }
 
 export interface BindRequest {
@@ -115,7 +126,7 @@ export async function bind(
   if (session === undefined) {
     throw refuse(
       "native_hint_missing",
-      `The pane does not know ${runtime}'s session. Run \`foreman hooks add ${runtime}\` (in Herdr, also its integration), then restart ${runtime}.`,
+      `The pane does not know ${runtime}'s session. Restart ${runtime}, after \`foreman hooks add ${runtime}\` if that is not done (in Herdr, also its integration).`,
     );
   }
   if (runtime === "codex" && pane.terminal === "tmux") await terminal.report(agent, session);
@@ -132,8 +143,9 @@ export async function bind(
   const all = allBindings(store);
   const occupant = all.find((other) => samePane(other.pane, pane));
   const earlier = all.find((other) => other.session === session) ?? occupant;
-  // A tool call may have changed folder; the session's own folder stands.
-  const cwd = earlier?.session === session ? earlier.cwd : realFolder(".") ?? "/";
+  const cwd = earlier?.session === session
+    ? earlier.cwd
+    : await sessionFolder(runtime, session, env);
   const identity = { runtime, session, cwd, home: RUNTIMES[runtime].home({ env, cwd }), pane };
   const ledger = new Ledger(store, earlier?.id ?? newId());
   using _lock = await ledger.lock();

@@ -159,7 +159,7 @@ class Delivery {
     );
     const isNew = async ({ hint }: Sight): Promise<boolean> =>
       this.#host
-        ? (await this.#host.loaded()).some((thread) => !before?.includes(thread))
+        ? await this.#host.hasFreshThread(before ?? [], origin.cwd)
         : hint !== undefined && hint !== origin.session;
     const cleared = await this.#watch.until(
       LIMIT_MS.clear,

@@ -1,4 +1,6 @@
 /** The gate: admits a continuation only if the records prove that it is the planned one, and once. */
+import { noteSession } from "../identity/lifecycle.ts";
+import { allInstances } from "../identity/lookup.ts";
 import { sha256 } from "../system/digest.ts";
 import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
@@ -71,21 +73,14 @@ class Proof {
       if (reasonOf(error) !== "binding_changed") throw error;
     });
     if (first === "twin") return "pass";
-    using _lock = await this.#ledger.lock();
+    // Giving up early would block a prompt that the other installed hook then admits.
+    using _lock = await this.#ledger.lock(DEADLINE_MS);
     if (await this.#prove() === "twin") return "pass";
     const { host_goal: receipt, origin } = this.#reset;
     await using host = receipt ? await CodexHost.open(receipt.server) : undefined;
     if (host) await this.#proveThread(host);
     const { session } = this.#claim;
-    const binding = this.#ledger.binding;
-    if (binding.session !== session) {
-      this.#ledger.saveBinding({
-        ...binding,
-        session,
-        generation: binding.generation + 1,
-        at: new Date().toISOString(),
-      });
-    }
+    this.#rebind();
     if (host) await this.#takeOver(host);
     const readBack = await this.#terminal.look();
     await assertPinned(this.#reset, readBack);
@@ -172,6 +167,32 @@ class Proof {
     await assertReady(this.#ledger.need("stow", this.#stow));
     assertAtRest(this.#ledger, this.#stow);
     return "proved";
+  }
+
+  /** An agent that joined hcom has no launch hook, so its row follows the session here. */
+  #rebind(): void {
+    const { store, binding } = this.#ledger;
+    const { session } = this.#claim;
+    if (binding.session === session) return;
+    store.transaction(() => {
+      this.#ledger.saveBinding({
+        ...binding,
+        session,
+        generation: binding.generation + 1,
+        at: new Date().toISOString(),
+      });
+      const joined = allInstances(store).find(({ mode, sessionId }) =>
+        mode === "joined" && sessionId === binding.session
+      );
+      if (joined) {
+        noteSession(
+          store,
+          joined.processId,
+          session,
+          asText(this.#payload.transcript_path) ?? null,
+        );
+      }
+    });
   }
 
   /** What ties a Codex thread to the pane: this one-time input, on the saved server, in the same folder. */

@@ -12,7 +12,7 @@ interface Kinds {
   reset: Reset;
 }
 
-/** The owner of a stow that was saved outside any bound pane. Every foreman can use it. */
+/** The owner of a stow that was saved outside any bound pane. A foreman gets it only by naming it. */
 export const UNBOUND = "";
 const LOCK_MS = 8000;
 
@@ -63,10 +63,8 @@ export class Ledger {
 
   /** Oldest first. */
   all<Kind extends keyof Kinds>(kind: Kind): Kinds[Kind][] {
-    const sql = "SELECT record FROM records WHERE kind = ? AND foreman IN (?, ?) ORDER BY rowid";
-    return this.store.all<{ record: Kinds[Kind] }>(sql, kind, this.id, UNBOUND).map(({ record }) =>
-      record
-    );
+    const sql = "SELECT record FROM records WHERE kind = ? AND foreman = ? ORDER BY rowid";
+    return this.store.all<{ record: Kinds[Kind] }>(sql, kind, this.id).map(({ record }) => record);
   }
 
   find<Kind extends keyof Kinds>(kind: Kind, id: string): Kinds[Kind] | undefined {
@@ -104,8 +102,8 @@ export class Ledger {
   }
 
   /** Keeps out every other change of binding, admission or goal, across several writes. */
-  async lock(): Promise<Disposable> {
-    const lock = await lockFile(`${this.store.folder}/foreman-${this.id}.lock`, LOCK_MS);
+  async lock(waitMs: number = LOCK_MS): Promise<Disposable> {
+    const lock = await lockFile(`${this.store.folder}/foreman-${this.id}.lock`, waitMs);
     if (lock) return lock;
     throw refuse("reset_busy", "Another step of this foreman's reset is running. Try again.");
   }

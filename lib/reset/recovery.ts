@@ -5,7 +5,7 @@ import type { Ledger } from "./ledger.ts";
 import type { Receipt, Reset } from "./model.ts";
 import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
 import { refuse } from "./reasons.ts";
-import { endedStatus, goalInTransit, isIntact, isWorking } from "./standing.ts";
+import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
 
 /** The row as it is once a dead deliverer is taken into account. */
 export function asItStands(reset: Reset): Reset {
@@ -97,9 +97,8 @@ export async function abandon(
   ledger.need("reset", stow);
   using _lock = await ledger.lock();
   const reset = finalize(ledger, stow);
-  const settled = ["delivered", "reconciled"].includes(reset.status) && !goalInTransit(reset);
-  if (reset.status === "abandoned" || settled) return { reset, replayed: true };
   const alive = await livenessOf(reset);
+  if (routeOf(reset, ledger.binding, alive) === "done") return { reset, replayed: true };
   if (alive.worker || alive.agent) {
     const pid = alive.worker ? reset.process?.pid : reset.agent.pid;
     throw refuse(

@@ -150,9 +150,18 @@ export async function schedule(
   const ledger = new Ledger(store, binding.id);
   const stow = stowId === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", stowId);
   if (!stow) {
-    throw refuse("stow_not_ready", "There is no stow. Save one with `foreman stow --record FILE`.");
+    throw refuse(
+      "stow_not_ready",
+      "This foreman has no stow. Save one with `foreman stow --record FILE`, or name one from before the bind with --stow.",
+    );
   }
   const earlier = ledger.find("reset", stow.id);
+  if (earlier && stowId === undefined && !hasWorker(earlier)) {
+    throw refuse(
+      "reset_ended",
+      `The newest stow, ${stow.id}, has had its reset. Save a new stow first.`,
+    );
+  }
   if (earlier) return { ledger, reset: replay(ledger, earlier), replayed: true };
 
   const caller = findCaller(env);

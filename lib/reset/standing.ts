@@ -18,9 +18,13 @@ export interface Liveness {
 }
 
 /** The source's goal may have been interrupted or cleared, and no successor has it yet. */
-export function goalInTransit({ host_goal: receipt }: Reset): boolean {
-  return receipt !== null && receipt.source_goal !== null && receipt.phase !== "prepared" &&
-    receipt.phase !== "verified";
+export function goalInTransit({ host_goal: receipt, error }: Reset): boolean {
+  // A goal that its user edited was left where it was, and is no longer this reset's to move.
+  if (error === "source_goal_changed" || error === "source_usage_changed") return false;
+  if (!receipt?.source_goal || receipt.phase === "verified") return false;
+  const untouched = ["prepared", "quiescing"].includes(receipt.phase) &&
+    receipt.retiring_turn === null;
+  return !untouched || receipt.target_thread !== null;
 }
 
 /** Nothing was typed and no goal was touched, so the old context is as it was. */

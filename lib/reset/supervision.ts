@@ -107,7 +107,11 @@ export function addHold(ledger: Ledger, input: unknown): Hold {
       );
     }
     const hold: Hold = { ...given, event_count: ledger.all("event").length, resumed_at: null };
-    if (sameJson(ledger.find("hold", hold.id) ?? hold, hold)) return ledger.put("hold", hold);
+    const earlier = ledger.find("hold", hold.id) ?? hold;
+    // A handoff must carry its stow's id, so one that events have overtaken is recorded anew.
+    const renews = earlier.kind === "handoff" && hold.kind === "handoff" &&
+      !isCurrent(ledger, earlier);
+    if (renews || sameJson(earlier, hold)) return ledger.put("hold", hold);
     throw refuse("record_conflict", `Hold ${hold.id} exists with other content. Use a new id.`);
   });
 }

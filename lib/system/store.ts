@@ -39,7 +39,7 @@ function explain(error: unknown, path: string): Refusal<StoreReason> {
   }
   const remedy = /full|space/i.test(text)
     ? "Free some disk space"
-    : "Make its folder writable, or set BATON_HOME";
+    : "Make its folder writable, leave the agent's sandbox, or set BATON_HOME";
   return new Refusal(
     "state-unusable",
     `${path} cannot be used: ${text}. ${remedy}, then try again.`,

@@ -46,6 +46,7 @@ export interface Rules {
 }
 
 export const STEP_MS = 30_000;
+export const STDERR_SHOWN = 4000;
 const EXIT_MS = 2000;
 const MAX_NESTING = 256;
 
@@ -275,7 +276,7 @@ export class TurnMachine {
       outcome: this.#outcome,
       verified: this.#verified,
       code,
-      stderr,
+      stderr: this.#withoutPrompt(stderr).slice(-STDERR_SHOWN),
     });
     const { cause, exitCode, failure, reason } = verdict;
     if (failure) {

@@ -8,11 +8,17 @@ import type { JsonObject } from "../system/json.ts";
 import { LineTooLong, readLines } from "../system/lines.ts";
 import type { ProcessId } from "../system/process.ts";
 import { messageOf } from "../system/refusal.ts";
-import { type Effect, type Input, type Rules, type Timer, TurnMachine } from "./machine.ts";
+import {
+  type Effect,
+  type Input,
+  type Rules,
+  STDERR_SHOWN,
+  type Timer,
+  TurnMachine,
+} from "./machine.ts";
 import type { Abort } from "./verdict.ts";
 
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
-const STDERR_KEPT = 4000;
 
 export interface Plan {
   /** `program` is a name, which is looked up on the child's `PATH`. */
@@ -41,10 +47,13 @@ export class Turn {
   #outbox = Promise.resolve();
   #room = Promise.withResolvers<void>();
   #cancelled = false;
+  #stderrKept: number;
 
   constructor({ invocation, unwrap, rules }: Plan, witness?: Witness) {
     this.#machine = new TurnMachine(rules, newId);
     this.#witness = witness;
+    // Enough to hold a quoted prompt whole, or it could not be taken out.
+    this.#stderrKept = STDERR_SHOWN + JSON.stringify(rules.prompt).length;
     this.events = new ReadableStream<TurnEvent>({
       start: (controller) => void (this.#controller = controller),
       pull: () => this.#room.resolve(),
@@ -94,7 +103,7 @@ export class Turn {
       this.#witness?.started(child.identity);
       const [{ code, survivors }, stderr] = await Promise.all([
         child.exit,
-        tailOf(child),
+        tailOf(child, this.#stderrKept),
         this.#read(child),
       ]);
       // Only a response that ran to its end may leave processes behind.
@@ -180,11 +189,11 @@ export class Turn {
   }
 }
 
-async function tailOf(child: Child): Promise<string> {
+async function tailOf(child: Child, kept: number): Promise<string> {
   const decoder = new TextDecoder();
   let tail = "";
   for await (const chunk of child.output("stderr")) {
-    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-STDERR_KEPT);
+    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-kept);
   }
   return tail.trim();
 }

@@ -283,3 +283,12 @@ labTest("a prompt file with a BOM and CRLF is the same prompt", async (lab) => {
   ]);
   assert.equal(lab.model.turns()[0].prompt, "one\ntwo é\n");
 });
+
+labTest(
+  "a long prompt that the harness quotes on stderr is kept out of the failure",
+  async (lab) => {
+    lab.program("codex", "printf 'bad input: ' >&2; cat >&2; exit 1");
+    const { last } = await lab.run(["hcn", "run", "codex", "--json", "a secret ".repeat(2000)]);
+    assert.equal(last.failure.message, "bad input: [prompt]");
+  },
+);

@@ -148,3 +148,26 @@ labTest("a Codex server that cannot start is reported, and the launch is undone"
   assert.match(stderr, /private server did not start[^]*sandbox_mode/);
   await lab.noProcessLeft();
 });
+
+tmuxTest(
+  "a mistyped flag fails the launch in its window, and costs a stopped agent nothing",
+  async (lab) => {
+    const luna = await visit(lab, "luna", ["pi", "--as", "luna"]);
+    await lab.ok(["hcom", "stop", "luna"]);
+    for (const [harness, flag] of [["codex", "--modle=x"], ["claude", "--permission-mode=manul"]]) {
+      const { code, stderr } = await lab.run([
+        "hcom",
+        harness,
+        "--as",
+        "luna",
+        "--terminal",
+        "tmux",
+        flag,
+      ]);
+      assert.match(stderr, new RegExp(`session is ${luna.session_id}[^]*launch-failed`));
+      assert.deepEqual([code, (await agent(lab, "luna")).principal], [1, luna.principal]);
+      await lab.noProcessLeft(/hcom|codex|claude/, 10_000);
+    }
+    assert.equal((await visit(lab, "luna", ["resume", "luna"])).principal, luna.principal);
+  },
+);

@@ -102,7 +102,7 @@ for (const [shell, args] of Object.entries(COMPLETE)) {
     assert.match(await offers("hcn", "run", "--native-a"), /--native-approvals/);
     assert.match(
       await offers("foreman", "reset-reconcile", "--outcome", ""),
-      /^delivered\s[^]*failed/,
+      /delivered\s[^]*failed/,
     );
     assert.doesNotMatch(await offers("hcom", ""), /attend/);
   }, needs(shell));

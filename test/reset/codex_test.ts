@@ -341,8 +341,9 @@ foremanTest("of two panes on one daemon, resetting one leaves the other alone", 
 foremanTest("an hcom agent resets on its private server and keeps its principal", "codex", {
   command: ["hcom", "codex", "--as", "boss", "--yolo"],
   bind: false,
+  prepare: (lab) => void (lab.env.BATON_HOME = `${lab.root}/it's #1 $x é%20 ${"long".repeat(20)}`),
 }, async (foreman, lab) => {
-  assert.match(await foreman.tool("foreman bind"), /"generation":1/);
+  assert.match(await foreman.tool("cd / && foreman bind"), /"generation":1/);
   const [before, codex] = [await agent(lab, "boss"), await observer(foreman)];
   await codex.set(before.session_id, { status: "paused", tokenBudget: 900 });
   followInstructions(lab, 4);
@@ -391,3 +392,33 @@ tmuxTest("Codex loads the plugin's quoted command, and blocks with it", async (l
   await pane.shows("invalid_reset_receipt");
   assert.deepEqual(lab.model.requests.all, []);
 });
+
+foremanTest(
+  "a goal that is edited while the reset waits is left alone, with the context intact",
+  "codex",
+  { prepare: daemon },
+  async (foreman, lab) => {
+    const codex = await observer(foreman);
+    automaticTurns(lab, []);
+    const [source, stow] = [await codex.thread(), await foreman.stow()];
+    const [gate, end] = [Promise.withResolvers(), Promise.withResolvers()];
+    const prompt = lab.model.prompt({
+      shell: "foreman reset --explicit-reset",
+      after: gate.promise,
+    }, { after: end.promise });
+    await foreman.pane.submit(prompt);
+    await lab.model.request(prompt);
+    await codex.set(source, { tokenBudget: 5000 }).then(gate.resolve);
+    await eventually(
+      "the wait",
+      async () => (await foreman.status(stow)).host_goal?.phase === "quiescing",
+    );
+    await codex.set(source, { tokenBudget: 9000 }).then(end.resolve);
+    const { error, route } = await foreman.settled(stow);
+    assert.deepEqual([error, route, (await codex.goal(source)).tokenBudget], [
+      "source_goal_changed",
+      "reset_again",
+      9000,
+    ]);
+  },
+);

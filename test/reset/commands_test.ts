@@ -106,12 +106,24 @@ foremanTest(
     assert.equal(await refusal(), "events_pending");
     await foreman.run("event", "ack", "1");
     assert.equal(await refusal(), "handoff_hold_required");
+    assert.equal((await hold(stow, "handoff", ["worker"])).event_count, 1);
     await hold("question", "waiting_for_user", ["worker"]);
     assert.equal(await refusal(), "user_hold_open");
     assert.equal((await foreman.run("hold", "resume", "question")).error, "record_conflict");
     await foreman.run("hold", "resume", "question", stow);
     await foreman.run("member", "resolve", "worker");
 
+    // A newer stow from an agent that is not bound is never this foreman's default.
+    const stranger = {
+      id: "theirs",
+      capture: "c",
+      unresolved_work: [],
+      gaps: [],
+      required_reads: [lab.write("theirs", "")],
+    };
+    await lab.ok(["foreman", "stow", "--record", lab.write("theirs.json", stranger)], {
+      env: { PI_SESSION_ID: "other" },
+    });
     lab.write("notes.md", "changed");
     assert.equal(await refusal(), "stow_not_ready");
     lab.write("notes.md", "the notes");

@@ -125,3 +125,22 @@ for (const terminal of ["tmux", "herdr"]) {
     await foreman.delivered(stow);
   });
 }
+
+foremanTest(
+  "an agent that joined hcom follows a reset, and a clear of its own at the next start",
+  "claude",
+  {},
+  async (foreman, lab) => {
+    const { principal } = JSON.parse(await foreman.tool("hcom start --as boss --json"));
+    const { accepted_session } = await foreman.delivered((await foreman.reset()).stow);
+    assert.partialDeepStrictEqual(await agent(lab, "boss"), {
+      principal,
+      session_id: accepted_session,
+    });
+    await foreman.pane.shows("carrying on");
+    await foreman.pane.submit("/clear");
+    await foreman.pane.shows(/^(?![^]*carrying on)/);
+    const again = JSON.parse(await foreman.tool("hcom start --json"));
+    assert.deepEqual([again.principal, again.session_id === accepted_session], [principal, false]);
+  },
+);

@@ -117,6 +117,7 @@ const row = fc.record({
       phase: fc.constantFrom("prepared", "retiring", "retired", "verified"),
       source_goal: fc.constant({}),
       target_thread: fc.constant(null),
+      retiring_turn: fc.constant(null),
     }),
   ),
   origin: fc.constant({ session: "old" }),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { splitArguments } from "../../lib/harness/options.ts";
 import { tui as claude } from "../../lib/harness/claude/tui.ts";
+import { tui as codex } from "../../lib/harness/codex/tui.ts";
 import { freshName, splitName } from "../../lib/identity/names.ts";
 import { askPs, isAlive, ownIdentity, parseStat } from "../../lib/system/process.ts";
 import { shellWords, toml, visible } from "../../lib/system/text.ts";
@@ -62,6 +63,11 @@ Deno.test("native options are told from the first prompt, or the doubt is named"
     options: [["--model", "m"]],
     prompt: "-x y",
   });
+  assert.deepEqual(splitArguments(codex.grammar, ["-mo3", "-ca=b"]).options, [["-m", "o3"], [
+    "-c",
+    "a=b",
+  ]]);
+  assert.throws(() => splitArguments(codex.grammar, ["-C/elsewhere"]), /for hcom to choose/);
   assert.throws(() => split("--new", "word"), /--new=VALUE/);
   assert.throws(() => split("--resume", "x"), /for hcom to choose/);
   assert.throws(() => split("two", "words"), /more than one prompt/);

@@ -4,7 +4,7 @@ import { deliver } from "../../reset/deliver.ts";
 import { Ledger } from "../../reset/ledger.ts";
 import { reasonOf } from "../../reset/reasons.ts";
 import type { Args } from "../../system/args.ts";
-import { print, printJson, tell } from "../../system/output.ts";
+import { draw, print, printJson, tell } from "../../system/output.ts";
 import { messageOf } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { visible } from "../../system/text.ts";
@@ -54,11 +54,8 @@ export const foreman: Entry = {
   },
   report(error): number {
     const [code, message] = [reasonOf(error), messageOf(error)];
-    tell(
-      Deno.stderr.isTerminal()
-        ? `foreman: ${message} [${code}]`
-        : JSON.stringify({ error: code, message, details: {} }),
-    );
+    if (Deno.stderr.isTerminal()) tell(`foreman: ${message} [${code}]`);
+    else draw(JSON.stringify({ error: code, message, details: {} }) + "\n");
     return 1;
   },
 };

@@ -24,7 +24,9 @@ export async function inspect(args: Args): Promise<number> {
       harness,
       unavailable(
         "invalid-request",
-        "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else.",
+        surplus
+          ? "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else."
+          : `${cwd === undefined ? "--cwd" : "--resume"} is required.`,
       ),
     )
     : await inspectSession({ harness, sessionId, cwd });

@@ -7,7 +7,8 @@ import { print, printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 
 const WHY: Partial<Record<ApproveReason, string>> = {
-  "request-unavailable": "The request is unknown, already answered, or ended with its process.",
+  "request-unavailable":
+    "The request is unknown, already answered, or ended with its process. `hcom approvals` shows the waiting ones by id.",
   "choice-unavailable":
     "The request does not offer that choice. `hcom approvals` shows its choices.",
   "self-approval": "An agent cannot answer its own request. Answer from another terminal.",

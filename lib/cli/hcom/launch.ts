@@ -15,6 +15,7 @@ import type { Instance } from "../../identity/model.ts";
 import { checkName, checkTag, displayName } from "../../identity/names.ts";
 import type { Departure } from "../../identity/supervise.ts";
 import { namesHolding } from "../../identity/target.ts";
+import { agentNamed } from "../../identity/views.ts";
 import { attend } from "../../identity/window.ts";
 import { Args, flagName, UsageError } from "../../system/args.ts";
 import { realFolder } from "../../system/files.ts";
@@ -54,6 +55,14 @@ function departed({ code, survivors }: Departure): number {
 }
 
 async function carryOut(store: Store, intent: Intent, args: Args): Promise<number> {
+  const { name, origin } = intent.claim;
+  const earlier = name !== undefined && origin !== "resumed" && origin !== "downgraded" &&
+    agentNamed(store, name);
+  if (earlier && earlier.status === "inactive" && earlier.resumable) {
+    tell(
+      `hcom: the name ${name} passes to a new agent. The old one's session is ${earlier.session_id}.`,
+    );
+  }
   if (!args.has("terminal")) {
     return departed(
       await launchHere(store, intent, (instance) => print(summary(instance, intent))),
@@ -96,7 +105,7 @@ export async function resume(args: Args): Promise<number> {
     const intent = await adoption(typed, env, namingOf(args));
     for (const holder of namesHolding(store, typed)) {
       tell(
-        `hcom: this adopts the session under a new principal. \`hcom resume ${holder}\` would keep ${holder}'s.`,
+        `hcom: this adopts the session under a new principal. \`hcom resume ${holder}\` would keep ${holder}'s, once this one is stopped.`,
       );
     }
     return await carryOut(store, { ...intent, prompt }, args);

@@ -18,7 +18,7 @@ import { table } from "../../system/text.ts";
 function show(agents: Agent[]): void {
   const rows = agents.map((agent) => {
     const { tool, status, pid, principal, session_id, directory, resumable } = agent;
-    const state = status !== "inactive" ? status : resumable ? "stopped" : "stopped, no session";
+    const state = status !== "inactive" ? status : resumable ? "stopped" : "stopped, not resumable";
     return [displayName(agent), tool, state, pid, principal, session_id, directory].map((cell) =>
       String(cell || "-")
     );
