@@ -19,7 +19,7 @@ export async function ownerOf(child: Child, program: string): Promise<Owner | un
   const settled = await until(() => {
     const executable = executableOf(child.pid);
     return !isShell(executable) && executable;
-  }, { within: WRAPPER_MS, every: 5 });
+  }, { within: WRAPPER_MS, every: 2 });
   if (settled !== undefined) return { ...child.identity, executable: settled || program };
   // The script has not called exec: the agent is a harness below it, or else the script itself.
   const all = probe();

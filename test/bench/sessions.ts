@@ -38,6 +38,8 @@ async function grown(lab: Lab, harness: string, megabytes: number) {
   for (let size = first.length; size < megabytes * 1e6;) {
     size += out.writeSync(new TextEncoder().encode(copy()));
   }
+  // Or the kernel would write it out during the measurements.
+  out.syncSync();
   return { id, file };
 }
 

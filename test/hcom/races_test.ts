@@ -89,7 +89,14 @@ labTest(
         const spawned = step === 4 || (step === 3 && mode === "after");
         if (spawned) {
           await eventually(
-            "the orphan",
+            () =>
+              `the orphan of ${command} ${mode} ${step}: ${
+                JSON.stringify([
+                  lab.processes(),
+                  sql(lab, "SELECT * FROM instances"),
+                  starts(lab).length - before,
+                ])
+              }`,
             () => lab.processes().some(({ command }) => command === "sleep 600"),
           );
           assert.match((await lab.run(["hcom", "resume", "luna"])).stderr, /name-in-use/);

@@ -170,7 +170,7 @@ export class Lab {
       .filter((line) => line.includes(`LAB_ROOT=${this.root}`))
       .map((line) => ({
         pid: parseInt(line),
-        command: line.trim().replace(/^\d+ | [A-Z_]+=.*/g, ""),
+        command: line.trim().replace(/^\d+ | [A-Z_]\w*=.*/g, ""),
       }));
   }
 

@@ -46,11 +46,17 @@ export class Pane {
     await this.lab.tmux("paste-buffer", "-d", "-p", "-r", "-b", this.id, "-t", this.id);
   }
 
-  /** Pastes a prompt into a harness's input box and submits it once the screen has changed. */
+  /** Pastes a prompt into a harness's input box, and submits it once it shows there. */
   async submit(text: string) {
     const before = await this.screen();
+    // A harness shows a paste as its text, or as a placeholder.
+    const shown = (screen: string) =>
+      [text.split("\n")[0].slice(0, 40), "[Pasted"].map((mark) => screen.split(mark).length);
     await this.paste(text);
-    await eventually("the paste to show", async () => await this.screen() !== before);
+    await eventually(
+      () => this.screen(),
+      async () => shown(await this.screen()).some((count, at) => count > shown(before)[at]),
+    );
     await this.keys("Enter");
   }
 

@@ -79,7 +79,9 @@ export class Foreman {
     const say = `finished ${crypto.randomUUID().slice(0, 8)}`;
     const prompt = this.lab.model.prompt({ shell }, { say, ...then });
     await this.pane.submit(prompt);
-    const [result] = (await this.lab.model.request(prompt, 1)).results;
+    const { results: [result] } = await this.lab.model.request(prompt, 1).catch(async () =>
+      assert.fail(`No tool result:\n${await this.pane.screen()}`)
+    );
     if (!shell.includes("--explicit-reset") && !then.after) await this.pane.shows(say);
     return result;
   }
