@@ -2,7 +2,7 @@
 import { endOwned } from "../system/owned.ts";
 import { isAlive } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
-import { advance } from "./lifecycle.ts";
+import { advance, rollBack } from "./lifecycle.ts";
 import { retire } from "./liveness.ts";
 import { instanceByProcess, instanceOf } from "./lookup.ts";
 import { refuse } from "./model.ts";
@@ -13,7 +13,9 @@ export type StopResult = "stopped" | "untracked" | "not running";
 export async function stopAgent(store: Store, name: string): Promise<StopResult> {
   const first = store.transaction(() => {
     const row = instanceOf(store, name);
-    if (row && (row.mode === "joined" || row.state === "reserved")) retire(store, row, "untracked");
+    if (row?.mode === "joined") retire(store, row, "untracked");
+    // Its launcher finds the row gone before it spawns, and tidies up after itself.
+    else if (row?.state === "reserved") rollBack(store, row);
     else if (row) advance(store, row, { stopping: 1 });
     return row;
   });

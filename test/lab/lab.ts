@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ownerMark } from "../../lib/system/owned.ts";
+import { commandLine, pidsWithVariable } from "../../lib/system/process.ts";
 import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
 import { configureClaude, configureCodex, configureGrok, configurePi } from "./homes.ts";
 import { ScriptedModel } from "./model.ts";
@@ -164,14 +165,10 @@ export class Lab {
 
   /** Every live process that inherited this lab's environment. */
   processes() {
-    const flags = Deno.build.os === "darwin" ? "-axEww" : "axeww";
-    const ps = new Deno.Command("ps", { args: [flags, "-o", "pid=,command="] }).outputSync();
-    return new TextDecoder().decode(ps.stdout).split("\n")
-      .filter((line) => line.includes(`LAB_ROOT=${this.root}`))
-      .map((line) => ({
-        pid: parseInt(line),
-        command: line.trim().replace(/^\d+ | [A-Z_]\w*=.*/g, ""),
-      }));
+    return pidsWithVariable(`LAB_ROOT=${this.root}`)
+      .map((pid) => ({ pid, command: commandLine(pid).join(" ") }))
+      .filter(({ command }) => command !== "")
+      .sort((a, b) => a.pid - b.pid);
   }
 
   /** Fails unless all matching processes have ended, or end within `ms`. */
