@@ -276,7 +276,7 @@ tmuxTest(
     assert.deepEqual([await pane.exitCode(), (await running(lab, "nova")).resumable], [0, false]);
     assert.match(await lab.tmux("list-windows", "-a", "-F", "#W"), /luna\n[^]*nova\n/);
     await lab.ok(["hcom", "stop", "all"]);
-    await lab.noProcessLeft(/sleep|hcom/, 10_000);
+    await lab.noProcessLeft(/sleep|hcom\.ts/, 10_000);
     await eventually(
       "the run folders to go",
       () => [...Deno.readDirSync(`${lab.state}/run`)].length === 0,
