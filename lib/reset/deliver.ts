@@ -173,13 +173,23 @@ class Delivery {
     throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
-  async #confirm(): Promise<void> {
-    let emptyAt = performance.now();
-    // A blocked prompt comes back to the box, or brings up a dialog.
-    await this.#watch.until(LIMIT_MS.acceptance, ({ box }) => {
-      if (box === "") emptyAt = performance.now();
-      return this.#reset.accepted !== null || performance.now() - emptyAt > LIMIT_MS.rejection;
+  /** Whether `happened` comes to hold before the harness shows that it blocked the prompt. */
+  async #unlessBlocked(
+    within: number,
+    happened: (sight: Sight) => boolean | Promise<boolean>,
+  ): Promise<boolean> {
+    let [held, emptyAt] = [false, performance.now()];
+    await this.#watch.until(within, async (sight) => {
+      // A blocked prompt comes back to the box, or brings up a dialog.
+      if (sight.box === "") emptyAt = performance.now();
+      held = await happened(sight);
+      return held || performance.now() - emptyAt > LIMIT_MS.rejection;
     });
+    return held;
+  }
+
+  async #confirm(): Promise<void> {
+    await this.#unlessBlocked(LIMIT_MS.acceptance, () => this.#reset.accepted !== null);
     const session = this.#reset.accepted?.session;
     if (session === undefined) {
       throw refuse("input_not_accepted", "The hook did not admit the continuation.");
@@ -187,7 +197,8 @@ class Delivery {
     if (this.#ledger.binding.session !== session) {
       throw refuse("binding_changed", "The binding is not the admitted session.");
     }
-    const started = await this.#watch.until(
+    // A hook that dies after its admission, or another of the user's hooks, can still block it.
+    const started = await this.#unlessBlocked(
       LIMIT_MS.start,
       (sight) => this.#watch.hasStarted(session, sight),
     );

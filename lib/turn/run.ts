@@ -31,10 +31,12 @@ async function answer(
   const choiceId = await Promise.try(ask, request).catch(() => undefined);
   const choice = request.choices.find(({ id }) => id === choiceId);
   if (choice) turn.decide(decision(newId(), request.requestId, choice.id));
-  else {turn.abort({
+  else {
+    turn.abort({
       reason: "approval-channel-lost",
       message: "onApproval threw, or returned a choice that was not offered.",
-    });}
+    });
+  }
 }
 
 /**

@@ -313,31 +313,41 @@ labTest("every refusal is recorded, and no child runs", async (lab) => {
   assert.equal(lab.read("ran"), null);
 });
 
-labTest("a spawn that the system refuses, after ready, is a refusal", async (lab) => {
-  const id = await piSession(lab);
-  lab.program("pi", `touch ${lab.root}/ran`);
-  // A full pipe holds hcn at `ready` until its folder has gone.
-  const path = `${lab.root}/full`;
-  await lab.ok(["mkfifo", path]);
-  const fill =
-    `perl -MFcntl -e 'sysopen F, "${path}", O_WRONLY | O_NONBLOCK; 1 while syswrite F, " "'`;
-  const hcn = lab.spawn([
-    "sh",
-    "-c",
-    `exec 3<>${path}; ${fill}; exec ${quote(command(lab, "pi", id))}`,
-  ]);
-  await eventually(
-    "the blocked write",
-    async () =>
-      (await lab.run(["pgrep", "-P", String(hcn.child.pid), "-f", "kind.:.ready"])).code === 0,
-  );
-  Deno.renameSync(lab.cwd, `${lab.cwd}-gone`);
-  const { stdout } = await lab.run(["cat", path], { cwd: "/" });
-  assert.deepEqual([foldControl(stdout.trimStart(), LAUNCH), lab.read("../ran")], [{
-    state: "refused",
-    reason: "spawn-rejected",
-  }, null]);
-});
+const AFTER_READY = {
+  "a spawn that the system refuses": (lab: Lab) => Deno.renameSync(lab.cwd, `${lab.cwd}-gone`),
+  "a signal": (lab: Lab, pid: number) => {
+    Deno.kill(pid, "SIGTERM");
+    return eventually("its arrival", async () => /^0+$/.test(await ps(lab, "sig", pid)));
+  },
+};
+
+for (const [what, interfere] of Object.entries(AFTER_READY)) {
+  labTest(`${what}, after ready, is a refusal`, async (lab) => {
+    const id = await piSession(lab);
+    lab.program("pi", `touch ${lab.root}/ran`);
+    // A full pipe holds hcn at `ready`.
+    const path = `${lab.root}/full`;
+    await lab.ok(["mkfifo", path]);
+    const fill =
+      `perl -MFcntl -e 'sysopen F, "${path}", O_WRONLY | O_NONBLOCK; 1 while syswrite F, " "'`;
+    const hcn = lab.spawn([
+      "sh",
+      "-c",
+      `exec 3<>${path}; ${fill}; exec ${quote(command(lab, "pi", id))}`,
+    ]);
+    await eventually(
+      "the blocked write",
+      async () =>
+        (await lab.run(["pgrep", "-P", String(hcn.child.pid), "-f", "kind.:.ready"])).code === 0,
+    );
+    await interfere(lab, hcn.child.pid);
+    const { stdout } = await lab.run(["cat", path], { cwd: "/" });
+    assert.deepEqual([foldControl(stdout.trimStart(), LAUNCH), lab.read("../ran")], [{
+      state: "refused",
+      reason: "spawn-rejected",
+    }, null]);
+  });
+}
 
 labTest(
   "cleanupComplete is false while a setsid descendant lives, and a long line is no obstacle",

@@ -142,6 +142,21 @@ tmuxTest(
   },
 );
 
+tmuxTest("a Codex profile is replayed, and binds the thread that follows /clear", async (lab) => {
+  lab.write(`${lab.home}/.codex/careful.config.toml`, 'sandbox_mode = "read-only"\n');
+  await visit(lab, "luna", ["codex", "--as", "luna", "--profile", "careful"]);
+  await lab.ok(["hcom", "stop", "luna"]);
+  changeCodexConfig(lab);
+  const { pane, session_id } = await visit(lab, "luna", ["resume", "luna"]);
+  await pane.submit("/clear");
+  await eventually("the clear", async () => !(await pane.screen()).includes("luna is done"));
+  await pane.shows(READY.codex);
+  const prompt = lab.model.prompt({ shell: "touch ../outside/f" });
+  await pane.submit(prompt);
+  assert.notEqual((await lab.model.request(prompt, 1)).thread, session_id);
+  assert.equal(lab.read("../outside/f"), null);
+});
+
 labTest("a Codex server that cannot start is reported, and the launch is undone", async (lab) => {
   const { code, stderr } = await lab.run(["hcom", "codex", "--as", "luna", "-c", "sandbox_mode=7"]);
   assert.deepEqual([code, await agent(lab, "luna")], [1, undefined]);

@@ -29,7 +29,7 @@ export function harnessExecutable(name: string) {
   return {
     codex: `${modules}/@openai/codex/bin/codex.js`,
     claude: `${modules}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
-    pi: `${modules}/@earendil-works/pi-coding-agent/dist/bundle/cli-runtime.js`,
+    pi: `${modules}/@earendil-works/pi-coding-agent/dist/bundle/cli.js`,
     grok: `${folder(name)}/grok`,
   }[name]!;
 }

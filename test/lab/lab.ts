@@ -17,6 +17,14 @@ export const INSTALL = `${CACHE}/install`;
 export const hostProgram = (name: string) =>
   Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/${name}`).find((path) => existsSync(path));
 
+const NODE = Deno.env.get("LAB_NODE") ?? hostProgram("node");
+
+function nodeRunsPi() {
+  const { stdout } = new Deno.Command(NODE, { args: ["--version"] }).outputSync();
+  const [major, minor] = new TextDecoder().decode(stdout).slice(1).split(".").map(Number);
+  return major > 22 || (major === 22 && minor >= 19);
+}
+
 interface Options {
   cwd?: string;
   env?: Record<string, string>;
@@ -69,16 +77,18 @@ export class Lab {
 
   #linkPrograms() {
     const programs = [
-      ...["node", "tmux"].map((name) => [name, hostProgram(name)]),
+      ["node", NODE],
+      ["tmux", hostProgram("tmux")],
       ...HARNESSES.map((name) => [name, harnessExecutable(name)]),
     ];
     for (const [name, path] of programs) {
       if (!path) continue;
-      // Pi asks for a newer Node than a machine may have, and runs on Deno as well.
-      if (name === "pi") {
+      if (name === "pi" && !nodeRunsPi()) {
+        // Pi's entry needs Node, but what it loads runs on Deno as well.
+        const runtime = `${dirname(path)}/cli-runtime.js`;
         this.program(
           "pi",
-          `exec ${quote([Deno.execPath(), "run", "-A", "--no-config", path])} "$@"`,
+          `exec ${quote([Deno.execPath(), "run", "-A", "--no-config", runtime])} "$@"`,
         );
       } else Deno.symlinkSync(path, `${this.root}/bin/${name}`);
     }
@@ -97,10 +107,12 @@ export class Lab {
     path = resolve(this.cwd, path);
     Deno.mkdirSync(dirname(path), { recursive: true });
     if (content instanceof Uint8Array) Deno.writeFileSync(path, content);
-    else {Deno.writeTextFileSync(
+    else {
+      Deno.writeTextFileSync(
         path,
         typeof content === "string" ? content : JSON.stringify(content),
-      );}
+      );
+    }
     return path;
   }
 

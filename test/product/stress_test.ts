@@ -122,13 +122,15 @@ labTest("a closed stdout ends each command quietly, and leaves no reservation", 
 });
 
 labTest(
-  "input past each limit, and deeply nested JSON, is refused within 200 MB of memory (needs GNU time)",
+  "input past each limit, and deeply nested JSON, is refused under a memory cap, using less than 200 MB (needs GNU time)",
   async (lab) => {
     const id = await codexSession(lab);
     const file = await sessionFile(lab, id);
     const original = lab.read(file);
     const capped = async (words, options = {}) => {
-      const result = await lab.run(["time", "-f", "peak=%M", ...words], options);
+      // V8 reserves about half of this cap for code before any of it is used.
+      const cap = ["sh", "-c", 'ulimit -d 1000000 && exec "$@"', "sh"];
+      const result = await lab.run([...cap, "time", "-f", "peak=%M", ...words], options);
       assert(Number(/peak=(\d+)/.exec(result.stderr)[1]) < 200_000, result.stderr);
       return result;
     };

@@ -9,12 +9,14 @@ export async function doctor(args: Args): Promise<number> {
   const checks = await examine({ env: Deno.env.toObject(), cwd: Deno.cwd() });
   const ok = checks.every(({ status }) => status !== "problem");
   if (args.has("json")) printJson({ v: 1, version: VERSION, ok, checks });
-  else {print(
+  else {
+    print(
       table(
         checks.flatMap((
           { status, subject, detail, remedy },
         ) => [[status, subject, detail], ...(remedy ? [["", "", `run: ${remedy}`]] : [])]),
       ),
-    );}
+    );
+  }
   return ok ? 0 : 1;
 }

@@ -29,11 +29,13 @@ export async function sessions(args: Args): Promise<void> {
         ...rows.map(cells),
       ]),
     );
-  } else {tell(
+  } else {
+    tell(
       args.has("all")
         ? "No sessions are saved."
         : "This folder has no sessions. --all lists every folder's.",
-    );}
+    );
+  }
   if (rows.length === limit && !args.has("limit")) {
     tell(`These are the newest ${limit}. --limit 0 lists them all.`);
   }

@@ -35,11 +35,13 @@ function showOne(found: Agent | Unresolved | undefined, typed: string, json: boo
   }
   if (json) printJson(found);
   else if (found.status !== "unresolved") show([found]);
-  else {tell(
+  else {
+    tell(
       `hcom: no running agent has this principal (${found.reason}); it is bound to ${
         found.name ?? "no name"
       }.`,
-    );}
+    );
+  }
   return !json && found.status === "unresolved" ? 1 : 0;
 }
 
@@ -62,10 +64,12 @@ export function list(args: Args): number {
   const agents = args.has("stopped") ? stoppedAgents(store) : runningAgents(store);
   if (json) printJson(agents.map(withTag));
   else if (agents.length > 0) show(agents);
-  else {tell(
+  else {
+    tell(
       args.has("stopped")
         ? "No agent has stopped."
         : "No agent is running. `hcom list --stopped` shows the others.",
-    );}
+    );
+  }
   return 0;
 }
