@@ -14,7 +14,10 @@ const LOOPBACK_ONLY = [
 ];
 
 function namespacePrefix() {
-  const args = [Deno.uid() === 0 ? "-n" : "-rn", ...LOOPBACK_ONLY];
+  // Only a namespace's root may raise loopback. The harnesses must then see the user's own id
+  // again, as Codex names a shared folder in /tmp after it.
+  const ownId = ["unshare", `--map-user=${Deno.uid()}`, `--map-group=${Deno.gid()}`];
+  const args = Deno.uid() === 0 ? ["-n", ...LOOPBACK_ONLY] : ["-rn", ...LOOPBACK_ONLY, ...ownId];
   try {
     if (new Deno.Command("unshare", { args: [...args, "true"] }).outputSync().success) {
       return ["unshare", ...args];

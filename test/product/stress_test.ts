@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
 import { zstdCompressSync } from "node:zlib";
 import { fakeClaude, sql, starts, up } from "../hcom/agents.ts";
-import { labTest, needs } from "../lab/lab.ts";
+import { hostProgram, labTest, needs } from "../lab/lab.ts";
 import { codexSession, sessionFile } from "../lab/sessions.ts";
 
+const PRIVATE_MOUNTS = Deno.uid() === 0 ? "-m" : "-rm";
+const canMount = () =>
+  hostProgram("unshare") &&
+  new Deno.Command("unshare", { args: [PRIVATE_MOUNTS, "true"] }).outputSync().success;
+
 labTest(
-  "a full disk and a read-only state folder refuse clearly, lose nothing and start nothing (needs unshare)",
+  "a full disk and a read-only state folder refuse clearly, lose nothing and start nothing (needs a mount namespace)",
   async (lab) => {
     fakeClaude(lab);
     const luna = await up(lab, "luna", ["claude", "--as", "luna"]);
@@ -22,16 +27,16 @@ labTest(
     const within = (spoil, command) =>
       lab.run([
         "unshare",
-        "-m",
+        PRIVATE_MOUNTS,
         "sh",
         "-c",
-        `mount -t tmpfs -o size=256k none "$BATON_HOME" && cp ${lab.state}/baton.db "$BATON_HOME" && ${spoil}; ${command}; code=$?; cmp ${lab.state}/baton.db "$BATON_HOME/baton.db" && hcom list luna --json && exit $code`,
+        `mount -t tmpfs -o size=256k none "$BATON_HOME" && cp ${lab.state}/baton.db "$BATON_HOME" && ${spoil} || exit; ${command}; code=$?; cmp ${lab.state}/baton.db "$BATON_HOME/baton.db" && hcom list luna --json && exit $code`,
       ], { env: { BATON_HOME: `${lab.root}/outside` } });
     for (
       const [spoil, cause] of [[
-        'cat /dev/zero > "$BATON_HOME/filler" 2>/dev/null',
+        '! cat /dev/zero >  "$BATON_HOME/filler" 2>/dev/null',
         /Free some disk space/,
-      ], ['mount -o remount,ro "$BATON_HOME"', /Make its folder writable/]]
+      ], ['mount -o remount,bind,ro "$BATON_HOME"', /Make its folder writable/]]
     ) {
       for (
         const command of [
@@ -50,7 +55,7 @@ labTest(
     assert.equal(starts(lab).length, 1);
     await lab.noProcessLeft();
   },
-  needs("unshare"),
+  { ignore: !Deno.env.has("CI") && !canMount() },
 );
 
 labTest(
