@@ -1,5 +1,6 @@
 /** `foreman reset`: every check that can be made while the context is still there, then the handover. */
 import { findCaller, toolOf } from "../harness/caller.ts";
+import { clearRestricts } from "../harness/codex/next_thread.ts";
 import { discover } from "../harness/codex/server.ts";
 import { RUNTIMES } from "../harness/runtimes.ts";
 import { inputBox } from "../harness/screen.ts";
@@ -101,15 +102,11 @@ async function prepareGoal(
   const server = await discover(pid, { env, cwd }, Deno.statSync(ledger.store.path).uid);
   await using host = await CodexHost.open(server);
   await host.assertUnattended(session, cwd);
-  // A UI that resumed or forked over --remote took no permission flags, so its next thread has the config's.
-  const [, verb, ...flags] = commandLine(pid);
-  const fromConfig = ["resume", "fork"].includes(verb) && flags.includes("--remote") &&
-    !flags.includes("-p") && !flags.includes("--profile");
-  if (fromConfig && !await host.configIsUnattended(cwd)) {
+  if (await clearRestricts(host.client, commandLine(pid), binding)) {
     throw refuse(
       "reset_cannot_finish",
       "This Codex was resumed on a private server, so /clear would give the new thread the config's " +
-        "permissions, which are not policy never with full access. Launch the foreman afresh, or change the config.",
+        "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config or its profile.",
     );
   }
   await assertHook(binding, env, { pid, server: host.client });

@@ -377,6 +377,31 @@ foremanTest("an hcom agent resets on its private server and keeps its principal"
   }
 });
 
+foremanTest("a resumed agent resets only if its profile lets the next thread finish", "codex", {
+  command: ["hcom", "codex", "--as", "boss", "--yolo", "--profile", "mine"],
+  bind: false,
+  prepare: (lab) => void lab.write(`${lab.home}/.codex/mine.config.toml`, ""),
+}, async (foreman, lab) => {
+  await foreman.tool("foreman bind", { say: "bound now", after: Promise.resolve() });
+  await foreman.pane.shows("bound now");
+  followInstructions(lab, 4);
+  for (
+    const [sandbox, error] of [["read-only", "reset_cannot_finish"], ["danger-full-access", null]]
+  ) {
+    await lab.ok(["hcom", "stop", "boss"]);
+    await foreman.pane.exitCode();
+    lab.write(
+      `${lab.home}/.codex/mine.config.toml`,
+      `approval_policy = "never"\nsandbox_mode = "${sandbox}"\n`,
+    );
+    await foreman.pane.start("hcom", "resume", "boss");
+    await foreman.pane.shows(/bound now[^]*for shortcuts/);
+    const scheduled = await foreman.reset();
+    assert.equal(scheduled.error, error);
+    if (!error) await verified(foreman, scheduled.stow);
+  }
+});
+
 tmuxTest("Codex loads the plugin's quoted command, and blocks with it", async (lab) => {
   configureCodex(lab, { "features.plugins": true });
   await lab.ok(["codex", "plugin", "marketplace", "add", `${INSTALL}/lib/baton/cmd/plugin`]);

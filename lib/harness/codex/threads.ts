@@ -1,12 +1,5 @@
 /** The calls on threads and goals that a reset makes. */
-import {
-  asList,
-  asObject,
-  asText,
-  isObject,
-  type JsonObject,
-  sameJson,
-} from "../../system/json.ts";
+import { asList, asObject, asText, type JsonObject, sameJson } from "../../system/json.ts";
 import { lastRecord } from "../../system/last_record.ts";
 import { type RpcClient, RpcError } from "../../system/rpc_client.ts";
 import { isSettingsRecord } from "./rollout.ts";
@@ -124,20 +117,5 @@ export class Threads implements GoalHost {
     const live = await this.client.call("thread/resume", { threadId, excludeTurns: true });
     return live.cwd === cwd && live.approvalPolicy === "never" &&
       sameJson(live.sandbox, { type: "dangerFullAccess" });
-  }
-
-  /** Whether the config files, without any launch flag, give a new thread those permissions. */
-  async configIsUnattended(cwd: string): Promise<boolean> {
-    const { layers } = await this.client.call("config/read", { cwd, includeLayers: true });
-    const files = asList(layers).map(asObject).filter(({ name, disabledReason }) =>
-      asObject(name).type !== "sessionFlags" && !disabledReason
-    );
-    // The strongest layer comes first.
-    const config: JsonObject = Object.assign(
-      {},
-      ...files.map(({ config }) => config).filter(isObject).reverse(),
-    );
-    return config.approval_policy === "never" &&
-      (config.default_permissions ?? `:${config.sandbox_mode}`) === ":danger-full-access";
   }
 }
