@@ -60,7 +60,9 @@ Deno.test("the README shows the demo's real output", async () => {
     args: ["run", "-A", "test/demo.ts"],
     cwd: PROJECT,
   }).output();
-  assert.equal(new TextDecoder().decode(stdout), blocks(read("README.md"), "text")[0]);
+  // Codex takes the shell from the user's account, whatever SHELL says.
+  const shown = new TextDecoder().decode(stdout).replace(/Command: \S+/, "Command: /bin/bash");
+  assert.equal(shown, blocks(read("README.md"), "text")[0]);
 });
 
 labTest("the host in the docs relays an approval", async (lab) => {
