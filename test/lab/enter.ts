@@ -6,6 +6,9 @@ import { endOwned, ownerMark } from "../../lib/system/owned.ts";
 import { onSignals, STOP_SIGNALS } from "../../lib/system/signals.ts";
 import { CACHE, fetchHarness, PROJECT } from "./harnesses.ts";
 
+// Only the tests use the lock file: with it, every command would fetch their packages.
+export const LOCK = ["--lock=deno.lock", "--frozen"];
+
 const LOOPBACK_ONLY = [
   "sh",
   "-c",
@@ -29,12 +32,13 @@ function namespacePrefix() {
 
 export async function enter(harnesses: string[], denoArgs: string[]) {
   for (const name of harnesses) await fetchHarness(name);
-  const installed = await new Deno.Command(Deno.execPath(), {
-    args: ["task", "--quiet", "install", "--root", `${CACHE}/install`],
-    cwd: PROJECT,
-    stderr: "inherit",
-  }).output();
-  if (!installed.success) return 1;
+  const deno = (...args: string[]) =>
+    new Deno.Command(Deno.execPath(), { args, cwd: PROJECT, stderr: "inherit" }).outputSync()
+      .success;
+  // Inside there is no network, so a run that takes the lock file gets its packages here.
+  const packages = ["test/unit/property.ts", "test/lab/schema.ts"];
+  if (denoArgs.includes(LOCK[0]) && !deno("cache", "--quiet", ...LOCK, ...packages)) return 1;
+  if (!deno("task", "--quiet", "install", "--root", `${CACHE}/install`)) return 1;
   const [program, ...args] = [...namespacePrefix(), Deno.execPath(), ...denoArgs];
   const run = crypto.randomUUID();
   const env = { LAB_ENTERED: run, ...ownerMark(run) };

@@ -1,16 +1,6 @@
 /** `deno task test [FILE...] [--filter TEXT]`: the tests in the lab, ending with their counts. */
-import { enter } from "./enter.ts";
-import { CACHE, HARNESSES, PROJECT } from "./harnesses.ts";
-
-// Only the tests use the lock file: with it, every command would fetch their packages.
-const LOCK = ["--lock=deno.lock", "--frozen"];
-// Inside the lab there is no network, so the tests' npm packages are fetched here.
-const cached = new Deno.Command(Deno.execPath(), {
-  args: ["cache", "--quiet", ...LOCK, "test/unit/property.ts", "test/lab/schema.ts"],
-  cwd: PROJECT,
-  stderr: "inherit",
-}).outputSync();
-if (!cached.success) Deno.exit(1);
+import { enter, LOCK } from "./enter.ts";
+import { CACHE, HARNESSES } from "./harnesses.ts";
 
 Deno.mkdirSync(CACHE, { recursive: true });
 const report = `${CACHE}/report-${Deno.pid}.xml`;

@@ -117,3 +117,15 @@ Deno.test("every link in the docs leads to a page and a heading", () => {
     }
   }
 });
+
+Deno.test("each task that enters the lab loads there, with no network", () => {
+  const inside = Object.values(JSON.parse(read("deno.json")).tasks)
+    .flatMap((task) => /enter\.ts .*-- run -A (.*)/.exec(task)?.[1] ?? []);
+  assert.equal(inside.length, 3);
+  for (const words of inside) {
+    // Packages are fetched only for a task that takes the lock file.
+    const flags = words.includes("--lock") ? [] : ["--no-npm"];
+    const args = ["cache", "--no-check", ...flags, ...words.split(" ")];
+    assert(new Deno.Command(Deno.execPath(), { args, cwd: PROJECT }).outputSync().success, words);
+  }
+});
