@@ -74,3 +74,14 @@ export function splitArguments(
 export function without(names: string, options: readonly NativeOption[]): NativeOption[] {
   return options.filter(([name]) => !listed(names, name));
 }
+
+/** The value that a running harness's command line gives a flag, in any spelling, before `--`. */
+export function optionValue(
+  words: readonly string[],
+  long: string,
+  short?: string,
+): string | undefined {
+  const [options] = `\0${words.join("\0")}`.split("\0--\0", 1);
+  const flag = short ? `${long}[\0=]|${short}[\0=]?` : `${long}[\0=]`;
+  return new RegExp(`\0(?:${flag})([^\0]+)`).exec(options)?.[1];
+}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { splitArguments } from "../../lib/harness/options.ts";
+import { optionValue, splitArguments } from "../../lib/harness/options.ts";
 import { tui as claude } from "../../lib/harness/claude/tui.ts";
 import { tui as codex } from "../../lib/harness/codex/tui.ts";
 import { freshName, splitName } from "../../lib/identity/names.ts";
@@ -51,6 +51,16 @@ Deno.test("the ps probe, which macOS uses, finds this process", () => {
   const [{ pid, parent, startedAt }] = askPs([Deno.pid]);
   assert.deepEqual([pid, parent], [Deno.pid, Deno.ppid]);
   assert.match(startedAt, /^\d{10}:0$/);
+});
+
+Deno.test("a running harness's flag is read in each spelling, and never from its prompt", () => {
+  const profile = (line) => optionValue(line.split(" "), "--profile", "-p");
+  for (const line of ["--profile a", "--profile=a", "-p a", "-pa", "-m x -p=a -- hi"]) {
+    assert.equal(profile(line), "a", line);
+  }
+  for (const line of ["-- --profile a", "--profiles a", "-m x"]) {
+    assert.equal(profile(line), undefined, line);
+  }
 });
 
 Deno.test("native options are told from the first prompt, or the doubt is named", () => {

@@ -6,6 +6,7 @@ import { ifPresent } from "../../system/files.ts";
 import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import type { RpcClient } from "../../system/rpc_client.ts";
 import { decode } from "../../system/text.ts";
+import { optionValue } from "../options.ts";
 
 const SETTING = /^\s*["']?(approval_policy|sandbox_mode|default_permissions)["']?\s*[=.](.*)/gm;
 
@@ -46,9 +47,8 @@ export async function clearRestricts(
   [, verb, ...rest]: readonly string[],
   { home, cwd }: { home: string; cwd: string },
 ): Promise<boolean> {
-  const [flags] = `\0${rest.join("\0")}`.split("\0--\0", 1);
-  if (!["resume", "fork"].includes(verb) || !/\0--remote[\0=]/.test(flags)) return false;
-  const name = /\0(?:--profile[\0=]|-p[\0=]?)([^\0]+)/.exec(flags)?.[1];
+  if (!["resume", "fork"].includes(verb) || !optionValue(rest, "--remote")) return false;
+  const name = optionValue(rest, "--profile", "-p");
   const file = name && ifPresent(() => Deno.readFileSync(`${home}/${name}.config.toml`));
   return !await configIsUnattended(client, cwd, file ? profilePermissions(decode(file)) : {});
 }

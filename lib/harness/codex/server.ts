@@ -4,6 +4,7 @@ import { asText, parseObject, sameJson } from "../../system/json.ts";
 import { commandLine, executableOf } from "../../system/process.ts";
 import { messageOf, Refusal } from "../../system/refusal.ts";
 import { overSocket, RpcClient } from "../../system/rpc_client.ts";
+import { optionValue } from "../options.ts";
 import type { Place } from "../session.ts";
 import { askHarness } from "../version.ts";
 import { INITIALIZE, INITIALIZED } from "./handshake.ts";
@@ -45,9 +46,7 @@ function fileOf(socket: string): ServerAddress["file"] | undefined {
 
 /** The socket that a Codex UI was told to use, if it was started with one. */
 function remoteSocket(pid: number): string | undefined {
-  return /(?:^|\0)--remote[\0=]unix:\/\/(\/[^\0]+)/.exec(
-    commandLine(pid).join("\0").split("\0--\0")[0],
-  )?.[1];
+  return optionValue(commandLine(pid), "--remote")?.match(/^unix:\/\/(\/.+)/s)?.[1];
 }
 
 async function daemonSocket(pid: number, { env, cwd }: Place): Promise<string | undefined> {
