@@ -25,6 +25,8 @@ function nodeRunsPi() {
   return major > 22 || (major === 22 && minor >= 19);
 }
 
+const PI_ON_NODE = nodeRunsPi();
+
 interface Options {
   cwd?: string;
   env?: Record<string, string>;
@@ -83,7 +85,7 @@ export class Lab {
     ];
     for (const [name, path] of programs) {
       if (!path) continue;
-      if (name === "pi" && !nodeRunsPi()) {
+      if (name === "pi" && !PI_ON_NODE) {
         // Pi's entry needs Node, but what it loads runs on Deno as well.
         const runtime = `${dirname(path)}/cli-runtime.js`;
         this.program(

@@ -61,7 +61,10 @@ Deno.test("the README shows the demo's real output", async () => {
     cwd: PROJECT,
   }).output();
   // Codex takes the shell from the user's account, whatever SHELL says.
-  const shown = new TextDecoder().decode(stdout).replace(/Command: \S+/, "Command: /bin/bash");
+  const shown = new TextDecoder().decode(stdout).replace(
+    /Command: \/\S*\/\w*sh/,
+    "Command: /bin/bash",
+  );
   assert.equal(shown, blocks(read("README.md"), "text")[0]);
 });
 

@@ -34,7 +34,7 @@ labTest(
       ], { env: { BATON_HOME: `${lab.root}/outside` } });
     for (
       const [spoil, cause] of [[
-        '! cat /dev/zero >  "$BATON_HOME/filler" 2>/dev/null',
+        '! cat /dev/zero > "$BATON_HOME/filler" 2>/dev/null',
         /Free some disk space/,
       ], ['mount -o remount,bind,ro "$BATON_HOME"', /Make its folder writable/]]
     ) {

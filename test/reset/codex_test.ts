@@ -382,8 +382,7 @@ foremanTest("a resumed agent resets only if its profile lets the next thread fin
   bind: false,
   prepare: (lab) => void lab.write(`${lab.home}/.codex/mine.config.toml`, ""),
 }, async (foreman, lab) => {
-  await foreman.tool("foreman bind", { say: "bound now", after: Promise.resolve() });
-  await foreman.pane.shows("bound now");
+  assert.match(await foreman.tool("foreman bind"), /"generation":1/);
   followInstructions(lab, 4);
   for (
     const [sandbox, error] of [["read-only", "reset_cannot_finish"], ["danger-full-access", null]]
@@ -395,7 +394,7 @@ foremanTest("a resumed agent resets only if its profile lets the next thread fin
       `approval_policy = "never"\nsandbox_mode = "${sandbox}"\n`,
     );
     await foreman.pane.start("hcom", "resume", "boss");
-    await foreman.pane.shows(/bound now[^]*for shortcuts/);
+    await foreman.pane.shows(/finished \w{8}[^]*for shortcuts/);
     const scheduled = await foreman.reset();
     assert.equal(scheduled.error, error);
     if (!error) await verified(foreman, scheduled.stow);
