@@ -12,6 +12,11 @@ const VARIABLES = {
   pi: "PI_SESSION_ID",
 };
 const APPEND = { shell: "echo once | tee -a ../outside/log", escalate: true };
+/** For a harness that may end the command halfway: its line is there whole, or the file is not. */
+const WHOLE_APPEND = {
+  ...APPEND,
+  shell: "echo once | cat - ../outside/log > ../outside/next; mv ../outside/next ../outside/log",
+};
 const log = (lab: Lab) => lab.read("../outside/log");
 
 /** A stopped agent named luna, on a session that the real harness wrote. */
@@ -221,7 +226,7 @@ for (const harness of ["codex", "claude"]) {
         (await events(lab)).findLast((event) => event.type === type).data;
       for (const moment of ["before the intent", "between intent and write", "after the write"]) {
         lab.remove("../outside/log");
-        const prompt = lab.model.prompt(APPEND);
+        const prompt = lab.model.prompt(WHOLE_APPEND);
         // Step 8 is the record that the decision was sent.
         const disarm = arm("hcom.ts ask", moment === "after the write" ? 8 : 99, "before");
         const asking = lab.spawn(["hcom", "ask", "luna", prompt, "--json"]);
@@ -250,7 +255,7 @@ for (const harness of ["codex", "claude"]) {
         );
         await lab.noProcessLeft(/./, 20_000);
 
-        const next = lab.spawn(["hcom", "ask", "luna", lab.model.prompt(APPEND), "--json"]);
+        const next = lab.spawn(["hcom", "ask", "luna", lab.model.prompt(WHOLE_APPEND), "--json"]);
         const replacement = await next.event("approval-request");
         assert.equal((await lab.run(["hcom", "approve", requestId, "once"])).code, 1);
         await lab.ok(["hcom", "approve", replacement.requestId, "deny"]);
@@ -259,7 +264,10 @@ for (const harness of ["codex", "claude"]) {
           lab.model.turns(prompt).length,
           sql(lab, "SELECT * FROM approvals"),
         ], [0, 1, []]);
-        assert([null, moment === "after the write" && "once\n"].includes(log(lab)));
+        assert(
+          [null, moment === "after the write" && "once\n"].includes(log(lab)),
+          `${moment}: ${JSON.stringify(log(lab))}`,
+        );
       }
       const disarm = arm("hcom.ts ask", 5, "after");
       await lab.run(["hcom", "ask", "luna", "never sent"]);
