@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
 import { withFaults } from "../lab/faults.ts";
 import { configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { addFile, HANG } from "../lab/model.ts";
 import { changeCodexConfig, READY, SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
+import { eventually } from "../lab/wait.ts";
 import { agent, events, running, sql } from "./agents.ts";
 
 const VARIABLES = {
@@ -216,6 +218,22 @@ labTest(
   },
 );
 
+/** Stops a host between two reads of the state. Inside one, it would keep every writer out. */
+async function freeze(lab: Lab, host: Deno.ChildProcess) {
+  using db = new DatabaseSync(`${lab.state}/baton.db`);
+  await eventually("a stop outside any lock", async () => {
+    host.kill("SIGSTOP");
+    const { stdout } = await lab.ok(["ps", "-o", "stat=", "-p", String(host.pid)]);
+    if (!stdout.includes("T")) return false;
+    try {
+      db.exec("BEGIN EXCLUSIVE; ROLLBACK");
+      return true;
+    } catch {
+      host.kill("SIGCONT");
+    }
+  });
+}
+
 for (const harness of ["codex", "claude"]) {
   labTest(
     `${harness}: after SIGKILL of the host at any point, nothing runs twice and the next ask works`,
@@ -231,10 +249,11 @@ for (const harness of ["codex", "claude"]) {
         const disarm = arm("hcom.ts ask", moment === "after the write" ? 8 : 99, "before");
         const asking = lab.spawn(["hcom", "ask", "luna", prompt, "--json"]);
         const { requestId } = await asking.event("approval-request");
-        if (moment !== "after the write") {
-          asking.child.kill(moment === "before the intent" ? "SIGKILL" : "SIGSTOP");
+        if (moment === "between intent and write") await freeze(lab, asking.child);
+        if (moment === "before the intent") {
+          asking.child.kill("SIGKILL");
+          await asking.child.status;
         }
-        if (moment === "before the intent") await asking.child.status;
         const follower = lab.spawn(["hcom", "events", "--follow"]);
         const approving = lab.spawn(["hcom", "approve", requestId, "once", "--json"]);
         if (moment === "between intent and write") {
