@@ -51,5 +51,5 @@ export {
 export { listSessions, type SessionQuery, type SessionRow } from "./lib/settings/list.ts";
 export type { Env } from "./lib/system/environment.ts";
 export { Refusal } from "./lib/system/refusal.ts";
-export type { RunRequest } from "./lib/turn/plan.ts";
+export type { RunRequest } from "./lib/turn/request.ts";
 export { type RunOptions, runResponse } from "./lib/turn/run.ts";

@@ -1,9 +1,11 @@
 /** What a harness tells the turn machine. A dialect is pure: messages in, moves out. */
 import type { Env } from "../system/environment.ts";
 import { type JsonObject, sameJson } from "../system/json.ts";
+import type { Access, Limits } from "./access.ts";
 import type { ApprovalRequest, Choice, EvidenceReason, TurnEvent } from "./events.ts";
 import type { SavedSession } from "./saved.ts";
-import type { SessionFile } from "./session.ts";
+import type { NativeOption } from "./options.ts";
+import type { Place, SessionFile } from "./session.ts";
 
 /** A choice with the native message that makes it. Hosts never see or write that message. */
 export interface NativeChoice extends Choice {
@@ -56,22 +58,40 @@ export interface Script {
   unwrap?: Unwrap;
 }
 
-export interface OrdinaryRun {
+export interface OrdinaryRun<Saved> {
+ place: Place;
   prompt: string;
   resume?: SessionFile;
+  /** Its settings, if they can be read. */
+  saved?: Saved;
+  /** `native` leaves the permissions to `passthrough`. With none, those of `saved` hold. */
+  access?: Access | "native";
   model?: string;
   effort?: string;
   provider?: string;
   passthrough: string[];
 }
 
+export interface VerifiedRun<Saved> {
+  place: Place;
+  saved: Saved;
+  prompt: string;
+  /** In place of the saved permissions. */
+  access?: Access;
+  /** The options that its UI was launched with. Those that the session does not record still hold. */
+  options: NativeOption[];
+}
+
 export interface Headless<Saved extends SavedSession = SavedSession> {
   /** The efforts that it has, where it would only warn about any other. */
   efforts?: readonly string[];
   takesProvider: boolean;
-  ordinary(run: OrdinaryRun): Script;
+  /** It has a sandbox of its own, so it takes `--sandbox` and the access `full`. */
+  takesSandbox: boolean;
+  limits: Limits<Saved>;
+  ordinary(run: OrdinaryRun<Saved>): Script;
   /** A run in which the harness confirms the saved settings before it is given the prompt. */
-  verified(saved: Saved, prompt: string): Script;
+  verified(run: VerifiedRun<Saved>): Script;
 }
 
 /** The most requests that may be pending, and the most records held before the turn is acknowledged. */

@@ -71,6 +71,27 @@ export function splitArguments(
   return { options, prompt: words[0] };
 }
 
+/**
+ * The options that the grammar knows, among arguments that somebody else has written: native
+ * arguments of a run, or a running harness's command line. Everything else is passed over.
+ */
+export function splitForeign(grammar: Grammar, args: readonly string[]): NativeOption[] {
+  const known = `${grammar.switches} ${grammar.one} ${grammar.many}`;
+  const groups: string[][] = [];
+  for (const arg of args.slice(0, args.includes("--") ? args.indexOf("--") : undefined)) {
+    if (arg.startsWith("-")) groups.push([arg]);
+    else groups.at(-1)?.push(arg);
+  }
+  return groups.flatMap(([flag, ...words]) => {
+    const name = [flag.split("=")[0], flag.slice(0, 2)].find((name) => listed(known, name));
+    if (name === undefined) return [];
+    if (listed(grammar.switches, name)) return name === flag ? [[name] as NativeOption] : [];
+    const values = name === flag ? words : [flag.slice(name.length).replace(/^=/, "")];
+    const taken = listed(grammar.one, name) ? values.slice(0, 1) : values;
+    return taken.length > 0 ? [[name, ...taken] as NativeOption] : [];
+  });
+}
+
 export function without(names: string, options: readonly NativeOption[]): NativeOption[] {
   return options.filter(([name]) => !listed(names, name));
 }

@@ -1,6 +1,7 @@
 /** Every harness, and what it can do. A part is loaded only by the command that uses it. */
 import { load } from "../system/lazy.ts";
 import type { Headless } from "./dialect.ts";
+import type { Routing } from "./endpoint.ts";
 import type { SessionStore } from "./session.ts";
 import type { Tui } from "./tui.ts";
 
@@ -12,6 +13,7 @@ interface Harness {
   sessions(): Promise<SessionStore>;
   headless(): Promise<Headless>;
   tui(): Promise<Tui>;
+  routing(): Promise<Routing>;
 }
 
 function inFolder(name: HarnessName): Harness {
@@ -21,6 +23,7 @@ function inFolder(name: HarnessName): Harness {
     sessions: () => part("sessions"),
     headless: () => part("headless"),
     tui: () => part("tui"),
+ routing: () => part("routing"),
   };
 }
 

@@ -44,6 +44,18 @@ export interface SavedSession {
   /** The permissions in a few words, for people. */
   access: string;
   permissions?: Permissions;
+  /** When its newest prompt was sent, where that is read. */
+  promptedAt?: number;
+  /** Why its permissions are the narrowest that it could have had, and not the ones that it had. */
+  doubt?: string;
+}
+
+/** What a harness told its launcher while it ran. */
+export interface Reported {
+  /** When it last did. */
+  at: number;
+  /** Claude's permission mode. */
+  mode?: string;
 }
 
 /** Takes a file's records in order, and then says what they add up to. */

@@ -2,7 +2,7 @@
 import type { Env } from "../system/environment.ts";
 import { entriesOf } from "../system/files.ts";
 import type { SourceFile } from "../system/source_file.ts";
-import type { Fold, SavedSession } from "./saved.ts";
+import type { Fold, Reported, SavedSession } from "./saved.ts";
 
 /** Where to look. Stores depend on variables and, in Pi, on the working folder. */
 export interface Place {
@@ -23,6 +23,11 @@ export interface Wanted {
   provider?: boolean;
 }
 
+/** A process that has a session open. It has no `pid` if it cannot be seen from here. */
+export interface Holder {
+  pid?: number;
+}
+
 export interface SessionStore<Saved extends SavedSession = SavedSession> {
   /** The variables that say where the store is. */
   variables: readonly string[];
@@ -38,6 +43,10 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   folder(source: SourceFile): string | undefined;
   /** The latest settings, read from the end and past damage that cannot hide them. */
   latest(source: SourceFile, id: string, wanted: Wanted): Saved | Promise<Saved>;
+  /** The session with what its harness reported, where that is newer than the file. */
+  withReport?(saved: Saved, reported: Reported): Saved;
+  /** The process that has the session open now, by the harness's own evidence. */
+  holder?(id: string, place: Place): Promise<Holder | undefined>;
   /** Present where `hcn inspect --native-settings` is supported. */
   strict?: {
     source: string;

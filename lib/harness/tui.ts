@@ -39,8 +39,7 @@ export interface Tui<Saved extends SavedSession = SavedSession> {
   interface: string;
   grammar: Grammar;
   unwrap?: Unwrap;
-  /** The launch options that also bind a verified run without the UI. */
-  headlessOptions(options: NativeOption[]): NativeOption[];
+  
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;
 }
 

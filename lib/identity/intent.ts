@@ -3,14 +3,14 @@ import { HARNESSES, type HarnessName } from "../harness/registry.ts";
 import { type NativeOption, splitArguments, without } from "../harness/options.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place, Wanted } from "../harness/session.ts";
-import type { Env } from "../system/environment.ts";
+import { assertClosed } from "../settings/writer.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import { lastStop } from "./events.ts";
-import { assertFree, type Claim } from "./lifecycle.ts";
+import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
 import { settle } from "./liveness.ts";
 import { currentBinding, knownName } from "./lookup.ts";
-import { lastProfile, storeVariables, type Target, targetById, targetOf } from "./target.ts";
+import { lastProfile, newProfile, type Shell, type Target, targetById, targetOf } from "./target.ts";
 
 /** What to reserve and what to start. */
 export interface Intent {
@@ -45,6 +45,13 @@ function intentOf(
   };
 }
 
+/** Refuses a session that is open elsewhere. A tracked agent is named before the harness is asked. */
+async function unopened(store: Store, target: Target): Promise<Target> {
+  assertNoWriter(store, target.profile, false);
+  await assertClosed(target.harness, target.saved.id, target.place);
+  return target;
+}
+
 export async function launching(
   harness: HarnessName,
   args: string[],
@@ -53,15 +60,7 @@ export async function launching(
 ): Promise<Intent> {
   const { grammar } = await HARNESSES[harness].tui();
   const { options, prompt } = splitArguments(grammar, args);
-  const profile = {
-    tool: harness,
-    tag: tag ?? null,
-    directory: place.cwd,
-    options: without(grammar.once, options),
-    variables: await storeVariables(harness, place),
-    sessionId: null,
-    sessionFile: null,
-  };
+  const profile = { ...await newProfile(harness, place, without(grammar.once, options)), tag: tag ?? null };
   return {
     claim: { name, origin: "launched", profile },
     harness,
@@ -75,7 +74,7 @@ export async function launching(
 export async function trackedResume(
   store: Store,
   name: string,
-  env: Env,
+  shell: Shell,
   wanted: Wanted,
 ): Promise<Intent & { saved: SavedSession }> {
   await settle(store, name);
@@ -84,7 +83,7 @@ export async function trackedResume(
     assertFree(store, name);
     return current;
   });
-  return intentOf(await targetOf(name, binding, env, wanted), {
+  return intentOf(await unopened(store, await targetOf(name, binding, shell, wanted)), {
     name,
     origin: "resumed",
     keep: binding.id,
@@ -92,21 +91,23 @@ export async function trackedResume(
 }
 
 /** The same name and session under a new principal, on the user's explicit word. */
-export async function downgrade(store: Store, name: string, env: Env): Promise<Intent> {
+export async function downgrade(store: Store, name: string, shell: Shell): Promise<Intent> {
   await settle(store, name);
   assertFree(store, name);
-  const target = await targetOf(name, lastProfile(store, name), env, {});
+  const target = await unopened(store, await targetOf(name, lastProfile(store, name), shell, {}));
   return intentOf(target, { name, origin: "downgraded" }, {}, {
     replaces: lastStop(store, name)?.principal,
   });
 }
 
 export async function adoption(
+ store: Store,
   sessionId: string,
-  env: Env,
+  shell: Shell,
   { name, tag }: Naming,
 ): Promise<Intent> {
-  return intentOf(await targetById(sessionId, env, {}), { name, origin: "adopted" }, {
+ await settle(store);
+ return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), { name, origin: "adopted" }, {
     tag: tag ?? null,
   });
 }
@@ -115,7 +116,7 @@ export async function adoption(
 export async function forking(
   store: Store,
   typed: string,
-  env: Env,
+  shell: Shell,
   { name, tag }: Naming,
 ): Promise<Intent> {
   const source = knownName(store, typed);
@@ -124,8 +125,8 @@ export async function forking(
     : store.transaction(() => currentBinding(store, source));
   const wanted = { provider: true };
   const target = binding
-    ? await targetOf(binding.name, binding, env, wanted)
-    : await targetById(typed, env, wanted);
+    ? await targetOf(binding.name, binding, shell, wanted)
+    : await targetById(store, typed, shell, wanted);
   const changes = { tag: tag ?? target.profile.tag, sessionId: null, sessionFile: null };
   return intentOf(target, { name, origin: "forked" }, changes, {
     forked_from: binding?.id,

@@ -28,7 +28,7 @@ export interface Claim {
 }
 
 /** Refuses if a tracked process, or one that joined and was untracked, may write the session. */
-function assertNoWriter(store: Store, { sessionId }: Profile, joining: boolean): void {
+export function assertNoWriter(store: Store, { sessionId }: Profile, joining: boolean): void {
   const holder = store.get<Instance>("SELECT * FROM instances WHERE sessionId = ?", sessionId);
   if (holder) {
     throw refuse(
@@ -69,7 +69,7 @@ function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestBindings(store, name)[0]?.createdAt ?? 0) + 1);
-  const { tool, tag, directory, options, variables, sessionId, sessionFile } = profile;
+  const { tool, tag, directory, options, variables, endpoints, reported, sessionId, sessionFile } = profile;
   store.insert("principals", {
     id,
     name,
@@ -78,10 +78,7 @@ function mint(store: Store, name: string, profile: Profile): string {
     tag,
     directory,
     options,
-    variables,
-    sessionId,
-    sessionFile,
-  });
+    variables, endpoints, reported, sessionId, sessionFile, });
   return id;
 }
 
@@ -117,6 +114,7 @@ export function reserve(store: Store, claim: Claim): Instance {
       stopping: 0,
     };
     store.insert("instances", instance);
+    store.run("UPDATE principals SET endpoints = ? WHERE id = ?", profile.endpoints, keep);
     return instance;
   });
 }
@@ -244,4 +242,13 @@ export function noteSession(
       record(store, row, "session", "bound", { session_id: sessionId, previous: row.sessionId });
     }
   });
+}
+
+/** The harness says which permission mode it is in now. */
+export function noteMode(store: Store, processId: string, mode: string): void {
+  store.run(
+    "UPDATE principals SET reported = ? WHERE id = (SELECT principal FROM instances WHERE processId = ?)",
+    { at: Date.now(), mode },
+    processId,
+  );
 }

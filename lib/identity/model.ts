@@ -1,5 +1,7 @@
 /** What hcom keeps about an agent. */
+import type { Endpoints } from "../harness/endpoint.ts";
 import type { NativeOption } from "../harness/options.ts";
+import type { Reported } from "../harness/saved.ts";
 import type { Env } from "../system/environment.ts";
 import type { ProcessId } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";
@@ -31,6 +33,10 @@ export interface Profile {
   options: NativeOption[];
   /** The variables that locate its session store. */
   variables: Env;
+  /** Where its requests go. */
+  endpoints: Endpoints | null;
+  /** What its harness last reported. */
+  reported: Reported | null;
   sessionId: string | null;
   sessionFile: string | null;
 }

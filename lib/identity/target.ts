@@ -1,7 +1,9 @@
 /** Works out what a resume, a fork or an `ask` continues, before anything is reserved. */
+import type { NativeOption } from "../harness/options.ts";
 import { HARNESS_NAMES, HARNESSES, type HarnessName, isHarness } from "../harness/registry.ts";
 import { NoSuchSession, type SavedSession } from "../harness/saved.ts";
 import type { Place, Wanted } from "../harness/session.ts";
+import { ownEndpoint } from "../settings/destination.ts";
 import { findSession, readLatest } from "../settings/read.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { exists, realFolder } from "../system/files.ts";
@@ -21,31 +23,60 @@ export interface Target {
   profile: Profile;
 }
 
+/** The shell that a command came from. */
+export interface Shell {
+  env: Env;
+  /** Its command line accepts that the history goes to the endpoint of this shell. */
+  acceptEndpoint?: boolean;
+}
+
 /** An unset variable is kept as "", so that a later shell's own value does not move the store. */
-export async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
+async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
   const { variables } = await HARNESSES[harness].sessions();
   return Object.fromEntries(
     variables.map((name) => [name, env[name] ? resolve(cwd, env[name], env.HOME) : ""]),
   );
 }
 
-function targetFor(harness: HarnessName, saved: SavedSession, env: Env, profile: Profile): Target {
-  const cwd = realFolder(saved.cwd);
+/** The profile of an agent that starts, or was started, in this place with these options. */
+export async function newProfile(harness: HarnessName, place: Place, options: NativeOption[]): Promise<Profile> {
+  return {
+    tool: harness,
+    tag: null,
+    directory: place.cwd,
+    options,
+    variables: await storeVariables(harness, place),
+    endpoints: (await HARNESSES[harness].routing()).endpoints(place, options),
+    reported: null,
+    sessionId: null,
+    sessionFile: null,
+  };
+}
+
+async function targetFor(harness: HarnessName, found: SavedSession, shell: Shell, profile: Profile): Promise<Target> {
+  const cwd = realFolder(found.cwd);
   if (!cwd) {
-    throw refuse("not-resumable", `The session's folder, ${saved.cwd}, is gone. Create it again.`);
+    throw refuse("not-resumable", `The session's folder, ${found.cwd}, is gone. Create it again.`);
   }
+  const { options, reported, endpoints: recorded } = profile;
+  const saved = reported && (await HARNESSES[harness].sessions()).withReport?.(found, reported) || found;
+  const place = { env: withChanges(shell.env, profile.variables), cwd };
+  if (!shell.acceptEndpoint) {
+    place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
+  }
+  const endpoints = (await HARNESSES[harness].routing()).endpoints(place, options);
   return {
     harness,
     saved,
-    place: { env, cwd },
-    profile: { ...profile, directory: cwd, sessionId: saved.id, sessionFile: saved.path },
+    place,
+    profile: { ...profile, endpoints, directory: cwd, sessionId: saved.id, sessionFile: saved.path },
   };
 }
 
 export async function targetOf(
   name: string,
   profile: Profile,
-  base: Env,
+  shell: Shell,
   wanted: Wanted,
 ): Promise<Target> {
   const { tool, sessionId, sessionFile, directory } = profile;
@@ -61,12 +92,12 @@ export async function targetOf(
       "Launch or fork it again, or adopt one from `hcn sessions --all` with `hcom resume ID`.",
   );
   if (!sessionId) throw unsaved;
-  const env = withChanges(base, profile.variables);
+  const env = withChanges(shell.env, profile.variables);
   const saved = sessionFile && exists(sessionFile) && (await HARNESSES[tool].sessions()).opensByPath
     ? await readLatest(tool, sessionId, sessionFile, wanted)
     : await findSession(tool, sessionId, { env, cwd: directory, everywhere: true }, wanted)
       .catch((error) => Promise.reject(error instanceof NoSuchSession ? unsaved : error));
-  return targetFor(tool, saved, env, profile);
+  return targetFor(tool, saved, shell, profile);
 }
 
 /** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
@@ -76,11 +107,14 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
-    return {
+ const { options = [], endpoints = null, reported = null } = bindingOf(store, stop.principal) ?? {};
+ return {
       tool,
       tag: asText(tag) ?? null,
       directory: asText(directory) ?? "/",
-      options: bindingOf(store, stop.principal)?.options ?? [],
+      options,
+ endpoints,
+ reported,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,
@@ -93,26 +127,22 @@ export function lastProfile(store: Store, name: string): Profile {
   );
 }
 
-/** A session that is named by its id alone. */
-export async function targetById(id: string, env: Env, wanted: Wanted): Promise<Target> {
-  const place = { env, cwd: Deno.cwd(), everywhere: true };
+/** A session that is named by its id. If an agent has held it, that agent's limits come with it. */
+export async function targetById(store: Store, id: string, shell: Shell, wanted: Wanted): Promise<Target> {
+  const holder = store.get<Binding>(
+    "SELECT * FROM principals WHERE sessionId = ? ORDER BY createdAt DESC LIMIT 1",
+    storedId(id),
+  );
+  if (holder && isHarness(holder.tool)) return await targetOf(holder.name, { ...holder, tag: null }, shell, wanted);
+  const place = { env: shell.env, cwd: Deno.cwd(), everywhere: true };
   const found: Target[] = [];
   for (const harness of isSessionId(id) ? HARNESS_NAMES : []) {
     const saved = await findSession(harness, id, place, wanted).catch((error) => {
       if (!(error instanceof NoSuchSession)) throw error;
     });
     if (!saved) continue;
-    const variables = await storeVariables(harness, place);
-    const profile = {
-      tool: harness,
-      tag: null,
-      directory: "",
-      options: [],
-      variables,
-      sessionId: null,
-      sessionFile: null,
-    };
-    found.push(targetFor(harness, saved, withChanges(env, variables), profile));
+    const profile = { ...await newProfile(harness, place, []), endpoints: null };
+ found.push(await targetFor(harness, saved, shell, profile));
   }
   if (found.length === 1) return found[0];
   if (found.length > 1) {

@@ -1,12 +1,13 @@
 /** What can be handed to others: a source archive, and standalone binaries. */
-import { exists, remove } from "../system/files.ts";
+import { remove } from "../system/files.ts";
 import { COMMANDS, sourceRoot } from "../system/self.ts";
 import { decode } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 import { hookAdapter } from "./scripts.ts";
+import { copySources } from "./sources.ts";
 
 const CONTENTS = [
-  "deno.json",
+  
   "deno.lock",
   "mod.ts",
   "README.md",
@@ -30,12 +31,7 @@ export function pack(out: string): string {
   const stage = Deno.makeTempDirSync();
   try {
     Deno.mkdirSync(out, { recursive: true });
-    Deno.mkdirSync(`${stage}/${name}`);
-    run("cp", [
-      "-R",
-      ...CONTENTS.filter((path) => exists(`${sourceRoot()}/${path}`)),
-      `${stage}/${name}`,
-    ]);
+    copySources(CONTENTS, `${stage}/${name}`);
     run("tar", ["-czf", `${out}/${name}.tar.gz`, "-C", stage, name]);
   } finally {
     remove(stage);
@@ -60,7 +56,7 @@ export function compile(out: string): string {
       "compile",
       "--quiet",
       "--no-prompt",
-      "--no-npm",
+      
       "--no-check",
       `-P=${name}`,
       ...modules("lib").map((path) => `--include=${path}`),

@@ -2,18 +2,13 @@
 import { exists, ifPresent, remove, replaceFile } from "../system/files.ts";
 import { dirname } from "../system/paths.ts";
 import { Refusal } from "../system/refusal.ts";
-import { COMMANDS, entryCommand, LIBRARY, sourceRoot } from "../system/self.ts";
+import { COMMANDS, entryCommand, LIBRARY } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";
 import { hookAdapter, launcher, MARK } from "./scripts.ts";
+import { copySources } from "./sources.ts";
 
-const SOURCES = ["deno.json", "LICENSE", "mod.ts", "cmd", "lib"];
+const SOURCES = ["LICENSE", "mod.ts", "cmd", "lib"];
 const STAMP = "INSTALLED";
-
-function copy(from: string, to: string): void {
-  if (!Deno.statSync(from).isDirectory) return Deno.copyFileSync(from, to);
-  Deno.mkdirSync(to);
-  for (const { name } of Deno.readDirSync(from)) copy(`${from}/${name}`, `${to}/${name}`);
-}
 
 function isOurs(path: string): boolean {
   const info = ifPresent(() => Deno.lstatSync(path));
@@ -26,8 +21,7 @@ function isOurs(path: string): boolean {
 function replaceLibrary(library: string, adapter: string): void {
   const [draft, old] = [`${library}.new-${Deno.pid}`, `${library}.old-${Deno.pid}`];
   try {
-    Deno.mkdirSync(draft, { recursive: true });
-    for (const name of SOURCES) copy(`${sourceRoot()}/${name}`, `${draft}/${name}`);
+    copySources(SOURCES, draft);
     Deno.copyFileSync(Deno.execPath(), `${draft}/deno`);
     Deno.writeTextFileSync(`${draft}/cmd/plugin/reset-hook`, adapter, { mode: 0o755 });
     Deno.writeTextFileSync(`${draft}/${STAMP}`, `${MARK}\n`);

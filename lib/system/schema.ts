@@ -39,11 +39,17 @@ export const MIGRATIONS: readonly string[] = [`
     foreman TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL,
     UNIQUE (kind, foreman, id)
   ) STRICT;
+`, `
+  -- Where its requests go, and what its harness last reported. Both are null until they are known.
+  ALTER TABLE principals ADD COLUMN endpoints TEXT;
+  ALTER TABLE principals ADD COLUMN reported TEXT;
 `];
 
 export const JSON_COLUMNS: readonly string[] = [
   "options",
   "variables",
+ "endpoints",
+ "reported",
   "process",
   "launcher",
   "server",

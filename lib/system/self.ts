@@ -23,7 +23,7 @@ export function binFolder(): string | undefined {
 
 /** Runs an entry with its own permissions, whatever project lies in the working folder. */
 export function entryCommand(deno: string, source: string, name: CommandName): string[] {
-  const flags = ["--quiet", "--no-prompt", "--no-npm", "--no-remote"];
+  const flags = ["--quiet", "--no-prompt", "--no-remote"];
   return [
     deno,
     "run",

@@ -4,7 +4,8 @@ import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import { Refusal } from "../system/refusal.ts";
 import { refusalEvents } from "./failure.ts";
-import { planTurn, type RunRequest } from "./plan.ts";
+import { planTurn } from "./plan.ts";
+import type { RunRequest } from "./request.ts";
 import { Turn } from "./turn.ts";
 
 /** A request for one response, with the means to steer it. */

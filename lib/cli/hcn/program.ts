@@ -7,6 +7,8 @@ const ENV: Flag = {
   help: "Set a variable for the harness; NAME= removes it. Repeatable",
 };
 
+const ACCEPT_ENDPOINT: Flag = { help: "Resume even if the history would go to another endpoint" };
+
 const RUN_FLAGS: Record<string, Flag> = {
   prompt: { value: "TEXT", help: "The prompt; it may start with a hyphen" },
   "prompt-file": { value: "PATH", help: "Read the prompt from a UTF-8 file, or from stdin with -" },
@@ -18,6 +20,18 @@ const RUN_FLAGS: Record<string, Flag> = {
     value: "HASH",
     help: "Run with exactly the inspected settings, or not at all",
   },
+  "saved-settings": { help: "Restore the session's recorded settings and permissions" },
+  access: {
+    value: "LEVEL",
+    help: "read, or write in the folder, whatever the session or a config says",
+    choices: ["read", "write"],
+  },
+  sandbox: {
+    value: "MODE",
+    help: "Codex's sandbox, in place of --access",
+    choices: ["read-only", "workspace-write", "danger-full-access"],
+  },
+  "accept-endpoint": ACCEPT_ENDPOINT,
   model: { value: "MODEL", help: "The model" },
   effort: { value: "LEVEL", help: "The reasoning effort" },
   provider: { value: "NAME", help: "Pi's provider" },
@@ -79,8 +93,9 @@ HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB 
       words: HARNESSES,
       summary: "Get one response",
       notes:
-        `With a fingerprint, Codex or Pi confirms the saved settings before it is given the prompt.
-Arguments after -- go to the harness, in a run without a fingerprint.
+        `A resume is never wider than the session recorded, or than the harness's own resume would be.
+With --saved-settings or a fingerprint, the harness confirms the settings before it gets the prompt.
+Arguments after -- go to the harness, in a run with neither.
 Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcn.`,
       flags: {
         ...RUN_FLAGS,
@@ -99,7 +114,7 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcn
       summary: "Resume the terminal UI, with launch evidence on a control pipe",
       notes:
         `Supported interfaces: codex-cli, claude-cli, pi-cli. The records are ready, refused, started
-and closed. An exit code alone proves nothing. All flags but the last two are required.`,
+and closed. An exit code alone proves nothing. All flags but the last three are required.`,
       flags: {
         interface: { value: "NAME", help: "codex-cli, claude-cli or pi-cli" },
         resume: { value: "ID", help: "The exact session id" },
@@ -107,7 +122,8 @@ and closed. An exit code alone proves nothing. All flags but the last two are re
         "launch-id": { value: "UUID", help: "A UUID v4, repeated in every record" },
         "control-fd": { value: "N", help: "An inherited FIFO or socket, 3 or higher" },
         "startup-prompt": { value: "<text>", help: "One first prompt, of up to 8192 bytes" },
-        env: ENV,
+ env: ENV,
+ "accept-endpoint": ACCEPT_ENDPOINT,
       },
       example:
         'hcn interactive pi --interface pi-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo',
@@ -124,7 +140,7 @@ and closed. An exit code alone proves nothing. All flags but the last two are re
 
 /** Flags of the original hcn that Baton does not have. They are refused by name. */
 export const FOREIGN_FLAGS: readonly string[] =
-  `--sandbox --context-window --tools --exclude-tools --access --skills
+  `--context-window --tools --exclude-tools --skills
   --agent --isolation --max-steps --system-prompt --append-system-prompt --autonomy --no-autonomy
   --write --no-write --shell --no-shell --no-tools --no-instruction-files --no-extensions --no-skills
   --memory --no-memory --extension --capabilities --models --context --native-approvals`.split(

@@ -1,7 +1,7 @@
 /** Reads the flags that `hcn run` and its previews share. */
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { parseAssignments } from "../../system/environment.ts";
-import { MAX_SECONDS, refuse, type RunRequest } from "../../turn/plan.ts";
+import { MAX_SECONDS, refuse, type RunRequest } from "../../turn/request.ts";
 import { isStdin, onePrompt } from "../input.ts";
 import { FOREIGN_FLAGS } from "./program.ts";
 
@@ -45,6 +45,10 @@ export async function readRequest(args: Args): Promise<RunRequest> {
       resume: args.get("resume") ?? args.get("session-id"),
       resumeLast: args.has("resume-last"),
       fingerprint: args.get("native-settings-fingerprint"),
+      savedSettings: args.has("saved-settings"),
+      access: args.get("access") as RunRequest["access"],
+      sandbox: args.get("sandbox") as RunRequest["sandbox"],
+      acceptEndpoint: args.has("accept-endpoint"),
       model: args.get("model"),
       effort: args.get("effort"),
       provider: args.get("provider"),

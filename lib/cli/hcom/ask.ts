@@ -8,8 +8,9 @@ import { printJson, tell } from "../../system/output.ts";
 import { messageOf, Refusal } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { refusalEvents } from "../../turn/failure.ts";
-import { MAX_SECONDS, refuse } from "../../turn/plan.ts";
+import { MAX_SECONDS, refuse } from "../../turn/request.ts";
 import { onePrompt } from "../input.ts";
+import { callerOf } from "./caller.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
 
 async function converse(store: Store, asking: Ask, json: boolean): Promise<number> {
@@ -41,9 +42,9 @@ export async function ask(args: Args): Promise<number> {
       prompt: await onePrompt([text], args.get("prompt-file")),
     };
     if (question.prompt.trim() === "") throw new UsageError("The prompt is empty.");
-    const env = Deno.env.toObject();
-    using store = new Store(env);
-    using asking = await Ask.reserve(store, needName(store, typed), question, env);
+    const caller = callerOf(args);
+ using store = new Store(caller.env);
+    using asking = await Ask.reserve(store, needName(store, typed), question, caller);
     reserved = true;
     return await converse(store, asking, json);
   } catch (error) {

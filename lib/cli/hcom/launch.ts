@@ -22,6 +22,7 @@ import { realFolder } from "../../system/files.ts";
 import { print, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 import { visibleLine } from "../../system/text.ts";
+import { callerOf } from "./caller.ts";
 import { LAUNCH_FLAGS } from "./program.ts";
 
 function namingOf(args: Args): Naming {
@@ -63,7 +64,8 @@ async function carryOut(store: Store, intent: Intent, args: Args): Promise<numbe
       `hcom: the name ${name} passes to a new agent. The old one's session is ${earlier.session_id}.`,
     );
   }
-  if (!args.has("terminal")) {
+  if (intent.saved?.doubt) tell(`hcom: ${intent.saved.doubt}`);
+ if (!args.has("terminal")) {
     return departed(
       await launchHere(store, intent, (instance) => print(summary(instance, intent))),
     );
@@ -98,11 +100,11 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
 
 export async function resume(args: Args): Promise<number> {
   const [typed, prompt] = args.expect(1, 2);
-  const env = Deno.env.toObject();
-  using store = new Store(env, { create: true });
-  const name = knownName(store, typed);
+  const shell = callerOf(args);
+ using store = new Store(shell.env, { create: true });
+ const name = knownName(store, typed);
   if (name === undefined) {
-    const intent = await adoption(typed, env, namingOf(args));
+    const intent = await adoption(store, typed, shell, namingOf(args));
     for (const holder of namesHolding(store, typed)) {
       tell(
         `hcom: this adopts the session under a new principal. \`hcom resume ${holder}\` would keep ${holder}'s, once this one is stopped.`,
@@ -114,20 +116,20 @@ export async function resume(args: Args): Promise<number> {
     throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
   }
   const intent = args.has("fresh-principal")
-    ? await downgrade(store, name, env)
-    : await trackedResume(store, name, env, {});
+    ? await downgrade(store, name, shell)
+    : await trackedResume(store, name, shell, {});
   return await carryOut(store, { ...intent, prompt }, args);
 }
 
 export async function fork(args: Args): Promise<number> {
   const [typed, prompt] = args.expect(1, 2);
-  const env = Deno.env.toObject();
-  using store = new Store(env, { create: true });
-  const naming = namingOf(args);
+  const shell = callerOf(args);
+ using store = new Store(shell.env, { create: true });
+ const naming = namingOf(args);
   if (naming.name !== undefined && naming.name === knownName(store, typed)) {
     throw new UsageError("A fork needs a name of its own.");
   }
-  return await carryOut(store, { ...await forking(store, typed, env, naming), prompt }, args);
+  return await carryOut(store, { ...await forking(store, typed, shell, naming), prompt }, args);
 }
 
 export async function attendWindow(args: Args): Promise<number> {

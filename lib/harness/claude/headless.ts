@@ -1,31 +1,70 @@
 import { newId } from "../../system/ids.ts";
+import { Refusal } from "../../system/refusal.ts";
+import type { Access } from "../access.ts";
 import { asData, type Headless } from "../dialect.ts";
+import type { PlanReason } from "../events.ts";
 import { ControlDialect } from "./control.ts";
-import { joinedFlags, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
+import { joinedFlags, NO_EFFORT_OVERRIDE, permissionFlags, resumeFlags, SANDBOXED } from "./flags.ts";
+import { limits } from "./limits.ts";
 import { StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 const PRINT = ["-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"];
 
+const ACCESS_MODES: Record<Access, string> = {
+  read: "dontAsk",
+  write: "acceptEdits",
+  full: "bypassPermissions",
+};
+
+/** The permissions that `access` stands for, apart from the sandbox. */
+function permissionsFor(access: Access): Pick<ClaudeSession, "permissionMode" | "readOnly"> {
+  return { permissionMode: ACCESS_MODES[access], readOnly: access === "read" };
+}
+
+function sandboxFlags(access: string | undefined, passthrough: readonly string[] = []): string[] {
+  if (access !== "write") return [];
+  if (!passthrough.some((word) => /^--settings(=|$)/.test(word))) return [SANDBOXED];
+  throw new Refusal<PlanReason>(
+    "mutually-exclusive-options",
+    "Claude keeps only one --settings, and write access needs it for the sandbox. Put yours in a settings file of the project.",
+  );
+}
+
 export const headless: Headless<ClaudeSession> = {
   efforts: ["low", "medium", "high", "xhigh", "max"],
   takesProvider: false,
+  takesSandbox: false,
+  limits,
 
-  ordinary: ({ prompt, resume, model, effort, passthrough }) => ({
-    args: [...PRINT, ...joinedFlags({ resume: resume?.id, model, effort }), ...passthrough],
-    env: effort ? NO_EFFORT_OVERRIDE : {},
-    input: asData(prompt, "/"),
-    dialect: new StreamDialect(),
-  }),
+  ordinary({ prompt, resume, saved, access, model, effort, passthrough }) {
+    const permissions = access === "native" ? undefined : access ? permissionsFor(access) : saved;
+    return {
+      args: [
+        ...PRINT,
+        ...joinedFlags({ resume: resume?.id, model, effort }),
+        ...(permissions ? permissionFlags(permissions) : []),
+        ...sandboxFlags(access, passthrough),
+        ...passthrough,
+      ],
+      env: effort ? NO_EFFORT_OVERRIDE : {},
+      input: asData(prompt, "/"),
+      dialect: new StreamDialect(),
+    };
+  },
 
-  verified: (saved, prompt) => ({
-    args: [
-      ...PRINT,
-      "--input-format=stream-json",
-      "--permission-prompt-tool=stdio",
-      ...resumeFlags(saved),
-    ],
-    env: NO_EFFORT_OVERRIDE,
-    dialect: new ControlDialect(saved, prompt, newId()),
-  }),
+  verified({ saved, prompt, access, options }) {
+    const session = { ...saved, ...(access && permissionsFor(access)) };
+    return {
+      args: [
+        ...PRINT,
+        "--input-format=stream-json",
+        "--permission-prompt-tool=stdio",
+        ...resumeFlags(session, options),
+        ...sandboxFlags(access),
+      ],
+      env: NO_EFFORT_OVERRIDE,
+      dialect: new ControlDialect(session, prompt, newId()),
+    };
+  },
 };

@@ -4,7 +4,7 @@ import { isUuid } from "../../system/ids.ts";
 import { asText, parseObject } from "../../system/json.ts";
 import { resolve } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { ambiguous, NoSuchSession, unavailable } from "../saved.ts";
+import { ambiguous, NoSuchSession, type Reported, unavailable } from "../saved.ts";
 import { boundedListing, type Place, type SessionFile, type SessionStore } from "../session.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
 
@@ -62,6 +62,14 @@ function latest(source: SourceFile, id: string): ClaudeSession {
   return settingsOf({ id, path: source.path, cwd }, source.tail());
 }
 
+/** A later prompt was somebody else's, and so is a mode that the file got in a later, orderly exit. */
+function withReport(saved: ClaudeSession, { at, mode }: Reported): ClaudeSession {
+  const writtenAt = Deno.statSync(saved.path).mtime?.getTime() ?? 0;
+  const fileIsNewer = (saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at);
+  if (mode === undefined || fileIsNewer) return saved;
+  return { ...saved, access: mode, permissionMode: mode, doubt: undefined };
+}
+
 export const sessions: SessionStore<ClaudeSession> = {
   variables: ["CLAUDE_CONFIG_DIR"],
   root,
@@ -69,4 +77,6 @@ export const sessions: SessionStore<ClaudeSession> = {
   list,
   folder,
   latest,
+ withReport,
+ holder: async (id, place) => (await import("./holder.ts")).holder(id, claudeHome(place)),
 };

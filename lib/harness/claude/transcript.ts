@@ -3,10 +3,45 @@ import { asObject, asText, type JsonObject, parseObject } from "../../system/jso
 import { decode } from "../../system/text.ts";
 import { badSettings, isSetting, type SavedSession } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
+import { NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
 
 export interface ClaudeSession extends SavedSession {
   permissionMode: string;
+  /** It ran with the tools of `--access read` and no others. */
+  readOnly: boolean;
+  /** The kind of endpoint that its requests went to, where Claude has recorded one. */
+  route: string | undefined;
 }
+
+/** What the end of a transcript says, apart from the branch. */
+interface Ending {
+  mode?: string;
+  leaf?: string;
+  route?: string;
+  promptedAt?: number;
+  /** Whether the last process could have changed its mode after the last record of it. */
+  cutOff?: boolean;
+  tools?: string[];
+}
+
+/** Takes the records newest first, so the first of each kind counts. */
+function note(seen: Ending, record: JsonObject): void {
+  const { type } = record;
+  if (type === "permission-mode" || type === "user") seen.mode ??= asText(record.permissionMode);
+  if (type === "user" && record.permissionMode) seen.promptedAt ??= Date.parse(String(record.timestamp));
+  if (type === "last-prompt") seen.leaf ??= asText(record.leafUuid);
+  if (type === "api-request-route") seen.route ??= asText(record.provider);
+  // Claude writes its costs as it exits, together with its mode. Only its UI can change the mode.
+  if (type === "cost-state") seen.cutOff ??= false;
+  if (record.entrypoint !== undefined) seen.cutOff ??= record.entrypoint === "cli";
+  const { type: attached, tools } = asObject(record.attachment);
+  if (attached === "prompt_snapshot" && Array.isArray(tools)) {
+    seen.tools ??= tools.map((tool) => String(asObject(tool).name));
+  }
+}
+
+const UNKNOWN_MODE =
+  "Claude did not record the permission mode that this session ended in, so it gets the narrowest, plan mode.";
 
 interface Turn extends TreeNode {
   model?: string;
@@ -43,7 +78,7 @@ export function settingsOf(
   session: Pick<SavedSession, "id" | "path" | "cwd">,
   linesNewestFirst: Iterable<Uint8Array>,
 ): ClaudeSession {
-  const seen: { mode?: string; leaf?: string } = {};
+  const seen: Ending = {};
   function* turns(): Generator<Turn> {
     for (const line of linesNewestFirst) {
       const record = parseObject(line);
@@ -51,17 +86,15 @@ export function settingsOf(
         throw badSettings(session.path, "a damaged line could hold the latest permission mode");
       }
       if (!record || record.isSidechain === true) continue;
-      if (record.type === "permission-mode" || record.type === "user") {
-        seen.mode ??= asText(record.permissionMode);
-      }
-      if (record.type === "last-prompt") seen.leaf ??= asText(record.leafUuid);
+      note(seen, record);
       const turn = turnOf(record);
       if (turn) yield turn;
     }
   }
   const tree = new Tree(turns());
   const newest = tree.pull();
-  while ((!seen.leaf || !seen.mode) && tree.pull());
+  const needsTools = (): boolean => seen.mode === "dontAsk" && !seen.tools;
+  while ((!seen.leaf || !seen.mode || needsTools()) && tree.pull());
   const marked = seen.leaf && /[^0-]/.test(seen.leaf) ? tree.find(seen.leaf) : undefined;
   let answer: Turn | undefined;
   try {
@@ -80,12 +113,16 @@ export function settingsOf(
   ) {
     throw badSettings(session.path, "the latest model, effort or permission mode is not valid");
   }
+  const known = seen.cutOff ? undefined : seen.mode;
   return {
-    ...session,
-    model: answer?.model ?? null,
+ ...session, model: answer?.model ?? null,
     effort: answer?.effort ?? null,
     provider: null,
-    access: seen.mode ?? "default",
-    permissionMode: seen.mode ?? "default",
+    access: known ?? NARROWEST_MODE,
+    permissionMode: known ?? NARROWEST_MODE,
+    readOnly: seen.mode === "dontAsk" && seen.tools?.every((tool) => READ_TOOLS.includes(tool)) === true,
+    route: seen.route,
+    promptedAt: seen.promptedAt,
+    ...(known === undefined && { doubt: UNKNOWN_MODE }),
   };
 }

@@ -13,7 +13,7 @@ import {
 } from "../dialect.ts";
 import { INITIALIZE, INITIALIZED } from "./handshake.ts";
 import { itemEvents, usageEvent } from "./items.ts";
-import { confirmsSandbox, resumeParams } from "./overrides.ts";
+import { confirmsSandbox, type Grant, resumeParams } from "./overrides.ts";
 import { declineOf, readRequest } from "./requests.ts";
 import type { CodexSession } from "./rollout.ts";
 
@@ -32,6 +32,7 @@ const ACTIVE_GOAL = abort(
 export class AppServerDialect implements Dialect {
   #saved: CodexSession;
   #prompt: string;
+  #grant: Grant;
   #resume: JsonObject;
   #rpc = new RpcLedger();
   #submitted = false;
@@ -40,10 +41,12 @@ export class AppServerDialect implements Dialect {
   #changes = new Map<unknown, unknown>();
   #error: string | undefined;
 
-  constructor(saved: CodexSession, prompt: string) {
+  /** `base` is further config for the thread. */
+  constructor(saved: CodexSession, prompt: string, grant: Grant, base: JsonObject = {}) {
+ this.#grant = grant;
     this.#saved = saved;
     this.#prompt = prompt;
-    this.#resume = resumeParams(saved);
+    this.#resume = resumeParams(saved, grant, base);
   }
 
   open(): Move[] {
@@ -120,10 +123,8 @@ export class AppServerDialect implements Dialect {
       "approval policy": [reply.approvalPolicy, saved.approvalPolicy],
       reviewer: [reply.approvalsReviewer, saved.reviewer],
       sandbox: [
-        confirmsSandbox(reply, saved)
-          ? saved.sandbox.mode
-          : [reply.sandbox, reply.activePermissionProfile],
-        saved.sandbox.mode,
+        confirmsSandbox(reply, this.#grant, saved.cwd) ? this.#grant.sandbox.mode
+          : [reply.sandbox, reply.activePermissionProfile], this.#grant.sandbox.mode,
       ],
     });
     if (difference) return [difference];

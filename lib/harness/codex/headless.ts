@@ -1,33 +1,55 @@
-import type { Headless } from "../dialect.ts";
+import type { Headless, OrdinaryRun } from "../dialect.ts";
 import { AppServerDialect } from "./app_server.ts";
+import { readConfig } from "./config.ts";
 import { ExecDialect } from "./exec.ts";
+import { grantOf, limits, SANDBOX_MODES, sandboxFor } from "./grant.ts";
 import { nativeBinary } from "./launcher.ts";
 import { configFlags, modelConfig } from "./overrides.ts";
+import { forAppServer, resumeConfig, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
+
+/** `codex exec resume` restores the approval policy and the reviewer, but not always the sandbox. */
+function sandboxFlags({ access, saved, place }: OrdinaryRun<CodexSession>): string[] {
+  if (access === "native") return [];
+  if (access) return [`--sandbox=${SANDBOX_MODES[access]}`];
+  return saved ? configFlags(grantOf(saved, place, readConfig(place)).config) : [];
+}
 
 export const headless: Headless<CodexSession> = {
   takesProvider: false,
+  takesSandbox: true,
+  limits,
 
-  // Passthrough goes first: `-s` is not accepted after `resume`, and `-i` takes every word up to a flag.
-  ordinary: ({ prompt, resume, model, effort, passthrough }) => ({
+  // Passthrough comes early: `-s` is not accepted after `resume`, and `-i` takes every word up to a flag.
+  ordinary: (run) => ({
     args: [
       "exec",
-      ...passthrough,
+      ...sandboxFlags(run),
+      ...run.passthrough,
       "--json",
       "--skip-git-repo-check",
-      ...(model ? [`--model=${model}`] : []),
-      ...configFlags({ model_reasoning_effort: effort }),
-      ...(resume ? ["resume", "--", resume.id] : ["--"]),
+      ...(run.model ? [`--model=${run.model}`] : []),
+      ...configFlags({ model_reasoning_effort: run.effort }),
+      ...(run.resume ? ["resume", "--", run.resume.id] : ["--"]),
       "-",
     ],
-    input: prompt,
+    input: run.prompt,
     dialect: new ExecDialect(),
     unwrap: nativeBinary,
   }),
 
-  verified: (saved, prompt) => ({
-    args: ["app-server", ...configFlags(modelConfig(saved)), "--listen", "stdio://"],
-    dialect: new AppServerDialect(saved, prompt),
-    unwrap: nativeBinary,
-  }),
+  verified({ saved, prompt, place, access, options }) {
+    const replayed = unrecorded(options);
+    const config = resumeConfig(place, replayed);
+    const sandbox = access ? sandboxFor(access, place, config, saved.sandbox) : saved.sandbox;
+    const grant = grantOf({ ...saved, sandbox }, place, config);
+    const { flags, threadConfig } = forAppServer(replayed, config);
+    // A provider that only a profile defines is unknown to the server until the thread loads.
+    const model = { ...modelConfig(saved), ...(config.profile && { model_provider: null }) };
+    return {
+      args: ["app-server", ...flags, ...configFlags(model), "--listen", "stdio://"],
+      dialect: new AppServerDialect(saved, prompt, grant, threadConfig),
+      unwrap: nativeBinary,
+    };
+  },
 };

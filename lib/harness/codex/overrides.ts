@@ -1,12 +1,17 @@
-/** Gives a session's recorded permissions back to Codex, so that the config cannot widen them. */
+/** A session's settings as Codex takes them back, and the check that it did. Pure. */
 import { asList, asObject, isAbsent, type JsonObject, sameJson } from "../../system/json.ts";
 import { toml } from "../../system/text.ts";
-import { badSettings } from "../saved.ts";
 import { isPlainProfile } from "./permissions.ts";
 import type { CodexSession } from "./rollout.ts";
+import type { Rules, Sandbox } from "./sandbox.ts";
 
-/** A profile is restored under a name of ours, since the user's may have been edited since. */
-const PROFILE = "baton-recorded";
+/** A sandbox, and what Codex must be told to have exactly that one. */
+export interface Grant {
+  sandbox: Sandbox;
+  config: JsonObject;
+  /** Writable folders that only `--add-dir` can name. A resumed thread gets them back by itself. */
+  addedFolders: string[];
+}
 
 export function configFlags(config: JsonObject): string[] {
   return Object.entries(config).filter(([, value]) => !isAbsent(value))
@@ -17,60 +22,33 @@ export function modelConfig({ model, effort, provider }: CodexSession): JsonObje
   return { model, model_reasoning_effort: effort, model_provider: provider };
 }
 
-function extraRoots(rules: Record<string, string>, cwd: string): string[] {
+/** The writable folders other than the working one. */
+export function extraRoots(rules: Rules, cwd: string): string[] {
   return Object.keys(rules).filter((path) =>
     rules[path] === "write" && path[0] === "/" && path !== cwd
   );
 }
 
-/** The config keys that recreate the recorded sandbox. */
-function sandboxConfig({ sandbox, cwd, path }: CodexSession): JsonObject {
-  switch (sandbox.mode) {
-    case "unknown":
-      throw badSettings(
-        path,
-        "the sandbox is of a kind that cannot be restored without widening it",
-      );
-    case "custom":
-      return {
-        default_permissions: PROFILE,
-        [`permissions.${PROFILE}`]: {
-          filesystem: sandbox.rules,
-          network: { enabled: sandbox.network },
-        },
-      };
-    case "workspace-write":
-      return sandbox.builtIn ? { default_permissions: ":workspace" } : {
-        sandbox_mode: sandbox.mode,
-        sandbox_workspace_write: {
-          writable_roots: extraRoots(sandbox.rules, cwd),
-          network_access: sandbox.network,
-          exclude_slash_tmp: !sandbox.rules[":slash_tmp"],
-          exclude_tmpdir_env_var: !sandbox.rules[":tmpdir"],
-        },
-      };
-    default:
-      return { sandbox_mode: sandbox.mode };
-  }
-}
-
-export function permissionConfig(saved: CodexSession): JsonObject {
-  return {
-    ...sandboxConfig(saved),
-    approval_policy: saved.approvalPolicy,
-    approvals_reviewer: saved.reviewer,
-  };
+/** The flags that give a session's permissions to its thread, and to those that follow a `/clear`. */
+export function permissionFlags(saved: CodexSession, { config, addedFolders }: Grant): string[] {
+  return [
+    ...configFlags({
+      ...config,
+      approval_policy: saved.approvalPolicy,
+      approvals_reviewer: saved.reviewer,
+    }),
+    ...addedFolders.map((folder) => `--add-dir=${folder}`),
+  ];
 }
 
 /**
  * Codex restores "no effort" only when no model setting is overridden, so such a session is
- * resumed without any, and the reply is the proof.
+ * resumed without any, and the reply is the proof. `base` is config that the grant outranks.
  */
-export function resumeParams(saved: CodexSession): JsonObject {
+export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject): JsonObject {
   const { id, cwd, model, provider, effort, approvalPolicy, reviewer } = saved;
-  const { sandbox_mode: sandbox, default_permissions: permissions, ...config } = sandboxConfig(
-    saved,
-  );
+  const { sandbox_mode: sandbox, default_permissions: permissions, ...tables } = grant.config;
+  const config = { ...base, ...tables };
   return {
     threadId: id,
     cwd,
@@ -84,8 +62,8 @@ export function resumeParams(saved: CodexSession): JsonObject {
   };
 }
 
-/** Whether a `thread/resume` reply shows the recorded sandbox. */
-export function confirmsSandbox(reply: JsonObject, { sandbox, cwd }: CodexSession): boolean {
+/** Whether a `thread/resume` reply shows the granted sandbox. */
+export function confirmsSandbox(reply: JsonObject, { sandbox, config }: Grant, cwd: string): boolean {
   const profile = asObject(reply.activePermissionProfile).id;
   switch (sandbox.mode) {
     case "read-only":
@@ -96,7 +74,7 @@ export function confirmsSandbox(reply: JsonObject, { sandbox, cwd }: CodexSessio
     case "workspace-write": {
       const { writableRoots, ...rest } = asObject(reply.sandbox);
       const recorded: unknown[] = [cwd, ...extraRoots(sandbox.rules, cwd)];
-      return profile === (sandbox.builtIn ? ":workspace" : undefined) &&
+      return profile === config.default_permissions &&
         asList(writableRoots).every((root) => recorded.includes(root)) &&
         sameJson(rest, {
           type: "workspaceWrite",
@@ -106,6 +84,6 @@ export function confirmsSandbox(reply: JsonObject, { sandbox, cwd }: CodexSessio
         });
     }
     default:
-      return profile === PROFILE;
+      return profile === config.default_permissions;
   }
 }

@@ -9,17 +9,18 @@ import {
 } from "../../system/json.ts";
 
 /** Access by path, in the spelling of a `[permissions.NAME.filesystem]` table. */
-type Rules = Record<string, string>;
+export type Rules = Record<string, string>;
 
 export type Sandbox =
   | { mode: "read-only" }
   | { mode: "danger-full-access" }
   | { mode: "workspace-write"; rules: Rules; network: boolean; builtIn: boolean }
-  | { mode: "custom"; rules: Rules; network: boolean }
+  /** `profile` is the name that it had in the config. */
+  | { mode: "custom"; rules: Rules; network: boolean; profile?: string }
   | { mode: "unknown" };
 
 /** Codex adds these read-only islands to every writable root by itself. */
-const PROTECTED = /\/\.(git|agents|codex|aws)$/;
+export const PROTECTED = /\/\.(git|agents|codex|aws)$/;
 
 /** A record without permissions gets the narrowest sandbox, never the config's. */
 export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
@@ -40,7 +41,7 @@ export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
     );
   return isWorkspace
     ? { mode: "workspace-write", rules, network, builtIn: name !== undefined }
-    : { mode: "custom", rules, network };
+    : { mode: "custom", rules, network, ...(name && { profile: name }) };
 }
 
 function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {

@@ -78,7 +78,8 @@ export const sessions: SessionStore<CodexSession> = {
   list,
   folder,
   latest,
-  strict: {
+ holder: async (id, place) => (await import("./holder.ts")).holder(id, codexHome(place)),
+ strict: {
     source: "codex-rollout-v1",
     continuation: "native-approvals",
     malformed: "session-unavailable",

@@ -1,60 +1,57 @@
 import type { JsonObject } from "../../system/json.ts";
-import { resolve } from "../../system/paths.ts";
 import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
 import { listed, type NativeOption, without } from "../options.ts";
-import {
-  badLaunch,
-  hookGroup,
-  type Tracking,
-  type Tui,
-  type TuiCommand,
-  type TuiStart,
-} from "../tui.ts";
+import { badLaunch, hookGroup, type Tracking, type Tui, type TuiCommand, type TuiStart } from "../tui.ts";
+import { type CodexConfig, isUnattended, readConfig } from "./config.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { grantOf } from "./grant.ts";
 import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
-import { configFlags, modelConfig, permissionConfig } from "./overrides.ts";
+import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
+import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, setsKey, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
-/** What the session itself records, and so takes the place of the launch's own flags. */
-const RECORDED = `-m --model -s --sandbox -a --ask-for-approval --add-dir --approve-for-me --oss
-  --local-provider --dangerously-bypass-approvals-and-sandbox --yolo`;
-const RECORDED_KEY =
-  /^(model|model_reasoning_effort|model_provider|sandbox_\w+|approval\w+|(default_)?permissions)\s*[=.]/;
-const FOR_SERVER = "-c --config --enable --disable";
+/** The flags that are known to mean the same when the UI is a client of a server. */
+const SAME_ON_A_SERVER = `${SERVER_FLAGS} -m --model -s --sandbox -a --ask-for-approval --yolo -i --image
+  --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen`;
 const HOOK_SECONDS = 30;
-
-function setsKey([name, value]: NativeOption, key: RegExp): boolean {
-  return listed("-c --config", name) && key.test(value);
-}
-
-function unrecorded(options: NativeOption[]): NativeOption[] {
-  return without(RECORDED, options).filter((option) => !setsKey(option, RECORDED_KEY));
-}
-
-function forServer(options: NativeOption[]): NativeOption[] {
-  return options.filter(([name]) => listed(FOR_SERVER, name));
-}
 
 async function trackingConfig({ report }: Tracking): Promise<JsonObject> {
   const command = shellWords(report);
   const trusted_hash = await hookHash("session_start", command, HOOK_SECONDS);
   return {
     "hooks.SessionStart": [hookGroup(command, HOOK_SECONDS)],
-    "hooks.state": { "/<session-flags>/config.toml:session_start:0:0": { trusted_hash } },
+    "hooks.state": { [`${FLAG_LAYER}:session_start:0:0`]: { trusted_hash } },
   };
+}
+
+/**
+ * Whether the agent may have the private server that a reset needs. A client of a server loses
+ * permission profiles and most of `--profile`, so only an agent that nothing can widen gets one.
+ * After a resume, that client's `/clear` takes the config, which must then agree with the session.
+ */
+function mayHaveServer(options: NativeOption[], config: CodexConfig, saved?: CodexSession): boolean {
+  if (!isUnattended(config) || without(SAME_ON_A_SERVER, options).length > 0) return false;
+  return !saved || (saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never" &&
+    saved.provider === (config.settings.model_provider ?? "openai"));
 }
 
 async function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<CodexSession>,
 ): Promise<TuiCommand> {
   const own = saved ? unrecorded(options) : options;
+  if (tracking && own.some((option) => setsKey(option, /^hooks(\.SessionStart)?\s*=/))) {
+    throw badLaunch(
+      "hcom uses -c hooks.SessionStart itself. Put your own hook in hooks.json, where it still runs.",
+    );
+  }
+  const config = (saved ? resumeConfig : readConfig)(place, own);
   const verb = saved ? [fork ? "fork" : "resume"] : [];
   // Naming a model drops a saved null effort, which a resume otherwise restores. A fork restores nothing.
-  const model = saved && (fork || saved.effort !== null)
-    ? configFlags({ ...modelConfig(saved), ...(!fork && { model_provider: null }) })
-    : [];
-  const permissions = saved ? configFlags(permissionConfig(saved)) : [];
+  const model = saved && (fork || saved.effort !== null) ? configFlags(modelConfig(saved)) : [];
+  const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
+  const hooks = tracking ? configFlags(await trackingConfig(tracking)) : [];
   const operands = [
     "-C",
     place.cwd,
@@ -62,43 +59,17 @@ async function command(
     ...(saved ? [saved.id] : []),
     ...(prompt ? [asData(prompt, "!")] : []),
   ];
-  // A shared daemon would keep the thread, and run it with another terminal's environment.
-  if (!tracking) {
-    return { args: [...verb, "--no-daemon", ...own.flat(), ...model, ...permissions, ...operands] };
+  if (!tracking || !mayHaveServer(own, config, saved)) {
+    // A shared daemon would keep the thread, and run it with another terminal's environment.
+    return { args: [...verb, "--no-daemon", ...own.flat(), ...model, ...permissions, ...hooks, ...operands] };
   }
-
-  if (own.some((option) => setsKey(option, /^hooks(\.SessionStart)?\s*=/))) {
-    throw badLaunch(
-      "hcom uses -c hooks.SessionStart itself. Put your own hook in hooks.json, where it still runs.",
-    );
-  }
-  // With --remote, Codex takes extra roots and a resumed thread's permissions only from the server.
-  const roots = own.filter(([name]) => name === "--add-dir").map(([, root]) =>
-    resolve(place.cwd, root)
-  );
   const socket = `${tracking.folder}/codex.sock`;
+  const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();
   return {
-    args: [
-      ...verb,
-      "--remote",
-      `unix://${socket}`,
-      ...without("--add-dir", own).flat(),
-      ...model,
-      ...operands,
-    ],
+    args: [...verb, "--remote", `unix://${socket}`, ...own.flat(), ...model, ...operands],
     server: {
       socket,
-      args: [
-        "app-server",
-        ...forServer(own).flat(),
-        ...configFlags({
-          "sandbox_workspace_write.writable_roots": roots.length > 0 ? roots : null,
-        }),
-        ...permissions,
-        ...configFlags(await trackingConfig(tracking)),
-        "--listen",
-        `unix://${socket}`,
-      ],
+      args: ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`],
     },
   };
 }
@@ -106,17 +77,6 @@ async function command(
 export const tui: Tui<CodexSession> = {
   interface: "codex-cli",
   unwrap: nativeBinary,
-  headlessOptions: (options) => forServer(unrecorded(options)),
   command,
-  grammar: {
-    switches:
-      `--strict-config --oss --approve-for-me --dangerously-bypass-approvals-and-sandbox --yolo
-      --dangerously-bypass-hook-trust --search --no-alt-screen`,
-    one:
-      `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox --add-dir
-      -a --ask-for-approval`,
-    many: "-i --image",
-    reserved: "-C --cd --remote --remote-auth-token-env --no-daemon --cloud --env --worktree",
-    once: "-i --image",
-  },
+  grammar: GRAMMAR,
 };

@@ -13,3 +13,6 @@ export function modelFlags({ provider, model, effort }: ModelSettings): string[]
     ...flag("--thinking", effort),
   ];
 }
+
+/** What the session itself records, and so takes the place of the launch's own flags. */
+export const RECORDED = "--provider --model --thinking";

@@ -1,9 +1,13 @@
 import { Refusal } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
-import { asData, flag, type Headless, type Script } from "../dialect.ts";
+
+import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import type { PlanReason } from "../events.ts";
+import { splitForeign, without } from "../options.ts";
+import type { SavedSession } from "../saved.ts";
 import { THINKING_LEVELS } from "./entries.ts";
-import { modelFlags } from "./flags.ts";
+import { modelFlags, RECORDED } from "./flags.ts";
+import { GRAMMAR } from "./grammar.ts";
 import { RpcDialect } from "./rpc.ts";
 import { StreamDialect } from "./stream.ts";
 
@@ -28,24 +32,44 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
     : { args, input };
 }
 
+/** Pi has no sandbox, so its tools are its only limit. It restores them by itself. */
+function accessFlags(access: string | undefined): string[] {
+  return access === "read" ? ["--tools", "read,grep,find,ls", "--no-mcp"] : [];
+}
+
+/** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
+function modelOf({ saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>): string[] {
+  const isNamed = model !== undefined ||
+    splitForeign(GRAMMAR, passthrough).some(([name]) => name === "--model");
+  return modelFlags(saved && !isNamed ? { ...saved, effort } : { provider, model, effort });
+}
+
 export const headless: Headless = {
   efforts: THINKING_LEVELS,
   takesProvider: true,
+  takesSandbox: false,
+  limits: { namesAccess: () => false, narrowed: (saved) => saved, effectOf: () => "narrows" },
 
   // By path, because Pi matches an id by prefix and offers to fork one from another folder.
   ordinary: (run) => ({
     ...withPrompt([
+      ...accessFlags(run.access),
       ...run.passthrough,
       "--mode",
       "json",
       ...flag("--session", run.resume?.path),
-      ...modelFlags(run),
+      ...modelOf(run),
     ], run.prompt),
     dialect: new StreamDialect(),
   }),
 
-  verified: (saved, prompt) => ({
-    args: ["--mode", "rpc", "--session", saved.path, ...modelFlags(saved)],
+  verified: ({ saved, prompt, access, options }) => ({
+    args: [
+      ...without(RECORDED, options).flat(),
+      ...accessFlags(access),
+      ...["--mode", "rpc", "--session", saved.path],
+      ...modelFlags(saved),
+    ],
     dialect: new RpcDialect(saved, prompt),
   }),
 };

@@ -1,14 +1,16 @@
-import { readObject } from "../../system/files.ts";
+
 import { asList, asObject, asText } from "../../system/json.ts";
 import { asData } from "../dialect.ts";
 import { without } from "../options.ts";
 import { type SavedSession, unavailable } from "../saved.ts";
 import type { Place } from "../session.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
-import { modelFlags } from "./flags.ts";
+import { modelFlags, RECORDED } from "./flags.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { declaredProviders } from "./routing.ts";
 import { agentFolder } from "./store.ts";
 
-const RECORDED = "--provider --model --thinking";
+
 
 /** Pi has no command hooks, so an extension runs the report. */
 function extension({ report: [program, ...args] }: Tracking): string {
@@ -27,9 +29,7 @@ export default (pi) =>
 /** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
 function assertExactModel({ model, provider }: SavedSession, place: Place): void {
   if (model === null || provider === null) return;
-  const declared = asObject(
-    asObject(readObject(`${agentFolder(place)}/models.json`)?.providers)[provider],
-  );
+  const declared = asObject(declaredProviders(agentFolder(place))[provider]);
   const known = asList(declared.baseUrl && declared.models).map(asObject);
   const similar = known.find(({ id, name }) =>
     `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
@@ -61,19 +61,7 @@ function command(
 
 export const tui: Tui = {
   interface: "pi-cli",
-  headlessOptions: (options) => without(RECORDED, options),
+  
   command,
-  grammar: {
-    switches: `--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns
-      --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --approve -a --no-approve -na
-      --offline`,
-    one:
-      `--provider --model --api-key --system-prompt --append-system-prompt --session-dir --agent-dir --name
-      -n --models --tools -t --exclude-tools -xt --thinking --extension -e --skill --prompt-template --theme
-      --use-theme --tui-mode`,
-    many: "",
-    reserved:
-      "--mode --print -p --continue -c --resume -r --session --session-id --fork --no-session --export",
-    once: "--api-key --name -n",
-  },
+  grammar: GRAMMAR,
 };

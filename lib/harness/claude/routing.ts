@@ -1,0 +1,66 @@
+import { asObject } from "../../system/json.ts";
+import { AWS, type Endpoint, endpointOf, matching, type Routing } from "../endpoint.ts";
+import { settingsLayers } from "./settings.ts";
+import type { ClaudeSession } from "./transcript.ts";
+
+const BASE_URL = "ANTHROPIC_BASE_URL";
+const ALWAYS =
+  /^ANTHROPIC_(BASE_URL|UNIX_SOCKET|PROFILE|CONFIG_DIR|ORGANIZATION_ID|WORKSPACE_ID)$|^CLAUDE_CODE_USE_GATEWAY$/;
+const KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_IDENTITY_TOKEN"];
+
+/** Each cloud by the name that a transcript gives it: its switch, and what then counts as well. */
+const CLOUDS: Record<string, { on: string; where: RegExp[]; keys: readonly string[] }> = {
+  bedrock: { on: "CLAUDE_CODE_USE_BEDROCK", where: [/^ANTHROPIC_BEDROCK_\w*BASE_URL$/, AWS.where], keys: AWS.keys },
+  anthropicAws: {
+    on: "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+    where: [/^ANTHROPIC_AWS_(BASE_URL|WORKSPACE_ID)$/, AWS.where],
+    keys: AWS.keys,
+  },
+  vertex: {
+    on: "CLAUDE_CODE_USE_VERTEX",
+    where: [/^(ANTHROPIC_VERTEX_(BASE_URL|PROJECT_ID)|CLOUD_ML_REGION|GOOGLE_CLOUD_PROJECT)$/],
+    keys: ["GOOGLE_APPLICATION_CREDENTIALS"],
+  },
+  foundry: {
+    on: "CLAUDE_CODE_USE_FOUNDRY",
+    where: [/^ANTHROPIC_FOUNDRY_(BASE_URL|RESOURCE)$/],
+    keys: ["ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN"],
+  },
+};
+
+/** The kind of endpoint, in a transcript's words. */
+function routeOf({ where }: Endpoint): string {
+  const isCustom = Object.entries(where).some(([name, value]) =>
+    /_(BASE_URL|SOCKET)$/.test(name) && value !== "https://api.anthropic.com"
+  );
+  if (isCustom) return "customEndpoint";
+  return Object.keys(CLOUDS).find((name) => CLOUDS[name].on in where) ?? "anthropic";
+}
+
+function described(route: string): string {
+  if (route === "customEndpoint") return `an endpoint of your own (${BASE_URL})`;
+  return route === "anthropic" ? "Anthropic" : `${route} (${CLOUDS[route].on})`;
+}
+
+export const routing: Routing<ClaudeSession> = {
+  endpoints(place, options) {
+    // The `env` of a settings file beats the shell's.
+    const layers = settingsLayers(place, options).map(({ settings }) => asObject(settings.env));
+    const all: Record<string, unknown> = Object.assign({}, place.env, ...layers);
+    const clouds = Object.values(CLOUDS).filter(({ on }) => /^(1|true|yes|on)$/i.test(String(all[on])));
+    const settings = Object.assign(
+      matching(all, ALWAYS),
+      ...clouds.flatMap(({ on, where }) => [{ [on]: "1" }, ...where.map((names) => matching(all, names))]),
+    );
+    // A key that a settings file replaces is not the shell's.
+    const keys = [...KEYS, ...clouds.flatMap(({ keys }) => keys)]
+      .filter((name) => !layers.some((layer) => name in layer));
+    return { "": endpointOf(settings, place.env, keys) };
+  },
+
+  contradiction({ route }, now) {
+    const isKnown = route === "customEndpoint" || route === "anthropic" || Object.hasOwn(CLOUDS, route ?? "");
+    if (!route || !isKnown || route === routeOf(now)) return undefined;
+    return `it ran against ${described(route)}, and would now go to ${described(routeOf(now))}`;
+  },
+};

@@ -1,0 +1,36 @@
+/** Claude's settings files, as Claude layers them. */
+import { readObject } from "../../system/files.ts";
+import { type JsonObject, parseObject } from "../../system/json.ts";
+import { resolve } from "../../system/paths.ts";
+import type { NativeOption } from "../options.ts";
+import type { Place } from "../session.ts";
+import { claudeHome } from "./sessions.ts";
+
+export interface Layer {
+  source: "user" | "project" | "local" | "flag" | "managed";
+  settings: JsonObject;
+}
+
+const MANAGED = Deno.build.os === "darwin"
+  ? "/Library/Application Support/ClaudeCode/managed-settings.json"
+  : "/etc/claude-code/managed-settings.json";
+
+/** The layers that Claude would load with these options, the weakest first. */
+export function settingsLayers(place: Place, options: readonly NativeOption[] = []): Layer[] {
+  const last = (flag: string): NativeOption | undefined => options.findLast(([name]) => name === flag);
+  const sources = last("--restricted") ? "" : last("--setting-sources")?.[1];
+  const passed = last("--settings")?.[1];
+  const files: [Layer["source"], string][] = [
+    ["user", `${claudeHome(place)}/settings.json`],
+    ["project", `${place.cwd}/.claude/settings.json`],
+    ["local", `${place.cwd}/.claude/settings.local.json`],
+  ];
+  const inline = passed?.trimStart().startsWith("{");
+  const flag = passed && (inline ? parseObject(passed) : readObject(resolve(place.cwd, passed)));
+  return [
+    ...files.filter(([source]) => sources?.includes(source) ?? true)
+      .map(([source, path]) => ({ source, settings: readObject(path) ?? {} })),
+    { source: "flag", settings: flag || {} },
+    { source: "managed", settings: readObject(MANAGED) ?? {} },
+  ];
+}

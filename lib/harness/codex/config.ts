@@ -1,0 +1,162 @@
+/**
+ * Codex's config as Codex layers it. Reading it here takes no process, so a preview can show the
+ * real command and a launch waits for nothing. The tests hold it to what the real Codex does.
+ */
+import { ifPresent, realFolder } from "../../system/files.ts";
+import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
+import { dirname, resolve } from "../../system/paths.ts";
+import { messageOf } from "../../system/refusal.ts";
+import { decode } from "../../system/text.ts";
+import { parseToml } from "../../system/toml.ts";
+import { listed, type NativeOption } from "../options.ts";
+import { unavailable } from "../saved.ts";
+import type { Place } from "../session.ts";
+import { codexHome } from "./store.ts";
+
+export interface CodexConfig {
+  /** Every layer, merged. */
+  settings: JsonObject;
+  /** The sandbox of a new thread: a `sandbox_mode`, or the name of a permission profile. */
+  sandbox: { mode: string } | { profile: string };
+  /** The file that `--profile` names, and the layers that outrank it. */
+  profile?: { path: string; settings: JsonObject; outrankedBy: JsonObject };
+}
+
+/** Codex does not let a project choose where requests go, or what runs outside the sandbox. */
+const NOT_FOR_PROJECTS = /^(model_providers?|\w+_base_url|notify|otel|profiles?)$/;
+/** The keys whose relative paths start at the folder of their file. */
+const PATH_KEY = /^(writable_roots|path|\w+_(file|path|dir|home|json))$/;
+/** The tables whose keys are the user's own names. */
+const FREE_FORM = /^(env|set|\w*headers|query_params)$/;
+
+function merge(lower: JsonObject, upper: JsonObject): JsonObject {
+  const merged = { ...lower };
+  for (const [key, value] of Object.entries(upper)) {
+    merged[key] = isObject(value) ? merge(asObject(lower[key]), value) : value;
+  }
+  return merged;
+}
+
+function withFullPaths(value: unknown, key: string, full: (path: string) => string): unknown {
+  if (typeof value === "string") return PATH_KEY.test(key) ? full(value) : value;
+  if (Array.isArray(value)) return value.map((item) => withFullPaths(item, key, full));
+  if (!isObject(value) || FREE_FORM.test(key)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [name, withFullPaths(item, name, full)]),
+  );
+}
+
+function readLayer(path: string, { env }: Place): JsonObject | undefined {
+  try {
+    const bytes = ifPresent(() => Deno.readFileSync(path));
+    const full = (relative: string): string => resolve(dirname(path), relative, env.HOME);
+    return bytes && asObject(withFullPaths(parseToml(decode(bytes)), "", full));
+  } catch (error) {
+    throw unavailable(
+      "settings-unavailable",
+      `${path} cannot be read: ${messageOf(error)}. Mend it, then try again.`,
+    );
+  }
+}
+
+/** `-c a.b=VALUE` as a table. As in Codex, a value that is not TOML is text. */
+function override(assignment: string): JsonObject {
+  const [key, text = ""] = assignment.split(/=(.*)/s, 2);
+  let value: unknown;
+  try {
+    value = parseToml(`value = ${text}`).value;
+  } catch {
+    value = text.trim().replace(/^["']+|["']+$/g, "");
+  }
+  return asObject(key.trim().split(".").reduceRight((inner, name) => ({ [name]: inner }), value));
+}
+
+/** What one flag means, as config. */
+function flagLayer([name, value]: NativeOption): JsonObject {
+  if (listed("-c --config", name)) return override(value);
+  if (listed("--enable --disable", name)) return { features: { [value]: name === "--enable" } };
+  if (listed("-s --sandbox", name)) return { sandbox_mode: value };
+  if (listed("-a --ask-for-approval", name)) return { approval_policy: value };
+  if (listed("--yolo --dangerously-bypass-approvals-and-sandbox", name)) {
+    return { sandbox_mode: "danger-full-access", approval_policy: "never" };
+  }
+  return name === "--approve-for-me"
+    ? { sandbox_mode: "workspace-write", approval_policy: "on-request" }
+    : {};
+}
+
+/** The folders from the project's root down to `cwd`, and the main checkout of a git worktree. */
+function projectOf(cwd: string): { folders: string[]; checkout?: string } {
+  const folders = [cwd];
+  for (let folder = cwd;; folders.unshift(folder = dirname(folder))) {
+    const git = ifPresent(() => Deno.statSync(`${folder}/.git`));
+    if (git?.isFile) {
+      const link = /^gitdir: *(.+)\/\.git\/worktrees\//.exec(Deno.readTextFileSync(`${folder}/.git`));
+      return { folders, checkout: link ? realFolder(resolve(folder, link[1])) : undefined };
+    }
+    if (git) return { folders };
+    if (folder === "/") return { folders: [cwd] };
+  }
+}
+
+function choosesSandbox(layer: JsonObject): boolean {
+  return "default_permissions" in layer || "sandbox_mode" in layer;
+}
+
+/** Within one layer a permission profile beats a mode. With neither, the folder's trust decides. */
+function sandboxOf(layers: JsonObject[], settings: JsonObject, known: boolean): CodexConfig["sandbox"] {
+  const { default_permissions: profile, sandbox_mode: mode } = layers.findLast(choosesSandbox) ?? {};
+  if (profile !== undefined) return { profile: String(profile) };
+  if (mode !== undefined) return { mode: String(mode) };
+  if (!known) return { profile: ":read-only" };
+  return settings.sandbox_workspace_write ? { mode: "workspace-write" } : { profile: ":workspace" };
+}
+
+function profilePath(place: Place, options: readonly NativeOption[]): string | undefined {
+  const name = options.findLast(([flag]) => listed("-p --profile", flag))?.[1];
+  return name === undefined ? undefined : `${codexHome(place)}/${name}.config.toml`;
+}
+
+/** Whether these options, or the profile that they name, choose a sandbox. */
+export function namesSandbox(place: Place, options: readonly NativeOption[]): boolean {
+  const path = profilePath(place, options);
+  return [...options.map(flagLayer), path && readLayer(path, place) || {}].some(choosesSandbox);
+}
+
+/** The config that Codex would have in this place, if it were started with these options. */
+export function readConfig(place: Place, options: readonly NativeOption[] = []): CodexConfig {
+  const home = codexHome(place);
+  const read = (path: string): JsonObject => readLayer(path, place) ?? {};
+  const path = profilePath(place, options);
+  const profile = path === undefined ? {} : read(path);
+  const own = [read("/etc/codex/config.toml"), read(`${home}/config.toml`), profile];
+  // A flag of its own beats `-c`, wherever it stands.
+  const isOverride = ([name]: NativeOption): number => Number(listed("-c --config", name));
+  const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a)).map((option) =>
+    asObject(withFullPaths(flagLayer(option), "", (at) => resolve(place.cwd, at, place.env.HOME)))
+  );
+  const { folders, checkout } = projectOf(place.cwd);
+  const projects = asObject([...own, ...flags].reduce(merge).projects);
+  const trustOf = (folder: string): string | undefined =>
+    [folder, folders[0], checkout ?? ""].map((key) => asText(asObject(projects[key]).trust_level))
+      .find(Boolean);
+  const project = folders
+    .filter((folder) => trustOf(folder) === "trusted" && `${folder}/.codex` !== home)
+    .map((folder) => Object.entries(read(`${folder}/.codex/config.toml`)))
+    .map((entries) => Object.fromEntries(entries.filter(([key]) => !NOT_FOR_PROJECTS.test(key))));
+  const upper = [...project, ...flags, read("/etc/codex/managed_config.toml")];
+  const settings = [...own, ...upper].reduce(merge);
+  return {
+    settings,
+    sandbox: sandboxOf([...own, ...upper], settings, trustOf(place.cwd) !== undefined),
+    profile: path === undefined
+      ? undefined
+      : { path, settings: profile, outrankedBy: upper.reduce(merge) },
+  };
+}
+
+/** Whether a new thread has full access and never asks. */
+export function isUnattended({ sandbox, settings }: CodexConfig): boolean {
+  const name = "mode" in sandbox ? `:${sandbox.mode}` : sandbox.profile;
+  return name === ":danger-full-access" && settings.approval_policy === "never";
+}

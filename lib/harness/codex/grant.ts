@@ -1,0 +1,113 @@
+/** The sandbox that a resumed thread gets, and the config that gives it exactly that. */
+import { asObject, type JsonObject } from "../../system/json.ts";
+import { type Access, type Limits, noCommonAccess } from "../access.ts";
+import { splitForeign } from "../options.ts";
+import { badSettings } from "../saved.ts";
+import type { Place } from "../session.ts";
+import { type CodexConfig, namesSandbox, readConfig } from "./config.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { extraRoots, type Grant } from "./overrides.ts";
+import { contains, type Folders, modeSandbox, networkOf, profileSandbox } from "./reach.ts";
+import type { CodexSession } from "./rollout.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+/** The name under which recorded rules are given back when the user's profile has other ones now. */
+const RECREATED = "baton-recorded";
+
+export const SANDBOX_MODES: Record<Access, string> = {
+  read: "read-only",
+  write: "workspace-write",
+  full: "danger-full-access",
+};
+
+/** Codex gives a resumed thread its added folders back. They are the writable ones that no rule explains. */
+function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox): Folders {
+  const folders = { roots: [cwd], home: env.HOME };
+  if (!sandbox || !("rules" in sandbox)) return folders;
+  const named = sandbox.mode === "custom" && profileSandbox(sandbox.profile ?? "", settings, folders);
+  const explained = named && "rules" in named ? named.rules : {};
+  const added = extraRoots(sandbox.rules, cwd).filter((root) => !(root in explained));
+  return { ...folders, roots: [cwd, ...added] };
+}
+
+/** The sandbox that Codex itself would choose, for a new thread or for one with this record. */
+function ownChoice(place: Place, { settings, sandbox: configured }: CodexConfig, recorded?: Sandbox): Sandbox {
+  // Codex restores every kind but a plain `workspace-write`, and a named profile only by its name.
+  const isRestored = recorded?.mode === "workspace-write" ? recorded.builtIn : recorded?.mode !== "custom";
+  if (recorded && isRestored) return recorded;
+  const folders = foldersOf(place, settings, recorded);
+  const named = recorded?.mode === "custom" && profileSandbox(recorded.profile ?? "", settings, folders);
+  if (named) return named;
+  return "mode" in configured
+    ? modeSandbox(configured.mode, settings, folders)
+    : profileSandbox(configured.profile, settings, folders) ?? { mode: "unknown" };
+}
+
+function profileGrant(sandbox: Extract<Sandbox, { mode: "custom" }>, place: Place, settings: JsonObject): Grant {
+  const { profile = RECREATED, rules, network } = sandbox;
+  const folders = foldersOf(place, settings, sandbox);
+  const today = profileSandbox(profile, settings, folders);
+  if (today && contains(today, sandbox) && contains(sandbox, today)) {
+    return { sandbox, config: { default_permissions: profile }, addedFolders: folders.roots.slice(1) };
+  }
+  // Codex merges tables, so a name that the config still defines cannot be given other rules.
+  const name = profile in asObject(settings.permissions) ? RECREATED : profile;
+  return {
+    sandbox,
+    config: {
+      default_permissions: name,
+      // The record says only whether there was a network. The profile's limits on it still hold.
+      permissions: {
+        [name]: { filesystem: rules, network: { ...networkOf(profile, settings), enabled: network } },
+      },
+    },
+    addedFolders: [],
+  };
+}
+
+/** The sandbox that `access` names, with the folders that the session had added. */
+export function sandboxFor(access: Access, place: Place, { settings }: CodexConfig, recorded?: Sandbox): Sandbox {
+  const added = recorded?.mode === "workspace-write" ? recorded : undefined;
+  return modeSandbox(SANDBOX_MODES[access], settings, foldersOf(place, settings, added));
+}
+
+/** How to give a session its sandbox, whatever the config says now. */
+export function grantOf({ sandbox, cwd, path }: CodexSession, place: Place, { settings }: CodexConfig): Grant {
+  if (sandbox.mode === "unknown") {
+    throw badSettings(path, "the sandbox is of a kind that cannot be restored without widening it");
+  }
+  if (sandbox.mode === "custom") return profileGrant(sandbox, { ...place, cwd }, settings);
+  if (sandbox.mode !== "workspace-write") {
+    return { sandbox, config: { sandbox_mode: sandbox.mode }, addedFolders: [] };
+  }
+  const roots = extraRoots(sandbox.rules, cwd);
+  if (sandbox.builtIn) {
+    return { sandbox, config: { default_permissions: ":workspace" }, addedFolders: roots };
+  }
+  const table = {
+    writable_roots: roots,
+    network_access: sandbox.network,
+    exclude_slash_tmp: !sandbox.rules[":slash_tmp"],
+    exclude_tmpdir_env_var: !sandbox.rules[":tmpdir"],
+  };
+  return { sandbox, config: { sandbox_mode: sandbox.mode, sandbox_workspace_write: table }, addedFolders: [] };
+}
+
+export const limits: Limits<CodexSession> = {
+  namesAccess: (place, passthrough) => namesSandbox(place, splitForeign(GRAMMAR, passthrough)),
+
+  narrowed(saved, place) {
+    const here = { ...place, cwd: saved.cwd };
+    const own = ownChoice(here, readConfig(here), saved.sandbox);
+    if (saved.sandbox.mode === "unknown" || contains(own, saved.sandbox)) return saved;
+    if (contains(saved.sandbox, own)) return { ...saved, sandbox: own };
+    throw noCommonAccess("Codex's config");
+  },
+
+  effectOf(access, place, saved) {
+    const config = readConfig(place);
+    const before = saved?.sandbox ?? ownChoice(place, config);
+    const after = sandboxFor(access, place, config, saved?.sandbox);
+    return contains(before, after) ? "narrows" : contains(after, before) ? "widens" : "mixed";
+  },
+};

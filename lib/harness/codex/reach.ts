@@ -1,0 +1,124 @@
+/** What a sandbox lets a command do, so that two sandboxes can be compared. Pure. */
+import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
+import { basename, dirname, resolve } from "../../system/paths.ts";
+import { PROTECTED, type Rules, type Sandbox } from "./sandbox.ts";
+
+/** The folders that a sandbox's relative rules start from. */
+export interface Folders {
+  /** The working folder, and then each added one. */
+  roots: string[];
+  home: string | undefined;
+}
+
+const RANK: Record<string, number> = { deny: 0, read: 1, write: 2 };
+const SPECIAL: Record<string, string> = { ":root": "/", ":slash_tmp": "/tmp" };
+const WORKSPACE_RULES: JsonObject = {
+  ":root": "read",
+  ":slash_tmp": "write",
+  ":tmpdir": "write",
+  ":workspace_roots": { ".": "write" },
+};
+
+const isGlob = (path: string): boolean => /[*?[]/.test(path);
+
+/** A path with no `.`, `..` or trailing slash, as Codex records it. */
+function tidy(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return path.startsWith("/") ? `/${parts.join("/")}` : parts.join("/");
+}
+
+function accessAt(rules: Rules, path: string): number {
+  if (Object.hasOwn(rules, path)) return RANK[rules[path]];
+  if (path === "/") return RANK.deny;
+  const parent = path.startsWith("/") ? dirname(path) : "/";
+  const isIsland = parent !== "/" && rules[parent] === "write" &&
+    PROTECTED.test(`/${basename(path)}`);
+  return isIsland ? RANK.read : accessAt(rules, parent);
+}
+
+function reachOf(sandbox: Sandbox): { rules: Rules; network: boolean } | undefined {
+  if (sandbox.mode === "unknown" || sandbox.mode === "danger-full-access") return undefined;
+  if (sandbox.mode === "read-only") return { rules: { "/": "read" }, network: false };
+  const rules = Object.entries(sandbox.rules).map(([path, access]) => [SPECIAL[path] ?? path, access]);
+  return { rules: Object.fromEntries(rules), network: sandbox.network };
+}
+
+/** Whether `outer` provably allows all that `inner` does. */
+export function contains(outer: Sandbox, inner: Sandbox): boolean {
+  if (outer.mode === "danger-full-access") return true;
+  const [wide, narrow] = [reachOf(outer), reachOf(inner)];
+  if (!wide || !narrow || (narrow.network && !wide.network)) return false;
+  return Object.keys({ ...wide.rules, ...narrow.rules }).every((path) =>
+    // A pattern can only deny, and nothing but the same pattern is known to deny as much.
+    isGlob(path)
+      ? !(path in wide.rules) || path in narrow.rules
+      : accessAt(narrow.rules, path) <= accessAt(wide.rules, path)
+  );
+}
+
+function rulesOf(filesystem: JsonObject, { roots, home }: Folders): Rules {
+  const rules: Rules = {};
+  for (const [key, value] of Object.entries(filesystem)) {
+    const bases = /^:(workspace|project)_roots$/.test(key)
+      ? roots
+      : [key.startsWith(":") ? key : resolve("/", key, home)];
+    for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
+      if (typeof access !== "string") continue;
+      for (const base of bases) rules[tidy(`${base}/${below}`)] = access === "none" ? "deny" : access;
+    }
+  }
+  return rules;
+}
+
+/** A profile and those that it extends, the most basic first. Undefined if one is missing. */
+function ancestry(name: string, profiles: JsonObject, seen: string[] = []): JsonObject[] | undefined {
+  if (name === ":read-only") return [{ filesystem: { ":root": "read" } }];
+  if (name === ":workspace") return [{ filesystem: WORKSPACE_RULES }];
+  const profile = profiles[name];
+  if (!isObject(profile) || seen.includes(name)) return undefined;
+  const parents = typeof profile.extends === "string"
+    ? ancestry(profile.extends, profiles, [...seen, name])
+    : [];
+  return parents && [...parents, profile];
+}
+
+/** The `network` table of a profile, with what it inherits. */
+export function networkOf(name: string, settings: JsonObject): JsonObject {
+  const chain = ancestry(name, asObject(settings.permissions)) ?? [];
+  return Object.assign({}, ...chain.map(({ network }) => network));
+}
+
+/** The sandbox that a permission profile gives today. Undefined if the config does not define it. */
+export function profileSandbox(name: string, settings: JsonObject, folders: Folders): Sandbox | undefined {
+  if (name === ":danger-full-access") return { mode: "danger-full-access" };
+  if (name === ":read-only") return { mode: "read-only" };
+  const chain = ancestry(name, asObject(settings.permissions));
+  if (!chain) return undefined;
+  const own = Object.entries(Object.assign({}, ...chain.map((profile) => profile.workspace_roots)))
+    .flatMap(([root, enabled]) => enabled ? resolve(folders.roots[0], root, folders.home) : []);
+  const all = { ...folders, roots: [...folders.roots, ...own] };
+  const rules: Rules = Object.assign(
+    {},
+    ...chain.map(({ filesystem }) => rulesOf(asObject(filesystem), all)),
+  );
+  const network = networkOf(name, settings).enabled === true;
+  return name === ":workspace"
+    ? { mode: "workspace-write", rules, network, builtIn: true }
+    : { mode: "custom", rules, network, profile: name };
+}
+
+/** The sandbox that a `sandbox_mode` gives today. */
+export function modeSandbox(mode: string, settings: JsonObject, folders: Folders): Sandbox {
+  if (mode === "read-only" || mode === "danger-full-access") return { mode };
+  if (mode !== "workspace-write") return { mode: "unknown" };
+  const table = asObject(settings.sandbox_workspace_write);
+  const roots = [...folders.roots, ...asList(table.writable_roots).map(String)];
+  const rules = rulesOf(WORKSPACE_RULES, { ...folders, roots });
+  if (table.exclude_slash_tmp) delete rules[":slash_tmp"];
+  if (table.exclude_tmpdir_env_var) delete rules[":tmpdir"];
+  return { mode, rules, network: table.network_access === true, builtIn: false };
+}

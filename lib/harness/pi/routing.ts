@@ -1,0 +1,56 @@
+import { ifPresent } from "../../system/files.ts";
+import { asList, asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { resolve } from "../../system/paths.ts";
+import { decode } from "../../system/text.ts";
+import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
+import { agentFolder } from "./store.ts";
+
+const AZURE = /^AZURE_OPENAI_(BASE_URL|ENDPOINT|RESOURCE_NAME)$/;
+const CLOUDFLARE = /^CLOUDFLARE_(ACCOUNT|GATEWAY)_ID$/;
+
+/** The built-in providers whose address or account comes from variables. */
+const BUILT_IN: Record<string, { where?: RegExp; keys: readonly string[] }> = {
+  anthropic: { keys: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN"] },
+  openai: { keys: [] },
+  azure: { where: AZURE, keys: ["AZURE_OPENAI_API_KEY"] },
+  "azure-openai-responses": { where: AZURE, keys: ["AZURE_OPENAI_API_KEY"] },
+  "amazon-bedrock": AWS,
+  "google-vertex": {
+    where: /^(GOOGLE_CLOUD_(PROJECT|LOCATION)|GCLOUD_PROJECT)$/,
+    keys: ["GOOGLE_CLOUD_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"],
+  },
+  "cloudflare-ai-gateway": { where: CLOUDFLARE, keys: ["CLOUDFLARE_API_KEY"] },
+  "cloudflare-workers-ai": { where: CLOUDFLARE, keys: ["CLOUDFLARE_API_KEY"] },
+  "llama.cpp": { where: /^LLAMA_BASE_URL$/, keys: ["LLAMA_API_KEY"] },
+};
+
+/** The providers in `models.json`, which may have `//` comments and trailing commas. */
+export function declaredProviders(folder: string): JsonObject {
+  const text = decode(ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array());
+  const dropOutsideStrings = (source: string, noise: string): string =>
+    source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${noise}`, "g"), "$1");
+  return asObject(parseObject(dropOutsideStrings(dropOutsideStrings(text, "//.*"), ",(?=\\s*[}\\]])"))?.providers);
+}
+
+export const routing: Routing = {
+  endpoints(place, options) {
+    const { env, cwd } = place;
+    const chosen = options.findLast(([name]) => name === "--agent-dir")?.[1];
+    const declared = declaredProviders(chosen ? resolve(cwd, chosen, env.HOME) : agentFolder(place));
+    return Object.fromEntries(
+      Object.keys({ ...BUILT_IN, ...declared }).map((name) => {
+        const { baseUrl, models, apiKey } = asObject(declared[name]);
+        const { where, keys = [] } = BUILT_IN[name] ?? {};
+        const ofModels = asList(models).map(asObject).map(({ id, baseUrl }) => [`the baseUrl of ${name}/${id}`, baseUrl]);
+        const settings = {
+          [`the baseUrl of ${name}`]: baseUrl,
+          ...Object.fromEntries(ofModels),
+          ...(where && matching(env, where)),
+        };
+        const variable = /^\$\{?(\w+)\}?$/.exec(asText(apiKey) ?? "")?.[1] ??
+          `${name.toUpperCase().replaceAll("-", "_")}_API_KEY`;
+        return [name, endpointOf(settings, env, [variable, ...keys])];
+      }),
+    );
+  },
+};

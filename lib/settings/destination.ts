@@ -1,0 +1,92 @@
+/** Keeps a history from going to any endpoint but the one that it came from. */
+import { type Endpoint, type Endpoints, LEFT_OUT } from "../harness/endpoint.ts";
+import type { NativeOption } from "../harness/options.ts";
+import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import type { SavedSession } from "../harness/saved.ts";
+import type { Place } from "../harness/session.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import { sameJson } from "../system/json.ts";
+import { Refusal } from "../system/refusal.ts";
+
+export type EndpointReason = "endpoint-changed";
+
+/** A session that is about to be continued. */
+export interface Journey {
+  harness: HarnessName;
+  saved: SavedSession;
+  /** Where it would run, with the config folder that it had. */
+  place: Place;
+  options?: readonly NativeOption[];
+  /** Where its requests went, if that was recorded. */
+  recorded?: Endpoints | null;
+  /** The caller's own variables, before the config folder was put back. */
+  shell?: Env;
+}
+
+const BUILT_IN: Endpoint = { where: {}, keys: [] };
+
+function changed(what: string, remedy: string): Refusal<EndpointReason> {
+  return new Refusal(
+    "endpoint-changed",
+    `The session's history would go elsewhere: ${what}. Nothing was sent. ${remedy}, or pass --accept-endpoint to accept the change.`,
+  );
+}
+
+function differingNames(a: Endpoint, b: Endpoint): string[] {
+  return Object.keys({ ...a.where, ...b.where }).filter((name) => a.where[name] !== b.where[name]);
+}
+
+/**
+ * For a session whose endpoint nobody recorded: refuses what its own file shows to be another one.
+ * An endpoint that differs from the one of `inherited` was named on the command line, and is wanted.
+ */
+export async function assertUnmoved({ harness, saved, place, options = [] }: Journey, inherited: Env = place.env): Promise<void> {
+  const routing = await HARNESSES[harness].routing();
+  if (!routing.contradiction) return;
+  const [now, unnamed] = [place.env, inherited].map((env) =>
+    routing.endpoints({ ...place, env }, options)[saved.provider ?? ""] ?? BUILT_IN
+  );
+  const contradiction = sameJson(now.where, unnamed.where) && routing.contradiction(saved, now);
+  if (contradiction) throw changed(contradiction, "Set its variables as they were");
+}
+
+/** Returns the environment that reaches the session's own endpoint, or refuses. */
+export async function ownEndpoint(journey: Journey): Promise<Env> {
+ const { harness, saved, place, options = [], recorded, shell } = journey;
+  const routing = await HARNESSES[harness].routing();
+  const provider = saved.provider ?? "";
+  const under = (env: Env): Endpoint => routing.endpoints({ ...place, env }, options)[provider] ?? BUILT_IN;
+  if (!recorded) {
+    await assertUnmoved(journey);
+    return place.env;
+  }
+  const [was, now] = [recorded[provider] ?? BUILT_IN, under(place.env)];
+  const names = differingNames(was, now);
+  if (names.length > 0) {
+    // With no key in either shell, the login is the config folder's, and it goes where it went before.
+    const values = Object.fromEntries(names.map((name) => [name, was.where[name] ?? ""]));
+    const restored = withChanges(place.env, values);
+    const isSafe = was.keys.length + now.keys.length === 0 && !Object.values(values).join().includes(LEFT_OUT);
+    if (isSafe && sameJson(under(restored).where, was.where)) return restored;
+    throw changed(
+      names.map((name) => `${name} was ${was.where[name] ?? "not set"}, and is now ${now.where[name] ?? "not set"}`)
+        .join("; "),
+      `Put ${names.join(" and ")} back, with the key that belongs there`,
+    );
+  }
+  if (was.keys.length > 0 !== now.keys.length > 0) {
+    const [names, had] = [[...was.keys, ...now.keys].join(" and "), was.keys.length > 0];
+    throw changed(
+      `it ran ${had ? "with" : "without"} ${names}, so another account would now get it`,
+      `${had ? "Set" : "Unset"} ${names}`,
+    );
+  }
+  const moved = Object.keys({ ...shell, ...place.env }).filter((name) => shell && shell[name] !== place.env[name]);
+  if (shell && moved.length > 0 && now.keys.length > 0 && differingNames(was, under(shell)).length > 0) {
+    throw changed(
+      `this shell's ${now.keys.join(" and ")} belongs to another endpoint than the agent's config folder names`,
+      `Set ${moved.map((name) => `${name}=${place.env[name] ?? ""}`).join(" and ")}, with the key that belongs there`,
+    );
+  }
+  return place.env;
+}

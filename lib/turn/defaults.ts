@@ -1,0 +1,83 @@
+/**
+ * Fills in what a request leaves open from hcn's config files. A cloned repository, or the agent
+ * itself, can write a project's file, so that file may take access away and never give any.
+ */
+import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
+import type { Headless } from "../harness/dialect.ts";
+import type { SavedSession } from "../harness/saved.ts";
+import type { Place } from "../harness/session.ts";
+import { type ConfigFile, projectConfigs, userConfig } from "./config_files.ts";
+import { refuse, type RunRequest } from "./request.ts";
+
+/** The run that the files are applied to. */
+export interface Run {
+  request: RunRequest;
+  headless: Headless;
+  place: Place;
+  /** The session, as it would run without the files. */
+  saved?: SavedSession;
+}
+
+function notForProjects({ path }: ConfigFile, key: string, effect: string): Error {
+  return refuse(
+    "invalid-option-value",
+    `In ${path}, "${key}" would ${effect}, which a project's file may not do. Remove the key, or pass --${key} yourself.`,
+  );
+}
+
+/** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
+function levelOf({ access, path }: ConfigFile, { headless, request }: Run): Access | undefined {
+  if (access?.key !== "sandbox" || access.level === "read" || headless.takesSandbox) return access?.level;
+  if (access.level === "full") return undefined;
+  throw refuse(
+    "unsupported-option",
+    `In ${path}, "sandbox" is a limit that ${request.harness} cannot be held to. Pass --access, or use that key in the file.`,
+  );
+}
+
+/** `start` as the project's files narrow it. */
+function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access | undefined {
+  const { headless, place, saved } = run;
+  return files.reduceRight((before: Access | undefined, file) => {
+    const level = levelOf(file, run);
+    if (!file.access || !level) return before;
+    const effect = !before
+      ? headless.limits.effectOf(level, place, saved)
+      : ACCESS_LEVELS.indexOf(level) <= ACCESS_LEVELS.indexOf(before) ? "narrows" : "widens";
+    if (effect === "narrows") return level;
+    // A session that is already within the project's limit stays as it is.
+    if (effect === "widens" && saved) return before;
+    throw notForProjects(file, file.access.key, "widen access");
+  }, start);
+}
+
+/** The access that the project holds a resumed session to, if it is narrower than its own. */
+export function accessOnResume(run: Run): Access | undefined {
+  return narrowedAccess(run, projectConfigs(run.place.cwd));
+}
+
+/** A new session's request with the files' values. `access` is absent if `accessIsNamed`. */
+export function withDefaults(run: Run, accessIsNamed: boolean): { request: RunRequest; access?: Access } {
+  const { request, headless, place } = run;
+  const [user, project] = [userConfig(place), projectConfigs(place.cwd)];
+  const provider = request.provider ?? (headless.takesProvider ? user?.provider : undefined);
+  for (const file of request.provider === undefined ? project : []) {
+    if ((file.provider ?? provider) !== provider) throw notForProjects(file, "provider", "change the provider");
+    // A harness with several providers finds a model in any of them, unless one is named.
+    if (file.model && headless.takesProvider && provider === undefined && request.model === undefined) {
+      throw notForProjects(file, "model", "choose the provider too");
+    }
+  }
+  const first = <Key extends keyof ConfigFile>(key: Key): ConfigFile[Key] | undefined =>
+    [...project, user].map((file) => file?.[key]).find((value) => value !== undefined);
+  return {
+    request: {
+      ...request,
+      provider,
+      model: request.model ?? first("model"),
+      effort: request.effort ?? first("effort"),
+      timeoutSeconds: request.timeoutSeconds ?? first("timeout"),
+    },
+    access: accessIsNamed ? undefined : narrowedAccess(run, project, user && levelOf(user, run)),
+  };
+}
