@@ -1,7 +1,7 @@
 /** What a harness tells the turn machine. A dialect is pure: messages in, moves out. */
 import type { Env } from "../system/environment.ts";
 import { type JsonObject, sameJson } from "../system/json.ts";
-import type { ApprovalRequest, Choice, EvidenceReason, TurnEvent } from "./events.ts";
+import type { ApprovalRequest, Choice, EvidenceReason, FailureClass, TurnEvent } from "./events.ts";
 import type { SavedSession } from "./saved.ts";
 import type { SessionFile } from "./session.ts";
 
@@ -17,10 +17,18 @@ export interface NativeRequest {
   choices: NativeChoice[];
 }
 
-export type Outcome = { status: "completed" | "interrupted" } | {
-  status: "failed";
+/** What a harness says about a failure. The first of these that it gives decides the class. */
+export interface ErrorReport {
+  /** What the harness's own error code means. */
+  kind?: FailureClass;
+  /** The status with which the provider answered. */
+  httpStatus?: number;
   message: string;
-};
+}
+
+export type Outcome =
+  | { status: "completed" | "interrupted" }
+  | ({ status: "failed" } & ErrorReport);
 
 export type Move =
   | { type: "send"; message: JsonObject }
@@ -38,6 +46,8 @@ export interface Dialect {
   /** The first messages. A dialect has this if the harness confirms its settings through it. */
   open?(): Move[];
   read(message: JsonObject): Move[];
+  /** The class of a known refusal to start, for a harness that reports one only on stderr. */
+  refusedToStart?(stderr: string): FailureClass | undefined;
 }
 
 /** Gives the agent's own binary and its variables, where the program on `PATH` only launches it. */
@@ -89,8 +99,8 @@ export function abort(reason: EvidenceReason, message: string): Move {
   return { type: "abort", reason, message };
 }
 
-export function failed(message: string): Move {
-  return { type: "end", outcome: { status: "failed", message } };
+export function failed(message: string, cause: Omit<ErrorReport, "message"> = {}): Move {
+  return { type: "end", outcome: { status: "failed", ...cause, message } };
 }
 
 /** An abort that names the first setting whose `[effective, saved]` values differ. */

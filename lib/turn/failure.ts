@@ -1,4 +1,5 @@
 /** Names failures, so that a caller can tell a spent quota from a broken task. */
+import type { ErrorReport } from "../harness/dialect.ts";
 import type { Evidence, Failure, FailureClass, PlanReason, TurnEvent } from "../harness/events.ts";
 import type { Refusal } from "../system/refusal.ts";
 
@@ -12,36 +13,54 @@ const RETRYABLE: readonly FailureClass[] = [
   "trust-refused",
 ];
 
-/** The first match decides. */
-const SIGNS: [RegExp, FailureClass, Pick<Failure, "code" | "authKind">?][] = [
+const LIMITS: readonly FailureClass[] = ["rate-limit", "usage-limit", "quota"];
+
+type Sign = [words: RegExp, kind: FailureClass, more?: Pick<Failure, "code" | "authKind">];
+
+/** The first match decides. A bare number is no sign, as it may be a line or a count. */
+const SIGNS: Sign[] = [
   [/weekly limit/i, "usage-limit", { code: "weekly-limit" }],
   [/session limit|5-hour limit/i, "usage-limit", { code: "session-limit" }],
   [/usage limit|hit your limit/i, "usage-limit", { code: "usage-limit" }],
   [/credit balance|out of credits/i, "quota", { code: "credits" }],
-  [/quota/i, "quota", { code: "quota" }],
-  [/rate.?limit|too many requests|\b429\b/i, "rate-limit", { code: "rate-limit" }],
-  [/not logged in|no api key|please (run \/)?log ?in/i, "auth", { authKind: "not-logged-in" }],
+  [/insufficient_quota|exceeded your current quota|^quota exceeded\./i, "quota", { code: "quota" }],
+  [/rate.?limit|too many requests|RESOURCE_EXHAUSTED/i, "rate-limit", { code: "rate-limit" }],
   [/(token|session|credentials?) (has |have |is )?expired/i, "auth", { authKind: "expired" }],
-  [/(invalid|incorrect) (x-)?api.?key|unauthorized|\b401\b/i, "auth", { authKind: "invalid-key" }],
-  [/not inside a trusted directory/i, "trust-refused"],
-  [
-    /overloaded|high demand|service unavailable|model.{0,60}(not found|does not exist)|\b(50[0234]|529)\b/i,
-    "unavailable",
-  ],
-  [
-    /connection (refused|reset|error|failed)|stream disconnected|error sending request|ECONN|ENOTFOUND|fetch failed/i,
-    "transport",
-  ],
+  [/(invalid|incorrect) (x-)?api.?key/i, "auth", { authKind: "invalid-key" }],
+  [/not logged in|no api key|please (run \/)?log ?in/i, "auth", { authKind: "not-logged-in" }],
+  [/unauthorized/i, "auth", { authKind: "invalid-key" }],
+  [/overloaded|service unavailable|model.{0,60}(not found|does not exist)/i, "unavailable"],
+  [/connection (refused|reset|error|failed)|ECONN|ENOTFOUND|fetch failed/i, "transport"],
 ];
 
 export function failure(kind: FailureClass, message: string, more: Partial<Failure> = {}): Failure {
   return { class: kind, retryable: RETRYABLE.includes(kind), message, ...more };
 }
 
-/** The failure that a harness's own words describe. */
-export function classify(message: string, otherwise: FailureClass): Failure {
-  const [, kind = otherwise, more] = SIGNS.find(([sign]) => sign.test(message)) ?? [];
-  return failure(kind, message, more);
+function classOfStatus(status: number, message: string): FailureClass {
+  if (status === 429) return "rate-limit";
+  if (status === 401) return "auth";
+  if (status >= 500) return "unavailable";
+  if (status === 404 && /model/i.test(message)) return "unavailable";
+  // Anthropic reports a spent balance as a bad request.
+  return status === 402 || /Your credit balance is too low/.test(message) ? "quota" : "task";
+}
+
+/**
+ * The failure that a harness's error event reports. Where it has a code or a status, its words can
+ * only tell one limit from another, or say what is wrong with a login.
+ */
+export function classify({ kind, httpStatus, message }: ErrorReport): Failure {
+  const given = kind ?? (httpStatus === undefined ? undefined : classOfStatus(httpStatus, message));
+  const fits = (found: FailureClass): boolean =>
+    given === undefined || found === given || (LIMITS.includes(given) && LIMITS.includes(found));
+  const [, found = given ?? "task", more] =
+    SIGNS.find(([words, found]) => fits(found) && words.test(message)) ?? [];
+  return failure(found, message, {
+    ...(LIMITS.includes(found) && { code: found }),
+    ...(found === "auth" && httpStatus === 401 && { authKind: "invalid-key" }),
+    ...more,
+  });
 }
 
 export const NO_ESCALATION = { mode: "none", detection: "none" } as const;

@@ -275,6 +275,8 @@ export class TurnMachine {
       abort: this.#abort,
       outcome: this.#outcome,
       verified: this.#verified,
+      promptSent: this.prompt !== "not-submitted",
+      refusal: this.#rules.dialect.refusedToStart?.(stderr),
       code,
       stderr: this.#withoutPrompt(stderr).slice(-STDERR_SHOWN),
     });

@@ -1,6 +1,6 @@
 /** Decides how a response ended. Pure. */
 import type { Outcome } from "../harness/dialect.ts";
-import type { Done, EvidenceReason, Failure } from "../harness/events.ts";
+import type { Done, EvidenceReason, Failure, FailureClass } from "../harness/events.ts";
 import { classify, failure } from "./failure.ts";
 
 /** Why Baton ended the child. `stopped` is a signal or a caller that left. */
@@ -15,7 +15,12 @@ export interface Ending {
   outcome?: Outcome;
   /** The harness held a conversation, so its word on the turn counts more than its exit code. */
   verified: boolean;
+  /** The harness may have seen the prompt, and so may have acted on it. */
+  promptSent: boolean;
+  /** The class of its refusal to start, if its dialect knows that refusal. */
+  refusal?: FailureClass;
   code: number | null;
+  /** Only shown. A crash can print anything, so it never decides the class. */
   stderr: string;
 }
 
@@ -24,7 +29,8 @@ export interface Verdict extends Pick<Done, "cause" | "exitCode"> {
   reason?: EvidenceReason;
 }
 
-export function verdictOf({ harness, abort, outcome, verified, code, stderr }: Ending): Verdict {
+export function verdictOf(ending: Ending): Verdict {
+  const { harness, abort, outcome, verified, promptSent, refusal, code, stderr } = ending;
   const ended = (cause: Done["cause"], reason: EvidenceReason, found: Failure): Verdict => ({
     cause: found.code ? "limit" : cause,
     exitCode: cause === "crash" ? null : code,
@@ -47,7 +53,7 @@ export function verdictOf({ harness, abort, outcome, verified, code, stderr }: E
     );
   }
   if (outcome?.status === "failed") {
-    return ended("failed", "native-process-failed", classify(outcome.message, "task"));
+    return ended("failed", "native-process-failed", classify(outcome));
   }
   if (outcome?.status === "interrupted") {
     return ended("killed", "native-process-failed", failure("task", "The turn was interrupted."));
@@ -64,7 +70,9 @@ export function verdictOf({ harness, abort, outcome, verified, code, stderr }: E
   const early = `${harness} exited with code ${code} before the response was complete.`;
   if (code === 0) return ended("failed", reason, failure("task", `${early} ${stderr}`.trim()));
   const found = {
-    ...(stderr ? classify(stderr, "native") : failure("transport", early)),
+    ...(refusal
+      ? classify({ kind: refusal, message: stderr })
+      : failure(stderr || promptSent ? "native" : "transport", stderr || early)),
     nativeExitCode: code,
   };
   return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);

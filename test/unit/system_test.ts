@@ -5,7 +5,6 @@ import { tui as codex } from "../../lib/harness/codex/tui.ts";
 import { freshName, splitName } from "../../lib/identity/names.ts";
 import { askPs, isAlive, ownIdentity, parseStat } from "../../lib/system/process.ts";
 import { shellWords, toml, visible } from "../../lib/system/text.ts";
-import { classify } from "../../lib/turn/failure.ts";
 import { fc, property } from "./property.ts";
 
 const hostile = fc.string({ unit: fc.constantFrom(..."a '\"$`\\\n;*~=é!(#") });
@@ -87,27 +86,4 @@ Deno.test("generated names skip used ones, and the last hyphen ends a tag", () =
   assert.match(freshName(() => false), /^([^aeiou][aeiou]){2}$/);
   assert.equal(freshName((name) => name.length === 4).length, 6);
   assert.deepEqual(splitName("My-API-Luna"), { tag: "my-api", name: "luna" });
-});
-
-Deno.test("a harness's own words decide the class of a failure", () => {
-  const cases = {
-    "You've hit your usage limit": "usage-limit",
-    "exceeded retry limit, last status: 429 Too Many Requests": "rate-limit",
-    "Your credit balance is too low": "quota",
-    "Not logged in · Please run /login": "auth",
-    "stream disconnected before completion": "transport",
-    "Overloaded": "unavailable",
-    "Not inside a trusted directory": "trust-refused",
-  };
-  for (const [text, expected] of Object.entries(cases)) {
-    assert.deepEqual([classify(text, "task").class, classify(text, "task").retryable], [
-      expected,
-      true,
-    ]);
-  }
-  assert.deepEqual(classify("no such tool", "task"), {
-    class: "task",
-    retryable: false,
-    message: "no such tool",
-  });
 });

@@ -8,6 +8,17 @@ import {
   type JsonObject,
 } from "../../system/json.ts";
 import { type Dialect, emit, failed, type Move } from "../dialect.ts";
+import type { FailureClass } from "../events.ts";
+
+/** Claude's error codes that say more than the HTTP status does, or that come without one. */
+const CODES = new Map<unknown, FailureClass>([
+  ["connection_failed", "transport"],
+  ["rate_limit", "rate-limit"],
+  ["billing_error", "quota"],
+  ["authentication_failed", "auth"],
+  ["model_not_found", "unavailable"],
+  ["server_error", "unavailable"],
+]);
 
 export function blocksOf(message: JsonObject): JsonObject[] {
   return asList(asObject(message.message).content).map(asObject);
@@ -15,6 +26,8 @@ export function blocksOf(message: JsonObject): JsonObject[] {
 
 export class StreamDialect implements Dialect {
   #blocked = false;
+  /** The `error` of the newest assistant message. The result does not repeat it. */
+  #code: unknown;
 
   read(message: JsonObject): Move[] {
     if (!isAbsent(message.parent_tool_use_id)) return [];
@@ -32,6 +45,7 @@ export class StreamDialect implements Dialect {
         return type === "text_delta" ? [emit({ kind: "token", text: asText(text) ?? "" })] : [];
       }
       case "assistant":
+        this.#code = message.error;
         // An API error is dressed as a reply; the result reports it.
         return asObject(message.message).model === "<synthetic>"
           ? []
@@ -56,7 +70,8 @@ export class StreamDialect implements Dialect {
     }
   }
 
-  #end({ is_error, subtype, result, errors, terminal_reason }: JsonObject): Move {
+  #end(message: JsonObject): Move {
+    const { is_error, subtype, result, errors, terminal_reason } = message;
     // A blocked prompt is reported as a success.
     if (this.#blocked) return failed("A Claude hook blocked the prompt.");
     if (asText(terminal_reason)?.startsWith("aborted")) {
@@ -65,7 +80,13 @@ export class StreamDialect implements Dialect {
     if (!is_error && subtype === "success") {
       return { type: "end", outcome: { status: "completed" } };
     }
-    return failed(asText(result) || asList(errors).join("; ") || `Claude ended with ${subtype}.`);
+    const text = asText(result) || asList(errors).join("; ") || `Claude ended with ${subtype}.`;
+    // Claude reports its own exceptions here too, and their text is crash output.
+    if (subtype === "error_during_execution") return failed(text, { kind: "task" });
+    return failed(text, {
+      kind: CODES.get(message.api_error) ?? CODES.get(this.#code),
+      httpStatus: asNumber(message.api_error_status),
+    });
   }
 }
 

@@ -1,16 +1,8 @@
 /** The dialect of `codex app-server`: resume, compare, and only then submit the prompt. */
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
-import {
-  abort,
-  type Dialect,
-  emit,
-  failed,
-  MAX_WAITING,
-  mismatch,
-  type Move,
-  send,
-} from "../dialect.ts";
+import { abort, type Dialect, emit, MAX_WAITING, mismatch, type Move, send } from "../dialect.ts";
+import { readError } from "./errors.ts";
 import { INITIALIZE, INITIALIZED } from "./handshake.ts";
 import { itemEvents, usageEvent } from "./items.ts";
 import { confirmsSandbox, resumeParams } from "./overrides.ts";
@@ -38,7 +30,7 @@ export class AppServerDialect implements Dialect {
   #turn: string | undefined;
   #early: FromServer[] = [];
   #changes = new Map<unknown, unknown>();
-  #error: string | undefined;
+  #error: JsonObject | undefined;
 
   constructor(saved: CodexSession, prompt: string) {
     this.#saved = saved;
@@ -201,13 +193,13 @@ export class AppServerDialect implements Dialect {
       case "hook/completed": {
         const { eventName, status } = asObject(params.run);
         if (eventName === "userPromptSubmit" && status === "blocked") {
-          this.#error = "A Codex hook blocked the prompt.";
+          this.#error = { message: "A Codex hook blocked the prompt." };
         }
         return [];
       }
       case "error": {
         const message = asText(asObject(params.error).message) ?? "Codex reported an error.";
-        if (params.willRetry !== true) this.#error = message;
+        if (params.willRetry !== true) this.#error = asObject(params.error);
         return [emit({ kind: "error", message, terminal: params.willRetry !== true })];
       }
       default:
@@ -219,6 +211,7 @@ export class AppServerDialect implements Dialect {
     if (status === "interrupted" || (status === "completed" && !this.#error)) {
       return { type: "end", outcome: { status } };
     }
-    return failed(asText(asObject(error).message) ?? this.#error ?? "The turn failed.");
+    const report = readError(isObject(error) ? error : this.#error ?? {});
+    return { type: "end", outcome: { status: "failed", ...report } };
   }
 }

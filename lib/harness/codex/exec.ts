@@ -1,14 +1,23 @@
 /** The dialect of `codex exec --json`. */
 import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { type Dialect, emit, failed, type Move } from "../dialect.ts";
+import type { FailureClass } from "../events.ts";
+import { readError } from "./errors.ts";
 import { itemEvents, usageEvent } from "./items.ts";
 
 export class ExecDialect implements Dialect {
+  #started = false;
   #worked = false;
+
+  refusedToStart(stderr: string): FailureClass | undefined {
+    const refused = !this.#started && /^Not inside a trusted directory/m.test(stderr);
+    return refused ? "trust-refused" : undefined;
+  }
 
   read(message: JsonObject): Move[] {
     switch (message.type) {
       case "thread.started":
+        this.#started = true;
         return [{ type: "identity", sessionId: asText(message.thread_id) ?? "" }];
       case "item.started":
       case "item.completed": {
@@ -19,7 +28,10 @@ export class ExecDialect implements Dialect {
       case "error":
         return [emit({ kind: "error", message: asText(message.message) ?? "" })];
       case "turn.failed":
-        return [failed(asText(asObject(message.error).message) ?? "The turn failed.")];
+        return [{
+          type: "end",
+          outcome: { status: "failed", ...readError(asObject(message.error)) },
+        }];
       case "turn.completed":
         return [
           emit(usageEvent(asObject(message.usage))),

@@ -1,18 +1,33 @@
 /** The dialect of `pi --mode json`. RPC mode sends the same events. */
 import { asList, asNumber, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { type Dialect, emit, type Move, type Outcome } from "../dialect.ts";
+import type { FailureClass } from "../events.ts";
 
 const EMPTY: Outcome = { status: "failed", message: "Pi ended the turn with no reply." };
+
+/** Pi gives no code. Its message starts with the HTTP status, or has it in brackets before a colon. */
+function statusIn(message: string): number | undefined {
+  const [, first, bracketed] = /^(?:([45]\d\d)\b|[\w ]+\(([45]\d\d)\):)/.exec(message) ?? [];
+  return Number(first ?? bracketed) || undefined;
+}
 
 export class StreamDialect implements Dialect {
   /** Pi exits 0 after a model error, so the last assistant message decides. */
   #outcome: Outcome = EMPTY;
+  #started = false;
+
+  refusedToStart(stderr: string): FailureClass | undefined {
+    return !this.#started && /^No API key found for /m.test(stderr) ? "auth" : undefined;
+  }
 
   read(event: JsonObject): Move[] {
     const call = { name: asText(event.toolName) ?? "", callId: asText(event.toolCallId) };
     switch (event.type) {
       case "session":
         return [{ type: "identity", sessionId: asText(event.id) ?? "" }];
+      case "agent_start":
+        this.#started = true;
+        return [];
       case "message_update": {
         const { type, delta } = asObject(event.assistantMessageEvent);
         return type === "text_delta" ? [emit({ kind: "token", text: asText(delta) ?? "" })] : [];
@@ -53,7 +68,7 @@ export class StreamDialect implements Dialect {
     if (role !== "assistant") return [];
     if (stopReason === "error") {
       const message = asText(errorMessage) ?? "The model failed.";
-      this.#outcome = { status: "failed", message };
+      this.#outcome = { status: "failed", httpStatus: statusIn(message), message };
       return [emit({ kind: "error", message })];
     }
     const parts = asList(content).map(asObject);
