@@ -13,6 +13,8 @@ export interface Entry {
   handlers: Record<string, Handler>;
   /** The command meant when the first argument names none. */
   implied?: string;
+  /** Sees arguments that name no command, and returns true if they are no error. */
+  excuse?(argv: string[]): Promise<boolean>;
   /** Reports an error and returns the exit code. Usage errors exit 2 without it. */
   report?(error: unknown): number;
 }
@@ -28,7 +30,8 @@ async function help(program: Program, command?: Command): Promise<number> {
   return 0;
 }
 
-async function dispatch({ program, handlers, implied }: Entry, argv: string[]): Promise<number> {
+async function dispatch(entry: Entry, argv: string[]): Promise<number> {
+  const { program, handlers, implied } = entry;
   const find = (word?: string): Command | undefined =>
     program.commands.find(({ name, aliases }) => name === word || aliases?.includes(word ?? ""));
   const [first] = argv;
@@ -40,6 +43,7 @@ async function dispatch({ program, handlers, implied }: Entry, argv: string[]): 
     return help(program, find(argv[1]));
   }
   const command = find(first) ?? find(implied);
+  if (!command && await entry.excuse?.(argv)) return 0;
   if (!command || !handlers[command.name]) throw new UsageError("There is no such command.");
   const raw = argv.slice(find(first) ? 1 : 0);
   const args = await Args.parse(command.flags, raw);

@@ -13,6 +13,7 @@ import { SCHEMA_VERSION, stateFolder, Store } from "../system/store.ts";
 import { shellWords } from "../system/text.ts";
 import { utility } from "../system/utility.ts";
 import { inheritedPane } from "../terminal/open.ts";
+import { findOriginalHooks } from "./original_hooks.ts";
 
 /** A `note` is about something optional. Only a `problem` stops what the user has set up. */
 export interface Check {
@@ -121,12 +122,21 @@ function state({ env }: Place): Finding {
   };
 }
 
+function originalHooks(place: Place): Finding {
+  const files = findOriginalHooks(place).map(({ file }) => file);
+  return files.length === 0 ? { status: "ok", detail: "none of its hooks were found" } : {
+    status: "note",
+    detail: `its hooks, which Baton's hcom ignores, still run from ${files.join(", ")}`,
+  };
+}
+
 export async function examine(place: Place): Promise<Check[]> {
   const harnesses = await Promise.all(
     (Object.keys(PACKAGES) as Name[]).map((name) => harnessChecks(name, place)),
   );
   return [
     ...harnesses.flat(),
+    await check("original hcom", () => originalHooks(place), "foreman hooks remove original-hcom"),
     await check(
       "terminal",
       () => terminal(place),

@@ -1,3 +1,4 @@
+import { BACKUP, removeOriginalHooks } from "../../doctor/original_hooks.ts";
 import { isRuntime, RUNTIME_NAMES } from "../../harness/runtime.ts";
 import { hookStatus } from "../../reset/hook_check.ts";
 import { addHook, removeHook } from "../../reset/hook_install.ts";
@@ -17,6 +18,11 @@ export async function hooks(args: Args): Promise<Reply> {
       }`
     );
     return { json: harness ? statuses[0] : statuses, summary: lines.join("\n") };
+  }
+  if (verb === "remove" && harness === "original-hcom") {
+    const files = removeOriginalHooks(place);
+    const lines = files.map((file) => `Took its hooks out of ${file}; see ${file}${BACKUP}.`);
+    return { json: { files }, summary: lines.join("\n") || "None of its hooks were found." };
   }
   if ((verb !== "add" && verb !== "remove") || !isRuntime(harness)) {
     throw new UsageError(`Say add, remove or status, then one of ${RUNTIME_NAMES.join(", ")}.`);

@@ -80,8 +80,10 @@ export const FOREMAN: Program = {
     {
       name: "hooks",
       operands: "add|remove|status [harness]",
-      words: ["add", "remove", "status", "claude", "codex", "grok"],
+      words: ["add", "remove", "status", "claude", "codex", "grok", "original-hcom"],
       summary: "Install, remove or check the gate in claude, codex or grok",
+      notes:
+        "`remove original-hcom` takes out the hooks that the original hcom left, and keeps a copy.",
       flags: { json: COMMON.json },
       example: "foreman hooks add claude",
     },

@@ -1,5 +1,6 @@
 /** hcom's commands. Each is loaded only when it runs. */
 import { HARNESS_NAMES } from "../../harness/registry.ts";
+import { load } from "../../system/lazy.ts";
 import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCOM } from "./program.ts";
 
@@ -10,6 +11,10 @@ const launches = HARNESS_NAMES.map((
 
 export const hcom: Entry = {
   program: HCOM,
+  async excuse(argv): Promise<boolean> {
+    const url = import.meta.resolve("./original_hooks.ts");
+    return (await load<(argv: string[]) => Promise<boolean>>(url, "passOver"))(argv);
+  },
   handlers: {
     ...Object.fromEntries(launches),
     resume: lazy(import.meta.resolve("./launch.ts"), "resume"),

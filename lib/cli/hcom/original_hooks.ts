@@ -1,0 +1,16 @@
+/** Answers the original hcom's hooks with nothing, since a usage error would block the prompt. */
+import { isHookCall } from "../../harness/original_hcom/calls.ts";
+import { orTimeout } from "../../system/wait.ts";
+
+const PAYLOAD_MS = 5000;
+
+/** Returns whether the call was such a hook's. */
+export async function passOver(argv: string[]): Promise<boolean> {
+  if (!isHookCall(argv)) return false;
+  // A plugin passes its payload as arguments, and its stdin may be the harness's own.
+  if (argv.length > 1) return true;
+  if (Deno.stdin.isTerminal()) return false;
+  // A harness reports a hook that leaves its payload unread.
+  await orTimeout(Deno.stdin.readable.pipeTo(new WritableStream()).catch(() => {}), PAYLOAD_MS);
+  return true;
+}
