@@ -1,6 +1,7 @@
 /** One response as a pure state machine: an input goes in, and effects come out. */
 import type { Dialect, Move, Outcome } from "../harness/dialect.ts";
 import type { ClearReason, Evidence, TurnEvent } from "../harness/events.ts";
+import { withoutHidden } from "../harness/redact.ts";
 import { type JsonObject, nestsPast, parseObject } from "../system/json.ts";
 import { isBlank } from "../system/lines.ts";
 import { Approvals } from "./approvals.ts";
@@ -32,6 +33,8 @@ export interface Rules {
   dialect: Dialect;
   /** Kept out of error text. */
   prompt: string;
+  /** The launch options that may hold a secret. Also kept out of error text. */
+  hidden?: readonly string[];
   /** All of stdin, for a dialect that holds no conversation. */
   input?: string;
   /** The session that was asked for. */
@@ -278,11 +281,11 @@ export class TurnMachine {
       promptSent: this.prompt !== "not-submitted",
       refusal: this.#rules.dialect.refusedToStart?.(stderr),
       code,
-      stderr: this.#withoutPrompt(stderr).slice(-STDERR_SHOWN),
+      stderr: this.#safeToShow(stderr).slice(-STDERR_SHOWN),
     });
     const { cause, exitCode, failure, reason } = verdict;
     if (failure) {
-      failure.message = this.#withoutPrompt(failure.message);
+      failure.message = this.#safeToShow(failure.message);
       const process = reason === "spawn-failed"
         ? "not-started"
         : this.#phase === "preflight"
@@ -304,21 +307,19 @@ export class TurnMachine {
     this.#done = true;
   }
 
-  /** Harnesses and providers quote a prompt in their errors. A very short one is any word. */
-  #withoutPrompt(text: string): string {
+  /** Harnesses and providers quote prompts and options in errors. A very short prompt is any word. */
+  #safeToShow(text: string): string {
     const prompt = this.#rules.prompt.trim();
-    if (prompt.length < 8) return text;
-    return text.replaceAll(prompt, "[prompt]").replaceAll(
-      JSON.stringify(prompt).slice(1, -1),
-      "[prompt]",
-    );
+    const quotes = prompt.length < 8 ? [] : [prompt, JSON.stringify(prompt).slice(1, -1)];
+    const rest = quotes.reduce((rest, quote) => rest.replaceAll(quote, "[prompt]"), text);
+    return withoutHidden(rest, this.#rules.hidden ?? []);
   }
 
   #emit(event: TurnEvent): void {
     const quotes = event.kind === "error" || event.kind === "warning";
     this.#effects.push({
       type: "emit",
-      event: quotes ? { ...event, message: this.#withoutPrompt(event.message) } : event,
+      event: quotes ? { ...event, message: this.#safeToShow(event.message) } : event,
     });
   }
 

@@ -40,7 +40,7 @@ const LAYERS = [
 
 const PURE =
   `system/json system/text system/lines system/paths system/rpc system/refusal system/version harness/saved harness/tree
-  harness/dialect harness/details harness/options harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
+  harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/stream harness/claude/requests
   harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
