@@ -1,6 +1,8 @@
 /** Checks a request for one response, and works out the command that gives it. */
+import { HARMLESS } from "../harness/allow_lists.ts";
 import type { Script } from "../harness/dialect.ts";
 import type { PlanReason } from "../harness/events.ts";
+import { redact } from "../harness/redact.ts";
 import { HARNESS_NAMES, HARNESSES, type HarnessName, isHarness } from "../harness/registry.ts";
 import { isSetting, type SavedSession } from "../harness/saved.ts";
 import type { Place, SessionFile } from "../harness/session.ts";
@@ -234,6 +236,7 @@ export function planOf(
       harness,
       dialect,
       prompt,
+      hidden: redact(HARMLESS[harness as HarnessName], args, sessionId ? [sessionId] : []).hidden,
       input,
       resume: sessionId === undefined
         ? undefined
