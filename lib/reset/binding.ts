@@ -1,5 +1,5 @@
-/** Binds a foreman to its pane and session, and finds that binding again. */
-import { findCaller } from "../harness/caller.ts";
+/** Binds a foreman to its pane and session. */
+import { type Caller, findCaller, toolOf } from "../harness/caller.ts";
 import { isHarness } from "../harness/registry.ts";
 import { isRuntime, RUNTIME_NAMES } from "../harness/runtime.ts";
 import { RUNTIMES } from "../harness/runtimes.ts";
@@ -9,51 +9,22 @@ import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { isUuid, newId } from "../system/ids.ts";
 import { sameJson } from "../system/json.ts";
-import { sameProcess } from "../system/process.ts";
+import { commandLine, type ProcessId, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
-import { inheritedPane, namedPane, openPane, samePane } from "../terminal/open.ts";
+import { inheritedPane, namedPane, openPane } from "../terminal/open.ts";
 import type { PaneView } from "../terminal/terminal.ts";
-import { allBindings, Ledger, UNBOUND } from "./ledger.ts";
+import { Ledger } from "./ledger.ts";
 import type { Binding } from "./model.ts";
+import {
+  bindingWithId,
+  callerBinding,
+  launchOf,
+  principalOf,
+  recognize,
+  unboundLedger,
+} from "./owner.ts";
+import { hasWorker } from "./pins.ts";
 import { refuse } from "./reasons.ts";
-
-/** The binding of whoever runs this command. Under Codex, inherited pane variables prove nothing. */
-export function callerBinding(store: Store, env: Env): Binding | undefined {
-  const { tool, sessionId } = findCaller(env);
-  const bindings = allBindings(store);
-  const own = bindings.find(({ session, runtime }) => session === sessionId && runtime === tool);
-  return own ??
-    (tool === "codex"
-      ? undefined
-      : bindings.find(({ pane }) => samePane(inheritedPane(env), pane)));
-}
-
-/** The foreman that a command is about: in the named pane, or the caller, or the only one. */
-export function findLedger(store: Store, env: Env, paneId: string | undefined): Ledger {
-  const own = callerBinding(store, env);
-  const all = allBindings(store);
-  // An agent that is not bound is not thereby another foreman.
-  const named = paneId !== undefined
-    ? all.filter(({ pane }) => pane.id === paneId)
-    : findCaller(env).tool === "shell"
-    ? all
-    : [];
-  const here = named.filter(({ pane }) => pane.socket === inheritedPane(env)?.socket);
-  const found = own && (paneId ?? own.pane.id) === own.pane.id
-    ? [own]
-    : here.length === 1 && paneId
-    ? here
-    : named;
-  if (paneId !== undefined && found.length !== 1) {
-    throw refuse(
-      "not_bound",
-      `${
-        found.length === 0 ? "No foreman is" : "Foremen on several servers are"
-      } bound to pane ${paneId}. Run this from inside that terminal.`,
-    );
-  }
-  return new Ledger(store, found.length === 1 ? found[0].id : UNBOUND);
-}
 
 /** No call tells which pane holds a Codex thread. Only hcom's own launch, or the operator, can. */
 function codexThread(store: Store, env: Env, view: PaneView, paneWasNamed: boolean): string {
@@ -84,18 +55,44 @@ async function sessionFolder(runtime: string, session: string, env: Env): Promis
   return realFolder(saved?.cwd ?? here) ?? here;
 }
 
+function notFromPane(): Error {
+  return refuse(
+    "native_hint_changed",
+    "This command does not come from the session that the pane shows. Run it from the foreman's own tool call.",
+  );
+}
+
+/** The UI that the caller runs under. Undefined under a shared daemon, which serves many. */
+function callerUi(store: Store, caller: Caller): ProcessId | undefined {
+  const { process } = caller;
+  const isUi = toolOf(process) !== undefined && !commandLine(process.pid).includes("app-server");
+  return launchOf(store, caller)?.process ?? (isUi ? process : undefined);
+}
+
+/** A reset that is being delivered belongs to the foreman that scheduled it. */
+function assertNoDelivery(ledger: Ledger): void {
+  const running = ledger.all("reset").find(hasWorker);
+  if (!running) return;
+  throw refuse(
+    "reset_unsettled",
+    `That foreman's reset is being delivered. See \`foreman reset-status --foreman ${ledger.id}\`.`,
+  );
+}
+
 export interface BindRequest {
   pane?: string;
   socket?: string;
+  /** The id of a foreman whose records become this one's. */
+  takeOver?: string;
   env: Env;
 }
 
 export async function bind(
   store: Store,
-  { pane: paneId, socket, env }: BindRequest,
+  { pane: paneId, socket, takeOver, env }: BindRequest,
 ): Promise<Binding> {
   const caller = findCaller(env);
-  const known = callerBinding(store, env);
+  const known = callerBinding(store, caller);
   const pane = paneId === undefined
     ? inheritedPane(env)
     : known?.pane.id === paneId && socket === undefined && caller.tool === "codex"
@@ -129,40 +126,52 @@ export async function bind(
       `The pane does not know ${runtime}'s session. Restart ${runtime}, after \`foreman hooks add ${runtime}\` if that is not done (in Herdr, also its integration).`,
     );
   }
-  if (runtime === "codex" && pane.terminal === "tmux") await terminal.report(agent, session);
-  else if (
-    (view.hint ?? session) !== session ||
-    (caller.tool === runtime && (caller.sessionId ?? session) !== session)
-  ) {
+  // In tmux, a Codex pane learns its session only from this command.
+  const setsHint = runtime === "codex" && pane.terminal === "tmux";
+  const ui = runtime === "codex" ? callerUi(store, caller) : undefined;
+  if (
+    (!setsHint && (view.hint ?? session) !== session) ||
+    (caller.tool !== "shell" && caller.tool !== runtime) ||
+    (caller.sessionId ?? session) !== session ||
+    (ui && !sameProcess(ui, agent.process))
+  ) throw notFromPane();
+
+  const process = { pid: agent.process.pid, startedAt: agent.process.startedAt };
+  const principal = principalOf(store, process);
+  const own = recognize(store, { runtime, session, principal, process });
+  const cwd = own?.session === session ? own.cwd : await sessionFolder(runtime, session, env);
+  // Under a shared daemon only --pane ties the thread to this UI, but a clear keeps the folder.
+  if (runtime === "codex" && !ui && own && own.cwd !== cwd && takeOver !== own.id) {
     throw refuse(
       "native_hint_changed",
-      "This command does not come from the session that the pane shows. Run it from the foreman's own tool call.",
+      `Pane ${pane.id} has the foreman of ${own.cwd}, and this thread works elsewhere. Pass its own pane as --pane, or start Codex afresh there.`,
     );
   }
-
-  const all = allBindings(store);
-  const occupant = all.find((other) => samePane(other.pane, pane));
-  const earlier = all.find((other) => other.session === session) ?? occupant;
-  const cwd = earlier?.session === session
-    ? earlier.cwd
-    : await sessionFolder(runtime, session, env);
-  const identity = { runtime, session, cwd, home: RUNTIMES[runtime].home({ env, cwd }), pane };
-  const ledger = new Ledger(store, earlier?.id ?? newId());
+  const ledger = new Ledger(
+    store,
+    (takeOver === undefined ? own : bindingWithId(store, takeOver))?.id ?? newId(),
+  );
+  const takesOver = takeOver !== undefined && takeOver !== own?.id;
   using _lock = await ledger.lock();
+  if (takesOver) assertNoDelivery(ledger);
+  if (setsHint) await terminal.report(agent, session);
+  const place = { runtime, session, cwd, home: RUNTIMES[runtime].home({ env, cwd }), pane };
   return store.transaction(() => {
-    const { id: _, generation = 0, at: __, ...before } = earlier
-      ? ledger.binding
-      : {} as Partial<Binding>;
-    if (sameJson(before, identity)) return ledger.binding;
-    // A foreman that has moved keeps its records, and the pane's last one keeps its own, paneless.
-    if (occupant && occupant !== earlier) {
-      new Ledger(store, occupant.id).saveBinding({ ...occupant, pane: { ...pane, id: "" } });
+    ledger.absorb(unboundLedger(store, runtime, session));
+    const before = ledger.isBound ? ledger.binding : undefined;
+    const moved = takesOver || !sameJson({ ...before, ...place }, before);
+    // A session that is resumed outside hcom is still its principal's.
+    const kept = principal ?? (takesOver ? undefined : before?.principal);
+    if (before && !moved && before.principal === kept && sameProcess(before.process, process)) {
+      return before;
     }
     ledger.saveBinding({
       id: ledger.id,
-      generation: generation + 1,
+      generation: (before?.generation ?? 0) + (moved ? 1 : 0),
       at: new Date().toISOString(),
-      ...identity,
+      ...place,
+      process,
+      principal: kept,
     });
     return ledger.binding;
   });

@@ -12,19 +12,19 @@ interface Kinds {
   reset: Reset;
 }
 
-/** The owner of a stow that was saved outside any bound pane. A foreman gets it only by naming it. */
-export const UNBOUND = "";
 const LOCK_MS = 8000;
 
 function notBound(): Error {
   return refuse(
     "not_bound",
-    "No foreman is bound here. Run `foreman bind` from its own tool call, or pass --pane.",
+    "No foreman is bound here. Run `foreman bind` from its own tool call.",
   );
 }
 
+/** The one that was bound last comes first. */
 export function allBindings(store: Store): Binding[] {
-  return store.all<{ record: Binding }>("SELECT record FROM bindings").map(({ record }) => record);
+  return store.all<{ record: Binding }>("SELECT record FROM bindings").map(({ record }) => record)
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
 }
 
 export function allResets(store: Store): Reset[] {
@@ -51,14 +51,23 @@ export class Ledger {
     throw notBound();
   }
 
+  get isBound(): boolean {
+    return this.store.get("SELECT 1 FROM bindings WHERE id = ?", this.id) !== undefined;
+  }
+
   /** This ledger, if it is a foreman's. Only stows can do without one. */
   bound(): this {
-    if (this.id === UNBOUND) throw notBound();
+    if (!this.isBound) throw notBound();
     return this;
   }
 
   saveBinding(binding: Binding): void {
     this.store.run("INSERT OR REPLACE INTO bindings (id, record) VALUES (?, ?)", this.id, binding);
+  }
+
+  /** Moves another ledger's records here, except those whose id is taken. */
+  absorb(other: Ledger): void {
+    this.store.run("UPDATE OR IGNORE records SET foreman = ? WHERE foreman = ?", this.id, other.id);
   }
 
   /** Oldest first. */
@@ -68,9 +77,8 @@ export class Ledger {
   }
 
   find<Kind extends keyof Kinds>(kind: Kind, id: string): Kinds[Kind] | undefined {
-    const sql =
-      "SELECT record FROM records WHERE kind = ? AND foreman IN (?, ?) AND id = ? ORDER BY foreman DESC";
-    return this.store.get<{ record: Kinds[Kind] }>(sql, kind, this.id, UNBOUND, id)?.record;
+    const sql = "SELECT record FROM records WHERE kind = ? AND foreman = ? AND id = ?";
+    return this.store.get<{ record: Kinds[Kind] }>(sql, kind, this.id, id)?.record;
   }
 
   need<Kind extends keyof Kinds>(kind: Kind, id: string): Kinds[Kind] {

@@ -16,6 +16,10 @@ export interface Binding {
   /** The harness's own folder, so that later steps need none of its variables. */
   home: string;
   pane: PaneAddress;
+  /** The harness's process when it last bound, by which it is known after a clear of its own. */
+  process?: ProcessId;
+  /** Its hcom principal, by which it is known after a resume. */
+  principal?: string;
 }
 
 export interface SavedFile {

@@ -7,17 +7,23 @@ import { inputBox } from "../harness/screen.ts";
 import type { Env } from "../system/environment.ts";
 import { readObject } from "../system/files.ts";
 import { asObject } from "../system/json.ts";
-import { commandLine, environmentOf, ownIdentity, type ProcessId } from "../system/process.ts";
+import {
+  commandLine,
+  environmentOf,
+  ownIdentity,
+  type ProcessId,
+  sameProcess,
+} from "../system/process.ts";
 import { selfCommand } from "../system/self.ts";
 import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
-import { callerBinding } from "./binding.ts";
 import { CodexHost } from "./codex_host.ts";
 import { prepare } from "./goal_transfer.ts";
 import { hookStatus, type Running } from "./hook_check.ts";
 import { Ledger } from "./ledger.ts";
 import type { Binding, Receipt, Reset } from "./model.ts";
+import { callerBinding, principalOf } from "./owner.ts";
 import { hasWorker } from "./pins.ts";
 import { refuse } from "./reasons.ts";
 import { finalize } from "./recovery.ts";
@@ -39,7 +45,8 @@ function replay(ledger: Ledger, earlier: Reset): Reset {
 }
 
 /** Returns the harness's process. */
-async function checkPane({ pane, runtime, session }: Binding): Promise<ProcessId> {
+async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
+  const { pane, runtime, session, process, principal } = binding;
   const terminal = openPane(pane);
   const { agent, hint, screen } = await terminal.look();
   if (agent?.name !== runtime) {
@@ -48,7 +55,10 @@ async function checkPane({ pane, runtime, session }: Binding): Promise<ProcessId
       `${runtime} is not in the foreground of pane ${pane.id}. Run \`foreman bind\` again.`,
     );
   }
-  if ((hint ?? (runtime === "codex" && session)) !== session) {
+  // A Codex pane may have no hint, and its id may since have gone to another agent's pane.
+  const isOurs = sameProcess(agent.process, process) ||
+    (principal !== undefined && principal === principalOf(store, agent.process));
+  if ((hint ?? (runtime === "codex" && isOurs && session)) !== session) {
     throw refuse(
       "native_hint_changed",
       "The pane shows another session than the bound one. Run `foreman bind` again.",
@@ -137,7 +147,8 @@ export async function schedule(
   env: Env,
   stowId: string | undefined,
 ): Promise<{ ledger: Ledger; reset: Reset; replayed: boolean }> {
-  const binding = callerBinding(store, env);
+  const caller = findCaller(env);
+  const binding = callerBinding(store, caller);
   if (!binding) {
     throw refuse(
       "not_in_pane",
@@ -149,7 +160,7 @@ export async function schedule(
   if (!stow) {
     throw refuse(
       "stow_not_ready",
-      "This foreman has no stow. Save one with `foreman stow --record FILE`, or name one from before the bind with --stow.",
+      "This foreman has no stow. Save one with `foreman stow --record FILE`.",
     );
   }
   const earlier = ledger.find("reset", stow.id);
@@ -161,10 +172,7 @@ export async function schedule(
   }
   if (earlier) return { ledger, reset: replay(ledger, earlier), replayed: true };
 
-  const caller = findCaller(env);
-  if (
-    caller.tool === binding.runtime && (caller.sessionId ?? binding.session) !== binding.session
-  ) {
+  if ((caller.sessionId ?? binding.session) !== binding.session) {
     throw refuse(
       "native_hint_changed",
       "This session is not the bound one. If it is the foreman, run `foreman bind` again.",
@@ -179,7 +187,7 @@ export async function schedule(
   assertSettled(ledger);
   await assertReady(stow);
   assertAtRest(ledger, stow.id);
-  const agent = await checkPane(binding);
+  const agent = await checkPane(store, binding);
   // Codex's hooks run under its server, which is also this command's ancestor.
   assertSameState(
     store,

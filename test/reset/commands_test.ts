@@ -74,10 +74,7 @@ foremanTest(
   async (foreman, lab) => {
     const stow = await foreman.stow();
     const refusal = async () => {
-      const env = {
-        TMUX: `${(await foreman.run("show")).binding.pane.socket},1,0`,
-        TMUX_PANE: foreman.id,
-      };
+      const env = { CLAUDE_CODE_SESSION_ID: (await foreman.run("show")).binding.session };
       return errorOf(await lab.run(["foreman", "reset", "--explicit-reset"], { env }));
     };
     const hold = (id, kind, members) =>
@@ -151,7 +148,7 @@ foremanTest(
     await foreman.tool(`claude -p --allowedTools=Bash -- ${inner}`);
     assert.match(
       (await lab.model.request(inner, 1)).results[0],
-      /native_hint_changed[^]*native_hint_changed/,
+      /native_hint_changed[^]*not_in_pane/,
     );
     assert.deepEqual(JSON.parse(await foreman.tool("foreman bind")), binding);
     const operator = await lab.pane();

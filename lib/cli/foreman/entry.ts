@@ -1,9 +1,9 @@
 /** foreman's commands. Programs get JSON, and a terminal gets a summary with the next step. */
-import { findLedger } from "../../reset/binding.ts";
 import { deliver } from "../../reset/deliver.ts";
 import { Ledger } from "../../reset/ledger.ts";
+import { findLedger } from "../../reset/owner.ts";
 import { reasonOf } from "../../reset/reasons.ts";
-import type { Args } from "../../system/args.ts";
+import { type Args, UsageError } from "../../system/args.ts";
 import { draw, print, printJson, tell } from "../../system/output.ts";
 import { messageOf } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
@@ -12,7 +12,7 @@ import type { Entry, Handler } from "../main.ts";
 import type { Context, Reply } from "./context.ts";
 import { hooks } from "./hooks.ts";
 import { FOREMAN } from "./program.ts";
-import { bindPane, event, hold, member, show, stow } from "./records.ts";
+import { bindPane, event, hold, list, member, show, stow } from "./records.ts";
 import { reset, resetAbandon, resetReconcile, resetStatus } from "./resets.ts";
 
 function present(args: Args, { json, summary, code }: Reply): number | undefined {
@@ -24,10 +24,14 @@ function present(args: Args, { json, summary, code }: Reply): number | undefined
 function withState(command: (context: Context) => Reply | Promise<Reply>, create = false): Handler {
   return async (args) => {
     const env = Deno.env.toObject();
+    const named = { foreman: args.get("foreman"), pane: args.get("pane") };
+    if (named.foreman !== undefined && named.pane !== undefined) {
+      throw new UsageError("Pass --foreman or --pane, not both.");
+    }
     using store = new Store(env, { create });
     return present(
       args,
-      await command({ args, env, store, ledger: () => findLedger(store, env, args.get("pane")) }),
+      await command({ args, env, store, ledger: () => findLedger(store, env, named) }),
     );
   };
 }
@@ -37,6 +41,7 @@ export const foreman: Entry = {
   handlers: {
     bind: withState(bindPane, true),
     stow: withState(stow, true),
+    list: withState(list),
     show: withState(show),
     member: withState(member),
     event: withState(event),

@@ -1,7 +1,8 @@
 import type { Flag, Program } from "../../system/args.ts";
 
 const COMMON: Record<string, Flag> = {
-  pane: { value: "ID", help: "The foreman's pane, such as %3 or w1:p2 (default: the caller's)" },
+  foreman: { value: "ID", help: "The foreman, from `foreman list` (default: the caller)" },
+  pane: { value: "ID", help: "The foreman that was bound last in this pane, such as %3 or w1:p2" },
   json: { help: "Write JSON even to a terminal" },
 };
 const STOW: Flag = { value: "ID", help: "The stow (default: the newest)" };
@@ -16,13 +17,21 @@ export const FOREMAN: Program = {
       summary: "Record which pane and session supervise",
       notes: "Run it from the foreman's own tool call. Codex on a shared daemon must pass --pane.",
       flags: {
-        ...COMMON,
+        pane: { value: "ID", help: "The pane, such as %3 or w1:p2 (default: the caller's)" },
+        "take-over": { value: "ID", help: "Carry on with the records of this other foreman" },
+        json: COMMON.json,
         socket: {
           value: "PATH",
           help: "The terminal's socket, if it is not the inherited or default one",
         },
       },
       example: "foreman bind",
+    },
+    {
+      name: "list",
+      summary: "Show every foreman's id and binding, newest first",
+      flags: { json: COMMON.json },
+      example: "foreman list",
     },
     {
       name: "stow",

@@ -2,7 +2,7 @@
 import { bindingOf, currentBinding, needName } from "../../identity/lookup.ts";
 import { principalIn } from "../../identity/views.ts";
 import { bind } from "../../reset/binding.ts";
-import { UNBOUND } from "../../reset/ledger.ts";
+import { allBindings } from "../../reset/ledger.ts";
 import { invalid } from "../../reset/shape.ts";
 import { statusOf } from "../../reset/status.ts";
 import { saveStow, viewOf } from "../../reset/stow.ts";
@@ -17,6 +17,7 @@ import {
 } from "../../reset/supervision.ts";
 import { UsageError } from "../../system/args.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
+import { table } from "../../system/text.ts";
 import { readInput } from "../input.ts";
 import type { Context, Reply } from "./context.ts";
 
@@ -28,12 +29,29 @@ async function readRecord({ args }: Context): Promise<JsonObject> {
 
 export async function bindPane({ args, env, store }: Context): Promise<Reply> {
   args.expect(0);
-  const binding = await bind(store, { pane: args.get("pane"), socket: args.get("socket"), env });
+  const binding = await bind(store, {
+    pane: args.get("pane"),
+    socket: args.get("socket"),
+    takeOver: args.get("take-over"),
+    env,
+  });
   const { runtime, session, pane, generation } = binding;
   return {
     json: binding,
     summary:
       `Bound ${runtime} session ${session} in pane ${pane.id} (generation ${generation}).\nNext: foreman stow --record FILE`,
+  };
+}
+
+export function list({ args, store }: Context): Reply {
+  args.expect(0);
+  const bindings = allBindings(store);
+  const rows = bindings.map(({ id, runtime, pane, at, cwd }) => [id, runtime, pane.id, at, cwd]);
+  return {
+    json: bindings,
+    summary: rows.length === 0
+      ? "No foreman is bound. Next: foreman bind, from its own tool call"
+      : table([["ID", "HARNESS", "PANE", "BOUND", "FOLDER"], ...rows]),
   };
 }
 
@@ -55,7 +73,7 @@ export async function show({ args, store, ledger: find }: Context): Promise<Repl
   const id = args.get("stow") ?? args.get("id");
   const saved = id === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", id);
   const stow = saved && await viewOf(saved);
-  const binding = ledger.id === UNBOUND && stow ? null : ledger.binding;
+  const binding = !ledger.isBound && stow ? null : ledger.binding;
   const members = ledger.all("member").map((one) => ({
     ...one,
     agent: one.principal && (principalIn(store, one.principal) ?? null),
