@@ -18,8 +18,8 @@ export interface ResetStatus extends JsonObject {
 }
 
 function nextStep(route: Route, reset: Reset): string {
-  const { id, origin: { pane, runtime }, process, host_goal: receipt, status } = reset;
-  const where = `--pane ${pane.id} --stow ${id}`;
+  const { id, foreman, origin: { runtime }, process, host_goal: receipt, status } = reset;
+  const where = `--foreman ${foreman} --stow ${id}`;
   const paste = "paste resume_prompt, exactly, and press Enter.";
   const spent = receipt && remainingBudget(receipt) === 0
     ? " The goal's budget is spent, so the new thread has no goal."
@@ -43,7 +43,7 @@ function nextStep(route: Route, reset: Reset): string {
         ? " If the foreman has not resumed, also paste resume_prompt, without clearing."
         : ""),
     abandon:
-      `The foreman's process is gone. Run \`foreman reset-abandon ${where}\`, and give a new foreman the stow.`,
+      `The foreman's process is gone. Run \`foreman reset-abandon ${where}\`, and have a new foreman run \`foreman bind --take-over ${foreman}\` to get the stow.`,
   }[route];
 }
 
