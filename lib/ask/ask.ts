@@ -7,11 +7,12 @@ import { trackedResume } from "../identity/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../identity/lifecycle.ts";
 import { type Instance, refuse } from "../identity/model.ts";
 import { agentEnvironment } from "../identity/supervise.ts";
-import type { Env } from "../system/environment.ts";
+import type { Shell } from "../identity/target.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
-import { planOf, type RunRequest } from "../turn/plan.ts";
+import { planOf, withNotice } from "../turn/plan.ts";
+import type { RunRequest } from "../turn/request.ts";
 import { decision } from "../turn/run.ts";
 import { type Plan, Turn } from "../turn/turn.ts";
 
@@ -32,8 +33,8 @@ export class Ask {
   }
 
   /** Takes the name and its session, or refuses. Nothing is started yet. */
-  static async reserve(store: Store, name: string, question: Question, env: Env): Promise<Ask> {
-    const { claim, harness, place, saved, options } = await trackedResume(store, name, env, {
+  static async reserve(store: Store, name: string, question: Question, shell: Shell): Promise<Ask> {
+    const { claim, harness, place, saved, options } = await trackedResume(store, name, shell, {
       effort: true,
       provider: true,
     });
@@ -43,13 +44,17 @@ export class Ask {
         `${name}'s session has recorded no model yet. Give it one turn with \`hcom resume ${name}\`.`,
       );
     }
-    const script = (await HARNESSES[harness].headless()).verified(saved, question.prompt);
-    // They go before the saved settings, which must win, and after Codex's subcommand.
-    const replayed = (await HARNESSES[harness].tui()).headlessOptions(options).flat();
-    script.args.splice(script.args.findIndex((arg) => arg.startsWith("-")), 0, ...replayed);
+    const { prompt } = question;
+    const script = (await HARNESSES[harness].headless()).verified({
+      saved,
+      prompt,
+      place,
+      options,
+    });
     const instance = reserve(store, { ...claim, mode: "ask", launcher: ownIdentity() });
     const own = { ...place, env: agentEnvironment(place.env, store, instance) };
-    return new Ask(store, instance, planOf({ harness, ...question }, script, own, true, saved.id));
+    const plan = planOf({ harness, ...question }, script, own, true, saved.id);
+    return new Ask(store, instance, withNotice(plan, saved));
   }
 
   start(): Turn {

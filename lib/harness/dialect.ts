@@ -69,7 +69,7 @@ export interface Script {
 }
 
 export interface OrdinaryRun<Saved> {
- place: Place;
+  place: Place;
   prompt: string;
   resume?: SessionFile;
   /** Its settings, if they can be read. */

@@ -33,11 +33,18 @@ export function address(value: string): string {
 }
 
 /** An endpoint from its settings, of which the unset ones are dropped, and the variables that could hold its key. */
-export function endpointOf(settings: Record<string, unknown>, env: Env, keyNames: readonly string[]): Endpoint {
+export function endpointOf(
+  settings: Record<string, unknown>,
+  env: Env,
+  keyNames: readonly string[],
+): Endpoint {
   const where = Object.entries(settings).flatMap(([name, value]) =>
     typeof value === "string" && value !== "" ? [[name, address(value)]] : []
   );
-  return { where: Object.fromEntries(where), keys: [...new Set(keyNames)].filter((name) => env[name]) };
+  return {
+    where: Object.fromEntries(where),
+    keys: [...new Set(keyNames)].filter((name) => env[name]),
+  };
 }
 
 /** Those of the variables in `env` whose names match. */

@@ -62,8 +62,10 @@ export function splitArguments(
       }
       options.push(option);
     } else if (joined === undefined && !listed(grammar.switches, name) && nextIsWord()) {
+      // What follows one hyphen and a letter may be a value.
+      const shown = name.startsWith("--") ? name : name.slice(0, 2);
       throw refuse(
-        `hcom cannot tell whether the word after ${name} is its value or a prompt. Write ${name}=VALUE, or put the prompt after --.`,
+        `hcom cannot tell whether the word after ${shown} is its value or a prompt. Write ${shown}=VALUE, or put the prompt after --.`,
       );
     } else options.push([arg]);
   }

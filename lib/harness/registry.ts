@@ -23,7 +23,7 @@ function inFolder(name: HarnessName): Harness {
     sessions: () => part("sessions"),
     headless: () => part("headless"),
     tui: () => part("tui"),
- routing: () => part("routing"),
+    routing: () => part("routing"),
   };
 }
 

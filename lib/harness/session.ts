@@ -46,7 +46,7 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   /** The session with what its harness reported, where that is newer than the file. */
   withReport?(saved: Saved, reported: Reported): Saved;
   /** The process that has the session open now, by the harness's own evidence. */
-  holder?(id: string, place: Place): Promise<Holder | undefined>;
+  holder?(id: string, place: Place): Holder | undefined;
   /** Present where `hcn inspect --native-settings` is supported. */
   strict?: {
     source: string;

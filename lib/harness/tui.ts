@@ -39,7 +39,7 @@ export interface Tui<Saved extends SavedSession = SavedSession> {
   interface: string;
   grammar: Grammar;
   unwrap?: Unwrap;
-  
+
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;
 }
 

@@ -10,7 +10,14 @@ import { lastStop } from "./events.ts";
 import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
 import { settle } from "./liveness.ts";
 import { currentBinding, knownName } from "./lookup.ts";
-import { lastProfile, newProfile, type Shell, type Target, targetById, targetOf } from "./target.ts";
+import {
+  lastProfile,
+  newProfile,
+  type Shell,
+  type Target,
+  targetById,
+  targetOf,
+} from "./target.ts";
 
 /** What to reserve and what to start. */
 export interface Intent {
@@ -60,7 +67,10 @@ export async function launching(
 ): Promise<Intent> {
   const { grammar } = await HARNESSES[harness].tui();
   const { options, prompt } = splitArguments(grammar, args);
-  const profile = { ...await newProfile(harness, place, without(grammar.once, options)), tag: tag ?? null };
+  const profile = {
+    ...await newProfile(harness, place, without(grammar.once, options)),
+    tag: tag ?? null,
+  };
   return {
     claim: { name, origin: "launched", profile },
     harness,
@@ -101,13 +111,16 @@ export async function downgrade(store: Store, name: string, shell: Shell): Promi
 }
 
 export async function adoption(
- store: Store,
+  store: Store,
   sessionId: string,
   shell: Shell,
   { name, tag }: Naming,
 ): Promise<Intent> {
- await settle(store);
- return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), { name, origin: "adopted" }, {
+  await settle(store);
+  return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), {
+    name,
+    origin: "adopted",
+  }, {
     tag: tag ?? null,
   });
 }

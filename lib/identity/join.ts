@@ -1,15 +1,16 @@
 /** `hcom start`: tracks a process that hcom did not launch. */
 import { type Caller, findCaller, toolOf } from "../harness/caller.ts";
-import { isHarness } from "../harness/registry.ts";
+import { splitForeign, without } from "../harness/options.ts";
+import { HARNESSES, isHarness } from "../harness/registry.ts";
 import { locateSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
-import { commandLine, sameProcess } from "../system/process.ts";
+import { commandLine, environmentOf, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 import { markRunning, noteSession, recordStop, reserve } from "./lifecycle.ts";
 import { settle } from "./liveness.ts";
 import { allInstances } from "./lookup.ts";
 import { type Instance, type Profile, refuse } from "./model.ts";
-import { storeVariables } from "./target.ts";
+import { newProfile } from "./target.ts";
 
 /** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
 function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean {
@@ -25,24 +26,32 @@ function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean 
 }
 
 async function profileOf(
-  { tool, sessionId }: Caller,
+  { tool, sessionId, process }: Caller,
   env: Env,
   tag: string | null,
 ): Promise<Profile> {
   const place = { env, cwd: Deno.cwd(), everywhere: true };
-  const known = isHarness(tool);
-  const sessionFile = known && sessionId
-    ? await locateSession(tool, sessionId, place).catch(() => null)
-    : null;
-  const variables = known ? await storeVariables(tool, place) : {};
+  const session = { tag, sessionId: sessionId ?? null };
+  if (!isHarness(tool)) {
+    const nothing = {
+      options: [],
+      variables: {},
+      endpoints: null,
+      reported: null,
+      sessionFile: null,
+    };
+    return { tool, directory: place.cwd, ...nothing, ...session };
+  }
+  // The limits on its command line must hold when hcom resumes it.
+  const { grammar } = await HARNESSES[tool].tui();
+  const words = toolOf(process) === tool ? commandLine(process.pid) : [];
+  const options = without(grammar.once, splitForeign(grammar, words));
+  // A harness can hide variables from its commands, so its own are read where they can be.
+  const own = toolOf(process) === tool ? environmentOf(process.pid) : {};
   return {
-    tool,
-    tag,
-    directory: place.cwd,
-    options: [],
-    variables,
-    sessionId: sessionId ?? null,
-    sessionFile,
+    ...await newProfile(tool, { ...place, env: own.HOME ? own : env }, options),
+    ...session,
+    sessionFile: sessionId ? await locateSession(tool, sessionId, place).catch(() => null) : null,
   };
 }
 

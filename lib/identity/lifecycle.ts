@@ -69,7 +69,8 @@ function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestBindings(store, name)[0]?.createdAt ?? 0) + 1);
-  const { tool, tag, directory, options, variables, endpoints, reported, sessionId, sessionFile } = profile;
+  const { tool, tag, directory, options, variables, endpoints, reported, sessionId, sessionFile } =
+    profile;
   store.insert("principals", {
     id,
     name,
@@ -78,7 +79,12 @@ function mint(store: Store, name: string, profile: Profile): string {
     tag,
     directory,
     options,
-    variables, endpoints, reported, sessionId, sessionFile, });
+    variables,
+    endpoints,
+    reported,
+    sessionId,
+    sessionFile,
+  });
   return id;
 }
 

@@ -39,7 +39,11 @@ async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promis
 }
 
 /** The profile of an agent that starts, or was started, in this place with these options. */
-export async function newProfile(harness: HarnessName, place: Place, options: NativeOption[]): Promise<Profile> {
+export async function newProfile(
+  harness: HarnessName,
+  place: Place,
+  options: NativeOption[],
+): Promise<Profile> {
   return {
     tool: harness,
     tag: null,
@@ -53,13 +57,19 @@ export async function newProfile(harness: HarnessName, place: Place, options: Na
   };
 }
 
-async function targetFor(harness: HarnessName, found: SavedSession, shell: Shell, profile: Profile): Promise<Target> {
+async function targetFor(
+  harness: HarnessName,
+  found: SavedSession,
+  shell: Shell,
+  profile: Profile,
+): Promise<Target> {
   const cwd = realFolder(found.cwd);
   if (!cwd) {
     throw refuse("not-resumable", `The session's folder, ${found.cwd}, is gone. Create it again.`);
   }
   const { options, reported, endpoints: recorded } = profile;
-  const saved = reported && (await HARNESSES[harness].sessions()).withReport?.(found, reported) || found;
+  const saved = reported && (await HARNESSES[harness].sessions()).withReport?.(found, reported) ||
+    found;
   const place = { env: withChanges(shell.env, profile.variables), cwd };
   if (!shell.acceptEndpoint) {
     place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
@@ -69,7 +79,13 @@ async function targetFor(harness: HarnessName, found: SavedSession, shell: Shell
     harness,
     saved,
     place,
-    profile: { ...profile, endpoints, directory: cwd, sessionId: saved.id, sessionFile: saved.path },
+    profile: {
+      ...profile,
+      endpoints,
+      directory: cwd,
+      sessionId: saved.id,
+      sessionFile: saved.path,
+    },
   };
 }
 
@@ -107,14 +123,15 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
- const { options = [], endpoints = null, reported = null } = bindingOf(store, stop.principal) ?? {};
- return {
+    const { options = [], endpoints = null, reported = null } = bindingOf(store, stop.principal) ??
+      {};
+    return {
       tool,
       tag: asText(tag) ?? null,
       directory: asText(directory) ?? "/",
       options,
- endpoints,
- reported,
+      endpoints,
+      reported,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,
@@ -128,12 +145,19 @@ export function lastProfile(store: Store, name: string): Profile {
 }
 
 /** A session that is named by its id. If an agent has held it, that agent's limits come with it. */
-export async function targetById(store: Store, id: string, shell: Shell, wanted: Wanted): Promise<Target> {
+export async function targetById(
+  store: Store,
+  id: string,
+  shell: Shell,
+  wanted: Wanted,
+): Promise<Target> {
   const holder = store.get<Binding>(
     "SELECT * FROM principals WHERE sessionId = ? ORDER BY createdAt DESC LIMIT 1",
     storedId(id),
   );
-  if (holder && isHarness(holder.tool)) return await targetOf(holder.name, { ...holder, tag: null }, shell, wanted);
+  if (holder && isHarness(holder.tool)) {
+    return await targetOf(holder.name, { ...holder, tag: null }, shell, wanted);
+  }
   const place = { env: shell.env, cwd: Deno.cwd(), everywhere: true };
   const found: Target[] = [];
   for (const harness of isSessionId(id) ? HARNESS_NAMES : []) {
@@ -142,7 +166,7 @@ export async function targetById(store: Store, id: string, shell: Shell, wanted:
     });
     if (!saved) continue;
     const profile = { ...await newProfile(harness, place, []), endpoints: null };
- found.push(await targetFor(harness, saved, shell, profile));
+    found.push(await targetFor(harness, saved, shell, profile));
   }
   if (found.length === 1) return found[0];
   if (found.length > 1) {

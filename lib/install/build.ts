@@ -7,7 +7,6 @@ import { hookAdapter } from "./scripts.ts";
 import { copySources } from "./sources.ts";
 
 const CONTENTS = [
-  
   "deno.lock",
   "mod.ts",
   "README.md",
@@ -56,7 +55,7 @@ export function compile(out: string): string {
       "compile",
       "--quiet",
       "--no-prompt",
-      
+
       "--no-check",
       `-P=${name}`,
       ...modules("lib").map((path) => `--include=${path}`),

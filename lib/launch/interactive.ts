@@ -1,8 +1,11 @@
 /** `hcn interactive`: a strict resume in this terminal, with evidence on a control pipe. */
 import { HARNESS_NAMES, HARNESSES, isHarness, OTHER_HARNESSES } from "../harness/registry.ts";
+import { assertUnmoved } from "../settings/destination.ts";
 import { assertFolder, findSession, requestedFolder } from "../settings/read.ts";
+import { assertClosed } from "../settings/writer.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
+import { tell } from "../system/output.ts";
 import { isFolderName } from "../system/paths.ts";
 import { Refusal } from "../system/refusal.ts";
 import { redirected, writeLine } from "./descriptor.ts";
@@ -22,6 +25,7 @@ export interface ResumeRequest {
   cwd: string;
   env: Env;
   prompt?: string;
+  acceptEndpoint: boolean;
 }
 
 /** Refusals from elsewhere in Baton, in this wire's few words. */
@@ -30,12 +34,14 @@ const REASONS: Record<string, LaunchReason> = {
   "invalid-env": "invalid-request",
   "session-unavailable": "resume-unavailable",
   "settings-unavailable": "resume-unavailable",
+  "endpoint-changed": "resume-unavailable",
+  "session-in-use": "resume-unavailable",
   "source-changed": "resume-unavailable",
   "source-too-large": "resume-unavailable",
 };
 
 async function preflight(
-  { harness, interface: name, sessionId, cwd, env, prompt }: ResumeRequest,
+  { harness, interface: name, sessionId, cwd, env, prompt, acceptEndpoint }: ResumeRequest,
 ): Promise<Launch> {
   if (!isHarness(harness) && !OTHER_HARNESSES.includes(harness)) {
     throw refuse("invalid-request", `Name a harness: ${HARNESS_NAMES.join(", ")}.`);
@@ -57,6 +63,9 @@ async function preflight(
   const place = { env, cwd: requestedFolder(cwd) };
   const saved = await findSession(harness, sessionId, { ...place, everywhere: true }, {});
   assertFolder(saved, place.cwd);
+  if (!acceptEndpoint) await assertUnmoved({ harness, saved, place }, Deno.env.toObject());
+  await assertClosed(harness, saved.id, place);
+  if (saved.doubt) tell(`hcn: ${saved.doubt}`);
   return prepareLaunch(harness, { place, saved, options: [], prompt });
 }
 

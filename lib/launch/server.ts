@@ -1,4 +1,6 @@
 /** A server that lives exactly as long as one terminal UI, even if its launcher is killed. */
+import { HARMLESS } from "../harness/allow_lists.ts";
+import { redact, withoutHidden } from "../harness/redact.ts";
 import { Child, type Invocation } from "../system/child.ts";
 import { exists } from "../system/files.ts";
 import { signal } from "../system/owned.ts";
@@ -56,7 +58,11 @@ export class PrivateServer {
     // Not watched: Deno's watcher opens what it reports, and would hang on the FIFO.
     await until(settled, { within: START_MS, every: 10 });
     if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
-    const log = Deno.readTextFileSync(`${folder}/server.log`).trim().slice(-2000);
+    // Codex quotes a bad option, which may hold a secret.
+    const { hidden } = redact(HARMLESS.codex, ui.args);
+    const log = withoutHidden(Deno.readTextFileSync(`${folder}/server.log`), hidden).trim().slice(
+      -2000,
+    );
     throw refuse("spawn-rejected", `The agent's private server did not start. ${log}`);
   }
 

@@ -4,6 +4,7 @@ import { clearRestricts } from "../harness/codex/next_thread.ts";
 import { discover } from "../harness/codex/server.ts";
 import { RUNTIMES } from "../harness/runtimes.ts";
 import { inputBox } from "../harness/screen.ts";
+import { findSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
 import { readObject } from "../system/files.ts";
 import { asObject } from "../system/json.ts";
@@ -109,14 +110,28 @@ async function prepareGoal(
   env: Env,
 ): Promise<Receipt> {
   const { session, cwd } = binding;
+  const words = commandLine(pid);
+  if (words.includes("--no-daemon")) {
+    const { access } = await findSession("codex", session, { env, cwd }, {});
+    throw access === "danger-full-access, never"
+      ? refuse(
+        "reset_cannot_finish",
+        "This Codex has no server, because a launch option or its config would not hold on one. Launch it afresh " +
+          "with `hcom codex --yolo` and no profile. To reset after a resume, set full access and policy never in config.toml.",
+      )
+      : refuse(
+        "permissions_restricted",
+        "A Codex reset needs approval policy never and full access. No permission was changed.",
+      );
+  }
   const server = await discover(pid, { env, cwd }, Deno.statSync(ledger.store.path).uid);
   await using host = await CodexHost.open(server);
   await host.assertUnattended(session, cwd);
-  if (await clearRestricts(host.client, commandLine(pid), binding)) {
+  if (clearRestricts(words, { env, cwd })) {
     throw refuse(
       "reset_cannot_finish",
       "This Codex was resumed on a private server, so /clear would give the new thread the config's " +
-        "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config or its profile.",
+        "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config.",
     );
   }
   await assertHook(binding, env, { pid, server: host.client });

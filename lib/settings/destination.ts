@@ -40,7 +40,10 @@ function differingNames(a: Endpoint, b: Endpoint): string[] {
  * For a session whose endpoint nobody recorded: refuses what its own file shows to be another one.
  * An endpoint that differs from the one of `inherited` was named on the command line, and is wanted.
  */
-export async function assertUnmoved({ harness, saved, place, options = [] }: Journey, inherited: Env = place.env): Promise<void> {
+export async function assertUnmoved(
+  { harness, saved, place, options = [] }: Journey,
+  inherited: Env = place.env,
+): Promise<void> {
   const routing = await HARNESSES[harness].routing();
   if (!routing.contradiction) return;
   const [now, unnamed] = [place.env, inherited].map((env) =>
@@ -52,10 +55,11 @@ export async function assertUnmoved({ harness, saved, place, options = [] }: Jou
 
 /** Returns the environment that reaches the session's own endpoint, or refuses. */
 export async function ownEndpoint(journey: Journey): Promise<Env> {
- const { harness, saved, place, options = [], recorded, shell } = journey;
+  const { harness, saved, place, options = [], recorded, shell } = journey;
   const routing = await HARNESSES[harness].routing();
   const provider = saved.provider ?? "";
-  const under = (env: Env): Endpoint => routing.endpoints({ ...place, env }, options)[provider] ?? BUILT_IN;
+  const under = (env: Env): Endpoint =>
+    routing.endpoints({ ...place, env }, options)[provider] ?? BUILT_IN;
   if (!recorded) {
     await assertUnmoved(journey);
     return place.env;
@@ -66,10 +70,13 @@ export async function ownEndpoint(journey: Journey): Promise<Env> {
     // With no key in either shell, the login is the config folder's, and it goes where it went before.
     const values = Object.fromEntries(names.map((name) => [name, was.where[name] ?? ""]));
     const restored = withChanges(place.env, values);
-    const isSafe = was.keys.length + now.keys.length === 0 && !Object.values(values).join().includes(LEFT_OUT);
+    const isSafe = was.keys.length + now.keys.length === 0 &&
+      !Object.values(values).join().includes(LEFT_OUT);
     if (isSafe && sameJson(under(restored).where, was.where)) return restored;
     throw changed(
-      names.map((name) => `${name} was ${was.where[name] ?? "not set"}, and is now ${now.where[name] ?? "not set"}`)
+      names.map((name) =>
+        `${name} was ${was.where[name] ?? "not set"}, and is now ${now.where[name] ?? "not set"}`
+      )
         .join("; "),
       `Put ${names.join(" and ")} back, with the key that belongs there`,
     );
@@ -81,11 +88,19 @@ export async function ownEndpoint(journey: Journey): Promise<Env> {
       `${had ? "Set" : "Unset"} ${names}`,
     );
   }
-  const moved = Object.keys({ ...shell, ...place.env }).filter((name) => shell && shell[name] !== place.env[name]);
-  if (shell && moved.length > 0 && now.keys.length > 0 && differingNames(was, under(shell)).length > 0) {
+  const moved = Object.keys({ ...shell, ...place.env }).filter((name) =>
+    shell && shell[name] !== place.env[name]
+  );
+  if (
+    shell && moved.length > 0 && now.keys.length > 0 && differingNames(was, under(shell)).length > 0
+  ) {
     throw changed(
-      `this shell's ${now.keys.join(" and ")} belongs to another endpoint than the agent's config folder names`,
-      `Set ${moved.map((name) => `${name}=${place.env[name] ?? ""}`).join(" and ")}, with the key that belongs there`,
+      `this shell's ${
+        now.keys.join(" and ")
+      } belongs to another endpoint than the agent's config folder names`,
+      `Set ${
+        moved.map((name) => `${name}=${place.env[name] ?? ""}`).join(" and ")
+      }, with the key that belongs there`,
     );
   }
   return place.env;

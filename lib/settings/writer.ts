@@ -4,8 +4,13 @@ import type { Place } from "../harness/session.ts";
 import { Refusal } from "../system/refusal.ts";
 
 export async function assertClosed(harness: HarnessName, id: string, place: Place): Promise<void> {
-  const holder = await (await HARNESSES[harness].sessions()).holder?.(id, place);
+  const holder = (await HARNESSES[harness].sessions()).holder?.(id, place);
   if (!holder) return;
-  const who = holder.pid ? `Process ${holder.pid} (${harness})` : `A ${harness} process that cannot be seen from here`;
-  throw new Refusal("session-in-use", `${who} has session ${id} open. Quit it, or fork the session with \`hcom fork ${id}\`.`);
+  const who = holder.pid
+    ? `Process ${holder.pid} (${harness})`
+    : `A ${harness} process that cannot be seen from here`;
+  throw new Refusal(
+    "session-in-use",
+    `${who} has session ${id} open. Quit it, or fork the session with \`hcom fork ${id}\`.`,
+  );
 }

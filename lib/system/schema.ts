@@ -1,7 +1,8 @@
 /** The state file's tables. Columns whose names are in `JSON_COLUMNS` hold JSON. */
 
 /** Entry N takes the schema from version N to N + 1. A released entry is never edited. */
-export const MIGRATIONS: readonly string[] = [`
+export const MIGRATIONS: readonly string[] = [
+  `
   -- One row for each lifecycle. It outlives every stop.
   CREATE TABLE principals (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, createdAt INTEGER NOT NULL,
@@ -39,17 +40,19 @@ export const MIGRATIONS: readonly string[] = [`
     foreman TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL,
     UNIQUE (kind, foreman, id)
   ) STRICT;
-`, `
+`,
+  `
   -- Where its requests go, and what its harness last reported. Both are null until they are known.
   ALTER TABLE principals ADD COLUMN endpoints TEXT;
   ALTER TABLE principals ADD COLUMN reported TEXT;
-`];
+`,
+];
 
 export const JSON_COLUMNS: readonly string[] = [
   "options",
   "variables",
- "endpoints",
- "reported",
+  "endpoints",
+  "reported",
   "process",
   "launcher",
   "server",

@@ -40,10 +40,15 @@ const KEYS = new Map<string, readonly [(value: unknown) => boolean, string]>([
 function contentOf(path: string): Uint8Array | undefined {
   try {
     const info = ifPresent(() => Deno.statSync(path));
-    if (info && (!info.isFile || info.size > MAX_BYTES)) throw new Error("it is not a file of at most 1 MiB");
+    if (info && (!info.isFile || info.size > MAX_BYTES)) {
+      throw new Error("it is not a file of at most 1 MiB");
+    }
     return info && Deno.readFileSync(path);
   } catch (error) {
-    throw refuse("invalid-option-value", `${path} cannot be read: ${messageOf(error)}. Mend or remove it.`);
+    throw refuse(
+      "invalid-option-value",
+      `${path} cannot be read: ${messageOf(error)}. Mend or remove it.`,
+    );
   }
 }
 
@@ -51,15 +56,20 @@ function contentOf(path: string): Uint8Array | undefined {
 function readConfigFile(path: string): ConfigFile | undefined {
   const bytes = contentOf(path);
   if (!bytes) return undefined;
-  const invalid = (problem: string): Error => refuse("invalid-option-value", `In ${path}, ${problem}.`);
+  const invalid = (problem: string): Error =>
+    refuse("invalid-option-value", `In ${path}, ${problem}.`);
   const values = parseObject(bytes);
-  if (!values) throw invalid("there must be one JSON object in UTF-8, with no comment or trailing comma");
+  if (!values) {
+    throw invalid("there must be one JSON object in UTF-8, with no comment or trailing comma");
+  }
   for (const [key, value] of Object.entries({ version: undefined, ...values })) {
     const [isValid, wanted] = KEYS.get(key) ?? [];
     if (!isValid) {
       throw refuse(
         "unsupported-option",
-        `In ${path}, the key "${visibleLine(key.slice(0, 40))}" is not supported. Remove it. The keys are ${[...KEYS.keys()].join(", ")}.`,
+        `In ${path}, the key "${
+          visibleLine(key.slice(0, 40))
+        }" is not supported. Remove it. The keys are ${[...KEYS.keys()].join(", ")}.`,
       );
     }
     if (!isValid(value)) throw invalid(`"${key}" must be ${wanted}`);
@@ -67,7 +77,14 @@ function readConfigFile(path: string): ConfigFile | undefined {
   const { access, sandbox, model, effort, provider, timeout } = values;
   if (access && sandbox) throw invalid('only one of "access" and "sandbox" may be set');
   const level = access ?? ACCESS_LEVELS[SANDBOXES.indexOf(sandbox as string)];
-  return { path, model, effort, provider, timeout, access: level && { key: access ? "access" : "sandbox", level } } as ConfigFile;
+  return {
+    path,
+    model,
+    effort,
+    provider,
+    timeout,
+    access: level && { key: access ? "access" : "sandbox", level },
+  } as ConfigFile;
 }
 
 export function userConfig({ env, cwd }: Place): ConfigFile | undefined {

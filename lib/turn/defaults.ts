@@ -27,7 +27,9 @@ function notForProjects({ path }: ConfigFile, key: string, effect: string): Erro
 
 /** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
 function levelOf({ access, path }: ConfigFile, { headless, request }: Run): Access | undefined {
-  if (access?.key !== "sandbox" || access.level === "read" || headless.takesSandbox) return access?.level;
+  if (access?.key !== "sandbox" || access.level === "read" || headless.takesSandbox) {
+    return access?.level;
+  }
   if (access.level === "full") return undefined;
   throw refuse(
     "unsupported-option",
@@ -43,7 +45,9 @@ function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access |
     if (!file.access || !level) return before;
     const effect = !before
       ? headless.limits.effectOf(level, place, saved)
-      : ACCESS_LEVELS.indexOf(level) <= ACCESS_LEVELS.indexOf(before) ? "narrows" : "widens";
+      : ACCESS_LEVELS.indexOf(level) <= ACCESS_LEVELS.indexOf(before)
+      ? "narrows"
+      : "widens";
     if (effect === "narrows") return level;
     // A session that is already within the project's limit stays as it is.
     if (effect === "widens" && saved) return before;
@@ -57,14 +61,21 @@ export function accessOnResume(run: Run): Access | undefined {
 }
 
 /** A new session's request with the files' values. `access` is absent if `accessIsNamed`. */
-export function withDefaults(run: Run, accessIsNamed: boolean): { request: RunRequest; access?: Access } {
+export function withDefaults(
+  run: Run,
+  accessIsNamed: boolean,
+): { request: RunRequest; access?: Access } {
   const { request, headless, place } = run;
   const [user, project] = [userConfig(place), projectConfigs(place.cwd)];
   const provider = request.provider ?? (headless.takesProvider ? user?.provider : undefined);
   for (const file of request.provider === undefined ? project : []) {
-    if ((file.provider ?? provider) !== provider) throw notForProjects(file, "provider", "change the provider");
+    if ((file.provider ?? provider) !== provider) {
+      throw notForProjects(file, "provider", "change the provider");
+    }
     // A harness with several providers finds a model in any of them, unless one is named.
-    if (file.model && headless.takesProvider && provider === undefined && request.model === undefined) {
+    if (
+      file.model && headless.takesProvider && provider === undefined && request.model === undefined
+    ) {
       throw notForProjects(file, "model", "choose the provider too");
     }
   }

@@ -39,6 +39,8 @@ export interface Rules {
   input?: string;
   /** The session that was asked for. */
   resume?: { id: string; last: boolean };
+  /** A warning to open the response with. */
+  notice?: string;
   /** Put requests to the caller. Otherwise they are declined. */
   relay: boolean;
   /** 0 is no limit. */
@@ -116,7 +118,8 @@ export class TurnMachine {
   }
 
   #start(): void {
-    const { dialect, input = "", timeoutMs, stepMs } = this.#rules;
+    const { dialect, input = "", notice, timeoutMs, stepMs } = this.#rules;
+    if (notice) this.#emit({ kind: "warning", message: notice });
     this.#timer("total", timeoutMs);
     this.#phase = dialect.open ? "initialize" : "running";
     if (!dialect.open) {

@@ -1,6 +1,8 @@
 /** Works out the command that answers a request, with the permissions that it may have. */
 import type { Access } from "../harness/access.ts";
+import { HARMLESS } from "../harness/allow_lists.ts";
 import type { Headless, Script } from "../harness/dialect.ts";
+import { redact } from "../harness/redact.ts";
 import { HARNESSES, type HarnessName } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
@@ -55,6 +57,7 @@ export function planOf(
       harness,
       dialect,
       prompt,
+      hidden: redact(HARMLESS[harness as HarnessName], args, sessionId ? [sessionId] : []).hidden,
       input,
       resume: sessionId === undefined
         ? undefined
@@ -70,10 +73,17 @@ export function planOf(
 function existingFolder(path: string): string {
   const real = realFolder(path);
   if (real !== undefined) return real;
-  throw refuse("invalid-option-value", `${path} is not a folder. Create it, or pass one that exists as --cwd.`);
+  throw refuse(
+    "invalid-option-value",
+    `${path} is not a folder. Create it, or pass one that exists as --cwd.`,
+  );
 }
 
-async function assertOwnEndpoint({ harness, request }: Checked, saved: SavedSession, place: Place): Promise<void> {
+async function assertOwnEndpoint(
+  { harness, request }: Checked,
+  saved: SavedSession,
+  place: Place,
+): Promise<void> {
   if (!request.acceptEndpoint) await assertUnmoved({ harness, saved, place }, Deno.env.toObject());
 }
 
@@ -82,7 +92,13 @@ function newSession(checked: Checked): FullPlan {
   const { request, access } = withDefaults(checked, checked.access !== undefined);
   checkModel(request, headless);
   const { passthrough = [] } = request;
-  const script = headless.ordinary({ ...request, resume: undefined, place, passthrough, access: checked.access ?? access });
+  const script = headless.ordinary({
+    ...request,
+    resume: undefined,
+    place,
+    passthrough,
+    access: checked.access ?? access,
+  });
   return planOf(request, script, place, false);
 }
 
@@ -94,10 +110,15 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const recorded = await readLatest(harness, resume.id, resume.path, {}).catch((error) => {
     if (checked.access !== undefined) return undefined;
     throw error instanceof Refusal
-      ? refuse("native-settings-unavailable", `${error.message} Or say what it may do, with --access.`)
+      ? refuse(
+        "native-settings-unavailable",
+        `${error.message} Or say what it may do, with --access.`,
+      )
       : error;
   });
-  const cwd = recorded && request.cwd === undefined ? existingFolder(recorded.cwd) : checked.place.cwd;
+  const cwd = recorded && request.cwd === undefined
+    ? existingFolder(recorded.cwd)
+    : checked.place.cwd;
   const place = { ...checked.place, cwd };
   if (recorded) await assertOwnEndpoint(checked, recorded, place);
   const saved = recorded && !checked.access ? headless.limits.narrowed(recorded, place) : recorded;
@@ -116,7 +137,9 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
   const place = { ...checked.place, cwd: existingFolder(recorded.cwd) };
   await assertOwnEndpoint(checked, recorded, place);
   const named = checked.access === "native" ? undefined : checked.access;
-  const saved = request.savedSettings || named ? recorded : headless.limits.narrowed(recorded, place);
+  const saved = request.savedSettings || named
+    ? recorded
+    : headless.limits.narrowed(recorded, place);
   const access = named ?? accessOnResume({ ...checked, place, saved });
   const script = await refusingAs(
     "native-settings-unavailable",
@@ -137,13 +160,21 @@ export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPl
     const headless = await HARNESSES[harness].headless();
     const env = withChanges(Deno.env.toObject(), request.env ?? {});
     // A fingerprinted run has its own words for a folder that is not there.
-    const cwd = request.fingerprint === undefined ? existingFolder(request.cwd ?? ".") : request.cwd ?? "/";
+    const cwd = request.fingerprint === undefined
+      ? existingFolder(request.cwd ?? ".")
+      : request.cwd ?? "/";
     const place = { env, cwd };
     const access = requestedAccess(request, headless) ??
-      (headless.limits.namesAccess(place, request.passthrough ?? []) ? "native" as const : undefined);
+      (headless.limits.namesAccess(place, request.passthrough ?? [])
+        ? "native" as const
+        : undefined);
     const checked = { harness, headless, request, place, relay, access };
-    if (request.fingerprint !== undefined || request.savedSettings) return await verifiedResume(checked);
-    return request.resume !== undefined || request.resumeLast ? await ordinaryResume(checked) : newSession(checked);
+    if (request.fingerprint !== undefined || request.savedSettings) {
+      return await verifiedResume(checked);
+    }
+    return request.resume !== undefined || request.resumeLast
+      ? await ordinaryResume(checked)
+      : newSession(checked);
   });
 }
 
@@ -152,7 +183,10 @@ export async function planTurn(request: RunRequest, relay: boolean): Promise<Ful
   const plan = await previewTurn(request, relay);
   const { invocation, rules: { harness, resume } } = plan;
   if (resume) {
-    await refusingAs("invalid-option-value", () => assertClosed(harness as HarnessName, resume.id, invocation));
+    await refusingAs(
+      "invalid-option-value",
+      () => assertClosed(harness as HarnessName, resume.id, invocation),
+    );
   }
   return plan;
 }

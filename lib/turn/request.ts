@@ -100,9 +100,15 @@ export function checkShape(request: RunRequest, relay: boolean): HarnessName {
 }
 
 /** Refuses a model, effort or provider that this harness cannot be given. */
-export function checkModel({ harness, model, effort, provider }: RunRequest, headless: Headless): void {
+export function checkModel(
+  { harness, model, effort, provider }: RunRequest,
+  headless: Headless,
+): void {
   if ([model, effort, provider].some((value) => value !== undefined && !isSetting(value))) {
-    throw refuse("invalid-option-value", "--model, --effort and --provider each take 1 to 1024 characters.");
+    throw refuse(
+      "invalid-option-value",
+      "--model, --effort and --provider each take 1 to 1024 characters.",
+    );
   }
   if (provider !== undefined && !headless.takesProvider) {
     throw refuse("unsupported-option", `--provider is for Pi. Set ${harness}'s in its own config.`);
@@ -128,12 +134,18 @@ export function checkNoRival(request: RunRequest, flag: string): void {
     "native arguments": request.passthrough,
   }).find(([, value]) => value !== undefined) ?? [];
   if (rival) {
-    throw refuse("invalid-option-value", `${flag} restores one session's saved settings. Remove ${rival}.`);
+    throw refuse(
+      "invalid-option-value",
+      `${flag} restores one session's saved settings. Remove ${rival}.`,
+    );
   }
 }
 
 /** The access that `--access` or `--sandbox` asks for. */
-export function requestedAccess({ harness, access, sandbox }: RunRequest, headless: Headless): Access | undefined {
+export function requestedAccess(
+  { harness, access, sandbox }: RunRequest,
+  headless: Headless,
+): Access | undefined {
   if (access !== undefined && access !== "read" && access !== "write") {
     throw refuse("invalid-option-value", "--access takes read or write.");
   }
@@ -142,7 +154,10 @@ export function requestedAccess({ harness, access, sandbox }: RunRequest, headle
     throw refuse("mutually-exclusive-options", "Pass --access or --sandbox, not both.");
   }
   if (!headless.takesSandbox) {
-    throw refuse("unsupported-option", `${harness} takes no --sandbox. Pass --access read or --access write.`);
+    throw refuse(
+      "unsupported-option",
+      `${harness} takes no --sandbox. Pass --access read or --access write.`,
+    );
   }
   if (SANDBOXES.includes(sandbox)) return ACCESS_LEVELS[SANDBOXES.indexOf(sandbox)];
   throw refuse("invalid-option-value", `--sandbox takes one of ${SANDBOXES.join(", ")}.`);

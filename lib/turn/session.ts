@@ -23,7 +23,12 @@ export async function refusingAs<T>(reason: PlanReason, act: () => T | Promise<T
 }
 
 /** The session of a fingerprinted request, if every byte of it is as it was inspected. */
-export async function inspectedSession(harness: HarnessName, request: RunRequest, { env }: Place, relay: boolean): Promise<SavedSession> {
+export async function inspectedSession(
+  harness: HarnessName,
+  request: RunRequest,
+  { env }: Place,
+  relay: boolean,
+): Promise<SavedSession> {
   const { fingerprint = "", resume, cwd } = request;
   const flag = "--native-settings-fingerprint";
   if (!(await HARNESSES[harness].sessions()).strict) {
@@ -31,12 +36,18 @@ export async function inspectedSession(harness: HarnessName, request: RunRequest
   }
   checkNoRival(request, flag);
   if (!/^[0-9a-f]{64}$/.test(fingerprint)) {
-    throw refuse("invalid-option-value", `${flag} takes the 64 hex digits that \`hcn inspect\` prints.`);
+    throw refuse(
+      "invalid-option-value",
+      `${flag} takes the 64 hex digits that \`hcn inspect\` prints.`,
+    );
   }
   if (!isUuid(resume) || !isFolderName(cwd)) {
     throw refuse("invalid-option-value", `${flag} needs --resume UUID and an absolute --cwd.`);
   }
-  const found = await refusingAs("native-settings-unavailable", () => inspect({ harness, sessionId: resume, cwd, env }));
+  const found = await refusingAs(
+    "native-settings-unavailable",
+    () => inspect({ harness, sessionId: resume, cwd, env }),
+  );
   if (found.fingerprint !== fingerprint) {
     throw refuse(
       "native-settings-changed",
@@ -57,11 +68,18 @@ async function newestId(harness: HarnessName, place: Place): Promise<string> {
   const { listSessions } = await import("../settings/list.ts");
   const [newest] = await listSessions({ harness, ...place, limit: 1 });
   if (newest) return newest.id;
-  throw refuse("invalid-option-value", `${place.cwd} has no ${harness} session. Leave out --resume-last to start one.`);
+  throw refuse(
+    "invalid-option-value",
+    `${place.cwd} has no ${harness} session. Leave out --resume-last to start one.`,
+  );
 }
 
 /** The file that `--resume` or `--resume-last` means. */
-export function sessionFile(harness: HarnessName, { resume }: RunRequest, place: Place): Promise<SessionFile> {
+export function sessionFile(
+  harness: HarnessName,
+  { resume }: RunRequest,
+  place: Place,
+): Promise<SessionFile> {
   return refusingAs("invalid-option-value", async () => {
     const id = resume ?? await newestId(harness, place);
     return { id: storedId(id), path: await locateSession(harness, id, place) };
@@ -69,13 +87,20 @@ export function sessionFile(harness: HarnessName, { resume }: RunRequest, place:
 }
 
 /** The session of a request with `--saved-settings`. */
-export async function recordedSession(harness: HarnessName, request: RunRequest, place: Place): Promise<SavedSession> {
+export async function recordedSession(
+  harness: HarnessName,
+  request: RunRequest,
+  place: Place,
+): Promise<SavedSession> {
   checkNoRival(request, "--saved-settings");
   const { id, path } = await sessionFile(harness, request, { ...place, everywhere: true });
   return await refusingAs("native-settings-unavailable", async () => {
     const saved = await readLatest(harness, id, path, { effort: true, provider: true });
     if (request.cwd !== undefined) assertFolder(saved, place.cwd);
     if (saved.model !== null) return saved;
-    throw new Refusal("settings-unavailable", "The session has recorded no model yet. Leave out --saved-settings.");
+    throw new Refusal(
+      "settings-unavailable",
+      "The session has recorded no model yet. Leave out --saved-settings.",
+    );
   });
 }

@@ -92,7 +92,7 @@ for (const [name, [flags, writable]] of Object.entries(SANDBOXES)) {
     ) {
       widen(lab);
       await lab.ok([
-        ...await verifiedRun(lab, "codex", id),
+        ...["hcn", "run", "codex", "--resume", id, "--saved-settings"],
         lab.model.prompt({ shell: `cd ${lab.root}; touch ${paths.join(" ")}` }),
       ]);
       assert.deepEqual(paths.filter((path) => lab.read(`../${path}`) !== null), writable);

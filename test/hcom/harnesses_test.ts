@@ -134,7 +134,7 @@ for (const [harness, flags] of Object.entries(FLAGS)) {
 tmuxTest(
   "Codex's private server ends with its UI even after hcom was killed, and a resume then works",
   async (lab) => {
-    const luna = await visit(lab, "luna", ["codex", "--as", "luna"]);
+    const luna = await visit(lab, "luna", ["codex", "--as", "luna", "--yolo"]);
     Deno.kill(lab.processes().find(({ command }) => /hcom\.ts codex/.test(command)).pid, "SIGKILL");
     Deno.kill(luna.pid, "SIGKILL");
     await lab.noProcessLeft(/codex/, 10_000);
@@ -158,9 +158,17 @@ tmuxTest("a Codex profile is replayed, and binds the thread that follows /clear"
 });
 
 labTest("a Codex server that cannot start is reported, and the launch is undone", async (lab) => {
-  const { code, stderr } = await lab.run(["hcom", "codex", "--as", "luna", "-c", "sandbox_mode=7"]);
+  const { code, stderr } = await lab.run([
+    "hcom",
+    "codex",
+    "--as",
+    "luna",
+    "--yolo",
+    "-c",
+    "web_search=7",
+  ]);
   assert.deepEqual([code, await agent(lab, "luna")], [1, undefined]);
-  assert.match(stderr, /private server did not start[^]*sandbox_mode/);
+  assert.match(stderr, /private server did not start[^]*web_search/);
   await lab.noProcessLeft();
 });
 

@@ -38,6 +38,13 @@ export async function enter(harnesses: string[], denoArgs: string[]) {
   // Inside there is no network, so a run that takes the lock file gets its packages here.
   const packages = ["test/unit/property.ts", "test/lab/schema.ts"];
   if (denoArgs.includes(LOCK[0]) && !deno("cache", "--quiet", ...LOCK, ...packages)) return 1;
+  // What the lab runs from the checkout finds the product's own package in the lab's cache.
+  const cache = {
+    cwd: PROJECT,
+    env: { DENO_DIR: `${CACHE}/deno` },
+    args: ["cache", "--quiet", "lib/system/toml.ts"],
+  };
+  if (!new Deno.Command(Deno.execPath(), cache).outputSync().success) return 1;
   if (!deno("task", "--quiet", "install", "--root", `${CACHE}/install`)) return 1;
   const [program, ...args] = [...namespacePrefix(), Deno.execPath(), ...denoArgs];
   const run = crypto.randomUUID();

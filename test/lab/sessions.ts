@@ -65,7 +65,7 @@ export const settingsOf = ({ provider, model, effort }) => ({ provider, model, e
 /** Text that shows once a harness's UI takes input. */
 export const READY = {
   codex: /for shortcuts/,
-  claude: /❯[^\n]*\n─+\n.*(mode|shortcuts)/,
+  claude: /❯[^\n]*\n─+\n.*(mode|shortcuts|edits on|ask on)/,
   pi: /\(auto\)/,
   grok: /│ ❯/,
 };

@@ -1,6 +1,6 @@
 /** What `deno task check:codex VERSION` runs, with the approval tests, on a new Codex release. */
 import assert from "node:assert/strict";
-import { configIsUnattended } from "../../lib/harness/codex/next_thread.ts";
+
 import { connect } from "../../lib/harness/codex/server.ts";
 import { Threads } from "../../lib/harness/codex/threads.ts";
 import { pinnedVersion } from "../lab/harnesses.ts";
@@ -40,10 +40,7 @@ labTest(
     assert.equal(await threads.isUnattended(thread, lab.cwd), false);
     assert.deepEqual(await threads.loaded(), []);
     await client.call("thread/resume", { threadId: thread });
-    assert.deepEqual([
-      await threads.isUnattended(thread, lab.cwd),
-      await configIsUnattended(client, lab.cwd),
-    ], [true, false]);
+    assert.equal(await threads.isUnattended(thread, lab.cwd), true);
     for (const status of ["paused", "blocked", "usageLimited"]) {
       const goal = { objective: "Ship it", status, tokenBudget: 1000 };
       await threads.setGoal(thread, goal);

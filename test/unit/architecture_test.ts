@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { TOML_PACKAGE } from "../../lib/system/toml.ts";
 import { PROJECT } from "../lab/harnesses.ts";
 
 const under = (folder) =>
@@ -43,18 +44,19 @@ const PURE =
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/stream harness/claude/requests
-  harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
+  harness/claude/modes harness/codex/reach harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
   identity/names ask/card reset/reasons reset/shape reset/envelope reset/standing reset/hook_settings`
     .split(/\s+/).map((name) => `lib/${name}.ts`);
 
-Deno.test("imports point one way, and the product has no dependency", () => {
+Deno.test("imports point one way, and the product has one package", () => {
   const layer = (path) =>
     path.startsWith("lib/") ? LAYERS.indexOf(path.split("/")[1]) : LAYERS.length;
   for (const path of SOURCE.keys()) {
     assert(layer(path) >= 0, path);
     for (const target of importsOf(path)) {
       assert(
-        target.startsWith("node:") || (SOURCE.has(target) && layer(target) <= layer(path)),
+        target.startsWith("node:") || (path === "lib/system/toml.ts" && target === TOML_PACKAGE) ||
+          (SOURCE.has(target) && layer(target) <= layer(path)),
         `${path} imports ${target}`,
       );
     }
@@ -71,7 +73,7 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
     done.add(path);
   };
   const parts = under("lib/harness").filter((path) =>
-    /\/\w+\/\w+\/(sessions|headless|tui)\.ts$/.test(path)
+    /\/\w+\/\w+\/(sessions|headless|tui|routing)\.ts$/.test(path)
   );
   ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
   assert.deepEqual([...SOURCE.keys()].filter((path) => !done.has(path)), []);
@@ -81,7 +83,7 @@ Deno.test("the pure modules do no I/O, read no clock, and import only each other
   for (const path of PURE) {
     assert.doesNotMatch(
       SOURCE.get(path),
-      /\b(Deno\.|Date\b|performance\.|setTimeout|fetch\()/,
+      /\b(Deno\.|Date\b(?!\.parse)|performance\.|setTimeout|fetch\()/,
       path,
     );
     for (const target of importsOf(path, { types: false })) {

@@ -36,7 +36,11 @@ class Driver {
   machine = new TurnMachine(
     {
       harness: "codex",
-      dialect: new AppServerDialect(SAVED, "the secret prompt"),
+      dialect: new AppServerDialect(SAVED, "the secret prompt", {
+        sandbox: SAVED.sandbox,
+        config: { sandbox_mode: "read-only" },
+        addedFolders: [],
+      }),
       prompt: "the secret prompt",
       resume: { id: threadId },
       relay: true,

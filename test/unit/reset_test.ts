@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { profilePermissions } from "../../lib/harness/codex/next_thread.ts";
+
 import { RUNTIMES } from "../../lib/harness/runtimes.ts";
 import { inputBox } from "../../lib/harness/screen.ts";
 import { envelopeLine, parseEnvelope, readPrompt, unframe } from "../../lib/reset/envelope.ts";
@@ -140,23 +140,3 @@ property(
   },
   1000,
 );
-
-property("a profile's permissions are its top-level keys, however it is typed", [
-  fc.constantFrom("\n", "\r\n"),
-  fc.constantFrom("", " ", "\t"),
-  fc.constantFrom('"', "'"),
-  fc.constantFrom("", " # why"),
-], (end, space, quote, comment) => {
-  const lines = [
-    '# default_permissions = ":danger-full-access"',
-    "",
-    `${space}sandbox_mode${space}=${space}${quote}read-only${quote}${comment}`,
-    "approval_policy = { granular = {} }",
-    `${space}[other]`,
-    'approval_policy = "never"',
-  ];
-  assert.deepEqual(profilePermissions(lines.join(end)), {
-    sandbox_mode: "read-only",
-    approval_policy: "other",
-  });
-}, 40);

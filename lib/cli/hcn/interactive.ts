@@ -38,6 +38,7 @@ function requestOf(args: Args): ResumeRequest {
     cwd: args.need("cwd"),
     env: withChanges(Deno.env.toObject(), parseAssignments(args.all("env"))),
     prompt: args.get("startup-prompt"),
+    acceptEndpoint: args.has("accept-endpoint"),
   };
 }
 

@@ -6,7 +6,7 @@ import { versionOf } from "../../harness/version.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { which } from "../../system/executable.ts";
 import { printJson } from "../../system/output.ts";
-import { planTurn } from "../../turn/plan.ts";
+import { previewTurn } from "../../turn/plan.ts";
 import { readRequest } from "./request.ts";
 
 export async function preview(args: Args): Promise<void> {
@@ -14,7 +14,7 @@ export async function preview(args: Args): Promise<void> {
     throw new UsageError("Pass one of --native-settings, --argv and --runtime.");
   }
   const request = await readRequest(args);
-  const { invocation, promptAt, rules } = await planTurn(request, false);
+  const { invocation, promptAt, rules } = await previewTurn(request, false);
   const { program, args: words, env, cwd } = invocation;
   const session = rules.resume ? [rules.resume.id] : [];
   const { shown } = redact(HARMLESS[program as HarnessName], words, session);

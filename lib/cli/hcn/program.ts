@@ -122,8 +122,8 @@ and closed. An exit code alone proves nothing. All flags but the last three are 
         "launch-id": { value: "UUID", help: "A UUID v4, repeated in every record" },
         "control-fd": { value: "N", help: "An inherited FIFO or socket, 3 or higher" },
         "startup-prompt": { value: "<text>", help: "One first prompt, of up to 8192 bytes" },
- env: ENV,
- "accept-endpoint": ACCEPT_ENDPOINT,
+        env: ENV,
+        "accept-endpoint": ACCEPT_ENDPOINT,
       },
       example:
         'hcn interactive pi --interface pi-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo',
@@ -139,10 +139,9 @@ and closed. An exit code alone proves nothing. All flags but the last three are 
 };
 
 /** Flags of the original hcn that Baton does not have. They are refused by name. */
-export const FOREIGN_FLAGS: readonly string[] =
-  `--context-window --tools --exclude-tools --skills
+export const FOREIGN_FLAGS: readonly string[] = `--context-window --tools --exclude-tools --skills
   --agent --isolation --max-steps --system-prompt --append-system-prompt --autonomy --no-autonomy
   --write --no-write --shell --no-shell --no-tools --no-instruction-files --no-extensions --no-skills
   --memory --no-memory --extension --capabilities --models --context --native-approvals`.split(
-    /\s+/,
-  );
+  /\s+/,
+);

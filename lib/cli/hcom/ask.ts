@@ -43,7 +43,7 @@ export async function ask(args: Args): Promise<number> {
     };
     if (question.prompt.trim() === "") throw new UsageError("The prompt is empty.");
     const caller = callerOf(args);
- using store = new Store(caller.env);
+    using store = new Store(caller.env);
     using asking = await Ask.reserve(store, needName(store, typed), question, caller);
     reserved = true;
     return await converse(store, asking, json);

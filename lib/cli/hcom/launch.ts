@@ -65,7 +65,7 @@ async function carryOut(store: Store, intent: Intent, args: Args): Promise<numbe
     );
   }
   if (intent.saved?.doubt) tell(`hcom: ${intent.saved.doubt}`);
- if (!args.has("terminal")) {
+  if (!args.has("terminal")) {
     return departed(
       await launchHere(store, intent, (instance) => print(summary(instance, intent))),
     );
@@ -101,8 +101,8 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
 export async function resume(args: Args): Promise<number> {
   const [typed, prompt] = args.expect(1, 2);
   const shell = callerOf(args);
- using store = new Store(shell.env, { create: true });
- const name = knownName(store, typed);
+  using store = new Store(shell.env, { create: true });
+  const name = knownName(store, typed);
   if (name === undefined) {
     const intent = await adoption(store, typed, shell, namingOf(args));
     for (const holder of namesHolding(store, typed)) {
@@ -124,8 +124,8 @@ export async function resume(args: Args): Promise<number> {
 export async function fork(args: Args): Promise<number> {
   const [typed, prompt] = args.expect(1, 2);
   const shell = callerOf(args);
- using store = new Store(shell.env, { create: true });
- const naming = namingOf(args);
+  using store = new Store(shell.env, { create: true });
+  const naming = namingOf(args);
   if (naming.name !== undefined && naming.name === knownName(store, typed)) {
     throw new UsageError("A fork needs a name of its own.");
   }

@@ -9,6 +9,10 @@ const TERMINAL: Flag = {
   choices: ["tmux"],
 };
 
+const ENDPOINT = {
+  "accept-endpoint": { help: "Go on even if the history would go to another endpoint" },
+};
+
 export const LAUNCH_FLAGS: Record<string, Flag> = {
   as: AS,
   tag: TAG,
@@ -47,6 +51,7 @@ export const HCOM: Program = {
         as: { ...AS, help: "The name for an adopted session" },
         tag: TAG,
         terminal: TERMINAL,
+        ...ENDPOINT,
       },
       example: "hcom resume luna",
     },
@@ -55,7 +60,7 @@ export const HCOM: Program = {
       aliases: ["f"],
       operands: "<name> [prompt]",
       summary: "Branch an agent's session under a new name and principal",
-      flags: { as: AS, tag: TAG, terminal: TERMINAL },
+      flags: { as: AS, tag: TAG, terminal: TERMINAL, ...ENDPOINT },
       example: "hcom fork luna --as nova",
     },
     {
@@ -76,6 +81,7 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
           value: "SECONDS",
           help: "End it after this much silence (default 900; 0 for none)",
         },
+        ...ENDPOINT,
         json: { help: "Write the events of `hcn run`" },
       },
       example: 'hcom ask luna "Where did you get to?"',

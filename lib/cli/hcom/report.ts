@@ -14,5 +14,7 @@ export async function report(args: Args): Promise<void> {
   using store = new Store(Deno.env.toObject());
   if (isSetting(mode)) noteMode(store, processId, mode);
   // A side thread has no file, and a subagent is not the agent.
-  if (isSessionId(id) && typeof file === "string" && !subagent) noteSession(store, processId, id, file);
+  if (isSessionId(id) && typeof file === "string" && !subagent) {
+    noteSession(store, processId, id, file);
+  }
 }

@@ -26,7 +26,9 @@ export const SANDBOXED = `--settings=${
 }`;
 
 /** Claude does not restore a session's mode reliably, and never its tools. */
-export function permissionFlags({ permissionMode, readOnly }: Pick<ClaudeSession, "permissionMode" | "readOnly">): string[] {
+export function permissionFlags(
+  { permissionMode, readOnly }: Pick<ClaudeSession, "permissionMode" | "readOnly">,
+): string[] {
   return [`--permission-mode=${permissionMode}`, ...(readOnly ? READ_ONLY : [])];
 }
 

@@ -2,20 +2,20 @@ import type { Grammar } from "../options.ts";
 
 /** The flags of Claude's UI. */
 export const GRAMMAR: Grammar = {
-    switches:
+  switches:
     `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --brief --chrome
     --dangerously-skip-permissions --disable-slash-commands --exclude-dynamic-system-prompt-sections --ide
     --no-chrome --restricted --strict-mcp-config --verbose`,
-    one:
+  one:
     `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file
     --effort --fallback-model --model -n --name --permission-mode --plugin-dir --plugin-url
     --setting-sources --settings --system-prompt --system-prompt-file --system-prompt-snapshot`,
-    many:
+  many:
     `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
     --mcp-config --tools`,
-    // `--bare` and `--safe-mode` skip the hook that reports the session.
-    reserved:
+  // `--bare` and `--safe-mode` skip the hook that reports the session.
+  reserved:
     `-p --print -r --resume -c --continue --fork-session --session-id --from-pr --teleport --bg
     --background --cloud --desktop -w --worktree --tmux --bare --safe-mode`,
-    once: "--file",
-  };
+  once: "--file",
+};

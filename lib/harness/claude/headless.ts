@@ -4,7 +4,13 @@ import type { Access } from "../access.ts";
 import { asData, type Headless } from "../dialect.ts";
 import type { PlanReason } from "../events.ts";
 import { ControlDialect } from "./control.ts";
-import { joinedFlags, NO_EFFORT_OVERRIDE, permissionFlags, resumeFlags, SANDBOXED } from "./flags.ts";
+import {
+  joinedFlags,
+  NO_EFFORT_OVERRIDE,
+  permissionFlags,
+  resumeFlags,
+  SANDBOXED,
+} from "./flags.ts";
 import { limits } from "./limits.ts";
 import { StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";

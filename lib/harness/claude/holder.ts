@@ -9,7 +9,8 @@ export function holder(id: string, home: string): Holder | undefined {
     .filter(({ sessionId, pid }) => sessionId === id && Number.isSafeInteger(pid));
   // A killed Claude leaves its file behind, and its pid may be another process's by now.
   return probe(claims.map(({ pid }) => Number(pid))).find(({ pid, startedAt, ended }) =>
-    !ended && claims.some((claim) =>
+    !ended &&
+    claims.some((claim) =>
       claim.pid === pid && (Deno.build.os !== "linux" || startedAt.endsWith(`:${claim.procStart}`))
     )
   );

@@ -6,11 +6,20 @@ import type { ClaudeSession } from "./transcript.ts";
 const BASE_URL = "ANTHROPIC_BASE_URL";
 const ALWAYS =
   /^ANTHROPIC_(BASE_URL|UNIX_SOCKET|PROFILE|CONFIG_DIR|ORGANIZATION_ID|WORKSPACE_ID)$|^CLAUDE_CODE_USE_GATEWAY$/;
-const KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_IDENTITY_TOKEN"];
+const KEYS = [
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "ANTHROPIC_IDENTITY_TOKEN",
+];
 
 /** Each cloud by the name that a transcript gives it: its switch, and what then counts as well. */
 const CLOUDS: Record<string, { on: string; where: RegExp[]; keys: readonly string[] }> = {
-  bedrock: { on: "CLAUDE_CODE_USE_BEDROCK", where: [/^ANTHROPIC_BEDROCK_\w*BASE_URL$/, AWS.where], keys: AWS.keys },
+  bedrock: {
+    on: "CLAUDE_CODE_USE_BEDROCK",
+    where: [/^ANTHROPIC_BEDROCK_\w*BASE_URL$/, AWS.where],
+    keys: AWS.keys,
+  },
   anthropicAws: {
     on: "CLAUDE_CODE_USE_ANTHROPIC_AWS",
     where: [/^ANTHROPIC_AWS_(BASE_URL|WORKSPACE_ID)$/, AWS.where],
@@ -47,10 +56,14 @@ export const routing: Routing<ClaudeSession> = {
     // The `env` of a settings file beats the shell's.
     const layers = settingsLayers(place, options).map(({ settings }) => asObject(settings.env));
     const all: Record<string, unknown> = Object.assign({}, place.env, ...layers);
-    const clouds = Object.values(CLOUDS).filter(({ on }) => /^(1|true|yes|on)$/i.test(String(all[on])));
+    const clouds = Object.values(CLOUDS).filter(({ on }) =>
+      /^(1|true|yes|on)$/i.test(String(all[on]))
+    );
     const settings = Object.assign(
       matching(all, ALWAYS),
-      ...clouds.flatMap(({ on, where }) => [{ [on]: "1" }, ...where.map((names) => matching(all, names))]),
+      ...clouds.flatMap((
+        { on, where },
+      ) => [{ [on]: "1" }, ...where.map((names) => matching(all, names))]),
     );
     // A key that a settings file replaces is not the shell's.
     const keys = [...KEYS, ...clouds.flatMap(({ keys }) => keys)]
@@ -59,7 +72,8 @@ export const routing: Routing<ClaudeSession> = {
   },
 
   contradiction({ route }, now) {
-    const isKnown = route === "customEndpoint" || route === "anthropic" || Object.hasOwn(CLOUDS, route ?? "");
+    const isKnown = route === "customEndpoint" || route === "anthropic" ||
+      Object.hasOwn(CLOUDS, route ?? "");
     if (!route || !isKnown || route === routeOf(now)) return undefined;
     return `it ran against ${described(route)}, and would now go to ${described(routeOf(now))}`;
   },

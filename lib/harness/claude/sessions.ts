@@ -6,6 +6,7 @@ import { resolve } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { ambiguous, NoSuchSession, type Reported, unavailable } from "../saved.ts";
 import { boundedListing, type Place, type SessionFile, type SessionStore } from "../session.ts";
+import { holder } from "./holder.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
 
 export function claudeHome({ env, cwd }: Place): string {
@@ -77,6 +78,6 @@ export const sessions: SessionStore<ClaudeSession> = {
   list,
   folder,
   latest,
- withReport,
- holder: async (id, place) => (await import("./holder.ts")).holder(id, claudeHome(place)),
+  withReport,
+  holder: (id, place) => holder(id, claudeHome(place)),
 };

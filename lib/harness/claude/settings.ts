@@ -17,7 +17,8 @@ const MANAGED = Deno.build.os === "darwin"
 
 /** The layers that Claude would load with these options, the weakest first. */
 export function settingsLayers(place: Place, options: readonly NativeOption[] = []): Layer[] {
-  const last = (flag: string): NativeOption | undefined => options.findLast(([name]) => name === flag);
+  const last = (flag: string): NativeOption | undefined =>
+    options.findLast(([name]) => name === flag);
   const sources = last("--restricted") ? "" : last("--setting-sources")?.[1];
   const passed = last("--settings")?.[1];
   const files: [Layer["source"], string][] = [

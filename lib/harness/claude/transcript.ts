@@ -28,7 +28,9 @@ interface Ending {
 function note(seen: Ending, record: JsonObject): void {
   const { type } = record;
   if (type === "permission-mode" || type === "user") seen.mode ??= asText(record.permissionMode);
-  if (type === "user" && record.permissionMode) seen.promptedAt ??= Date.parse(String(record.timestamp));
+  if (type === "user" && record.permissionMode) {
+    seen.promptedAt ??= Date.parse(String(record.timestamp));
+  }
   if (type === "last-prompt") seen.leaf ??= asText(record.leafUuid);
   if (type === "api-request-route") seen.route ??= asText(record.provider);
   // Claude writes its costs as it exits, together with its mode. Only its UI can change the mode.
@@ -115,12 +117,14 @@ export function settingsOf(
   }
   const known = seen.cutOff ? undefined : seen.mode;
   return {
- ...session, model: answer?.model ?? null,
+    ...session,
+    model: answer?.model ?? null,
     effort: answer?.effort ?? null,
     provider: null,
     access: known ?? NARROWEST_MODE,
     permissionMode: known ?? NARROWEST_MODE,
-    readOnly: seen.mode === "dontAsk" && seen.tools?.every((tool) => READ_TOOLS.includes(tool)) === true,
+    readOnly: seen.mode === "dontAsk" &&
+      seen.tools?.every((tool) => READ_TOOLS.includes(tool)) === true,
     route: seen.route,
     promptedAt: seen.promptedAt,
     ...(known === undefined && { doubt: UNKNOWN_MODE }),

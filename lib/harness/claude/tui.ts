@@ -12,8 +12,6 @@ import { NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-
-
 /** Claude writes a change of mode to its session only much later, so a module reports it at once. */
 function modeReporter(report: string[]): string {
   return `let queue = Promise.resolve();
@@ -24,7 +22,8 @@ function tell($) {
     await $.process.run(${JSON.stringify(report)}, { stdin: JSON.stringify({ mode: value }) });
   }).catch(() => {});
 }
-export function register(on) {
+export { register };
+function register(on) {
   on("session.start", async ($, e, next) => { const result = await next(e); tell($); return result; });
   on("turn.start", async ($, e, next) => { const result = await next(e); tell($); return result; });
   on("state.set", { plugin: "engine", key: "mode" }, async ($, e, next) => { const result = await next(e); tell($); return result; });
@@ -38,9 +37,9 @@ function plugin({ folder, report }: Tracking): Record<string, string> {
     [`${folder}/plugin/.claude-plugin/plugin.json`]: JSON.stringify({ name: "hcom" }),
     [`${folder}/plugin/hooks/hooks.json`]: JSON.stringify({
       hooks: { SessionStart: [hookGroup(shellWords(report), 30)] },
- modules: ["./register.js"],
- }),
-[`${folder}/plugin/hooks/register.js`]: modeReporter(report),
+      modules: ["./register.js"],
+    }),
+    [`${folder}/plugin/hooks/register.js`]: modeReporter(report),
   };
 }
 
@@ -50,7 +49,7 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
       "Claude's UI runs a prompt that starts with / as a command, and has no escape. Start it with a word.",
     );
   }
-  
+
   return {
     args: [
       ...(saved ? resumeFlags(saved, options) : options.flat()),
@@ -65,7 +64,7 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
 
 export const tui: Tui<ClaudeSession> = {
   interface: "claude-cli",
-  
+
   command,
   grammar: GRAMMAR,
 };

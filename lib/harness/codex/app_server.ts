@@ -35,7 +35,7 @@ export class AppServerDialect implements Dialect {
 
   /** `base` is further config for the thread. */
   constructor(saved: CodexSession, prompt: string, grant: Grant, base: JsonObject = {}) {
- this.#grant = grant;
+    this.#grant = grant;
     this.#saved = saved;
     this.#prompt = prompt;
     this.#resume = resumeParams(saved, grant, base);
@@ -115,8 +115,10 @@ export class AppServerDialect implements Dialect {
       "approval policy": [reply.approvalPolicy, saved.approvalPolicy],
       reviewer: [reply.approvalsReviewer, saved.reviewer],
       sandbox: [
-        confirmsSandbox(reply, this.#grant, saved.cwd) ? this.#grant.sandbox.mode
-          : [reply.sandbox, reply.activePermissionProfile], this.#grant.sandbox.mode,
+        confirmsSandbox(reply, this.#grant, saved.cwd)
+          ? this.#grant.sandbox.mode
+          : [reply.sandbox, reply.activePermissionProfile],
+        this.#grant.sandbox.mode,
       ],
     });
     if (difference) return [difference];

@@ -91,7 +91,9 @@ function projectOf(cwd: string): { folders: string[]; checkout?: string } {
   for (let folder = cwd;; folders.unshift(folder = dirname(folder))) {
     const git = ifPresent(() => Deno.statSync(`${folder}/.git`));
     if (git?.isFile) {
-      const link = /^gitdir: *(.+)\/\.git\/worktrees\//.exec(Deno.readTextFileSync(`${folder}/.git`));
+      const link = /^gitdir: *(.+)\/\.git\/worktrees\//.exec(
+        Deno.readTextFileSync(`${folder}/.git`),
+      );
       return { folders, checkout: link ? realFolder(resolve(folder, link[1])) : undefined };
     }
     if (git) return { folders };
@@ -104,8 +106,13 @@ function choosesSandbox(layer: JsonObject): boolean {
 }
 
 /** Within one layer a permission profile beats a mode. With neither, the folder's trust decides. */
-function sandboxOf(layers: JsonObject[], settings: JsonObject, known: boolean): CodexConfig["sandbox"] {
-  const { default_permissions: profile, sandbox_mode: mode } = layers.findLast(choosesSandbox) ?? {};
+function sandboxOf(
+  layers: JsonObject[],
+  settings: JsonObject,
+  known: boolean,
+): CodexConfig["sandbox"] {
+  const { default_permissions: profile, sandbox_mode: mode } = layers.findLast(choosesSandbox) ??
+    {};
   if (profile !== undefined) return { profile: String(profile) };
   if (mode !== undefined) return { mode: String(mode) };
   if (!known) return { profile: ":read-only" };

@@ -2,9 +2,11 @@ import type { Grammar } from "../options.ts";
 
 /** The flags of Codex's UI. */
 export const GRAMMAR: Grammar = {
-  switches: `--strict-config --oss --approve-for-me --dangerously-bypass-approvals-and-sandbox --yolo
+  switches:
+    `--strict-config --oss --approve-for-me --dangerously-bypass-approvals-and-sandbox --yolo
     --dangerously-bypass-hook-trust --search --no-alt-screen`,
-  one: `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox --add-dir
+  one:
+    `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox --add-dir
     -a --ask-for-approval`,
   many: "-i --image",
   reserved: "-C --cd --remote --remote-auth-token-env --no-daemon --cloud --env --worktree",

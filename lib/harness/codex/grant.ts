@@ -24,31 +24,47 @@ export const SANDBOX_MODES: Record<Access, string> = {
 function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox): Folders {
   const folders = { roots: [cwd], home: env.HOME };
   if (!sandbox || !("rules" in sandbox)) return folders;
-  const named = sandbox.mode === "custom" && profileSandbox(sandbox.profile ?? "", settings, folders);
+  const named = sandbox.mode === "custom" &&
+    profileSandbox(sandbox.profile ?? "", settings, folders);
   const explained = named && "rules" in named ? named.rules : {};
   const added = extraRoots(sandbox.rules, cwd).filter((root) => !(root in explained));
   return { ...folders, roots: [cwd, ...added] };
 }
 
 /** The sandbox that Codex itself would choose, for a new thread or for one with this record. */
-function ownChoice(place: Place, { settings, sandbox: configured }: CodexConfig, recorded?: Sandbox): Sandbox {
+function ownChoice(
+  place: Place,
+  { settings, sandbox: configured }: CodexConfig,
+  recorded?: Sandbox,
+): Sandbox {
   // Codex restores every kind but a plain `workspace-write`, and a named profile only by its name.
-  const isRestored = recorded?.mode === "workspace-write" ? recorded.builtIn : recorded?.mode !== "custom";
+  const isRestored = recorded?.mode === "workspace-write"
+    ? recorded.builtIn
+    : recorded?.mode !== "custom";
   if (recorded && isRestored) return recorded;
   const folders = foldersOf(place, settings, recorded);
-  const named = recorded?.mode === "custom" && profileSandbox(recorded.profile ?? "", settings, folders);
+  const named = recorded?.mode === "custom" &&
+    profileSandbox(recorded.profile ?? "", settings, folders);
   if (named) return named;
   return "mode" in configured
     ? modeSandbox(configured.mode, settings, folders)
     : profileSandbox(configured.profile, settings, folders) ?? { mode: "unknown" };
 }
 
-function profileGrant(sandbox: Extract<Sandbox, { mode: "custom" }>, place: Place, settings: JsonObject): Grant {
+function profileGrant(
+  sandbox: Extract<Sandbox, { mode: "custom" }>,
+  place: Place,
+  settings: JsonObject,
+): Grant {
   const { profile = RECREATED, rules, network } = sandbox;
   const folders = foldersOf(place, settings, sandbox);
   const today = profileSandbox(profile, settings, folders);
   if (today && contains(today, sandbox) && contains(sandbox, today)) {
-    return { sandbox, config: { default_permissions: profile }, addedFolders: folders.roots.slice(1) };
+    return {
+      sandbox,
+      config: { default_permissions: profile },
+      addedFolders: folders.roots.slice(1),
+    };
   }
   // Codex merges tables, so a name that the config still defines cannot be given other rules.
   const name = profile in asObject(settings.permissions) ? RECREATED : profile;
@@ -58,7 +74,10 @@ function profileGrant(sandbox: Extract<Sandbox, { mode: "custom" }>, place: Plac
       default_permissions: name,
       // The record says only whether there was a network. The profile's limits on it still hold.
       permissions: {
-        [name]: { filesystem: rules, network: { ...networkOf(profile, settings), enabled: network } },
+        [name]: {
+          filesystem: rules,
+          network: { ...networkOf(profile, settings), enabled: network },
+        },
       },
     },
     addedFolders: [],
@@ -66,13 +85,22 @@ function profileGrant(sandbox: Extract<Sandbox, { mode: "custom" }>, place: Plac
 }
 
 /** The sandbox that `access` names, with the folders that the session had added. */
-export function sandboxFor(access: Access, place: Place, { settings }: CodexConfig, recorded?: Sandbox): Sandbox {
+export function sandboxFor(
+  access: Access,
+  place: Place,
+  { settings }: CodexConfig,
+  recorded?: Sandbox,
+): Sandbox {
   const added = recorded?.mode === "workspace-write" ? recorded : undefined;
   return modeSandbox(SANDBOX_MODES[access], settings, foldersOf(place, settings, added));
 }
 
 /** How to give a session its sandbox, whatever the config says now. */
-export function grantOf({ sandbox, cwd, path }: CodexSession, place: Place, { settings }: CodexConfig): Grant {
+export function grantOf(
+  { sandbox, cwd, path }: CodexSession,
+  place: Place,
+  { settings }: CodexConfig,
+): Grant {
   if (sandbox.mode === "unknown") {
     throw badSettings(path, "the sandbox is of a kind that cannot be restored without widening it");
   }
@@ -90,7 +118,11 @@ export function grantOf({ sandbox, cwd, path }: CodexSession, place: Place, { se
     exclude_slash_tmp: !sandbox.rules[":slash_tmp"],
     exclude_tmpdir_env_var: !sandbox.rules[":tmpdir"],
   };
-  return { sandbox, config: { sandbox_mode: sandbox.mode, sandbox_workspace_write: table }, addedFolders: [] };
+  return {
+    sandbox,
+    config: { sandbox_mode: sandbox.mode, sandbox_workspace_write: table },
+    addedFolders: [],
+  };
 }
 
 export const limits: Limits<CodexSession> = {

@@ -2,9 +2,9 @@ import type { Harmless } from "../redact.ts";
 
 const KEYS = `model model_reasoning_effort model_provider sandbox_mode approval_policy
   approvals_reviewer default_permissions sandbox_workspace_write(\\.\\w+)?
-  permissions\\.baton-recorded`;
+  features\\.\\w+`;
 
-/** What may be shown of Codex's command line. Its own profile is the only one that Baton knows. */
+/** What may be shown of Codex's command line.  */
 export const harmless: Harmless = {
   words: `exec resume fork app-server - --json --skip-git-repo-check --listen stdio:// --no-daemon
     --oss --search --ephemeral --strict-config --approve-for-me --yolo

@@ -6,7 +6,9 @@ import type { Holder } from "../session.ts";
 /** The pid that holds the lock, as far as the system tells. */
 function lockOwner(path: string, inode: number | null): number | undefined {
   const found = Deno.build.os === "linux"
-    ? new RegExp(`^\\d+: FLOCK +\\w+ +WRITE +(\\d+) \\w+:\\w+:${inode} `, "m").exec(utility("cat", ["/proc/locks"]).stdout)
+    ? new RegExp(`^\\d+: FLOCK +\\w+ +WRITE +(\\d+) \\w+:\\w+:${inode} `, "m").exec(
+      utility("cat", ["/proc/locks"]).stdout,
+    )
     : /^(\d+)/.exec(utility("/usr/sbin/lsof", ["-t", "--", path]).stdout);
   return Number(found?.[1]) || undefined;
 }

@@ -63,7 +63,11 @@ export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject
 }
 
 /** Whether a `thread/resume` reply shows the granted sandbox. */
-export function confirmsSandbox(reply: JsonObject, { sandbox, config }: Grant, cwd: string): boolean {
+export function confirmsSandbox(
+  reply: JsonObject,
+  { sandbox, config }: Grant,
+  cwd: string,
+): boolean {
   const profile = asObject(reply.activePermissionProfile).id;
   switch (sandbox.mode) {
     case "read-only":

@@ -43,7 +43,9 @@ function accessAt(rules: Rules, path: string): number {
 function reachOf(sandbox: Sandbox): { rules: Rules; network: boolean } | undefined {
   if (sandbox.mode === "unknown" || sandbox.mode === "danger-full-access") return undefined;
   if (sandbox.mode === "read-only") return { rules: { "/": "read" }, network: false };
-  const rules = Object.entries(sandbox.rules).map(([path, access]) => [SPECIAL[path] ?? path, access]);
+  const rules = Object.entries(sandbox.rules).map((
+    [path, access],
+  ) => [SPECIAL[path] ?? path, access]);
   return { rules: Object.fromEntries(rules), network: sandbox.network };
 }
 
@@ -68,14 +70,20 @@ function rulesOf(filesystem: JsonObject, { roots, home }: Folders): Rules {
       : [key.startsWith(":") ? key : resolve("/", key, home)];
     for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
       if (typeof access !== "string") continue;
-      for (const base of bases) rules[tidy(`${base}/${below}`)] = access === "none" ? "deny" : access;
+      for (const base of bases) {
+        rules[tidy(`${base}/${below}`)] = access === "none" ? "deny" : access;
+      }
     }
   }
   return rules;
 }
 
 /** A profile and those that it extends, the most basic first. Undefined if one is missing. */
-function ancestry(name: string, profiles: JsonObject, seen: string[] = []): JsonObject[] | undefined {
+function ancestry(
+  name: string,
+  profiles: JsonObject,
+  seen: string[] = [],
+): JsonObject[] | undefined {
   if (name === ":read-only") return [{ filesystem: { ":root": "read" } }];
   if (name === ":workspace") return [{ filesystem: WORKSPACE_RULES }];
   const profile = profiles[name];
@@ -93,7 +101,11 @@ export function networkOf(name: string, settings: JsonObject): JsonObject {
 }
 
 /** The sandbox that a permission profile gives today. Undefined if the config does not define it. */
-export function profileSandbox(name: string, settings: JsonObject, folders: Folders): Sandbox | undefined {
+export function profileSandbox(
+  name: string,
+  settings: JsonObject,
+  folders: Folders,
+): Sandbox | undefined {
   if (name === ":danger-full-access") return { mode: "danger-full-access" };
   if (name === ":read-only") return { mode: "read-only" };
   const chain = ancestry(name, asObject(settings.permissions));

@@ -8,7 +8,8 @@ import { type CodexConfig, readConfig } from "./config.ts";
 import { configFlags } from "./overrides.ts";
 
 /** What the session itself records, and so takes the place of the launch's own flags and keys. */
-const RECORDED_FLAGS = `-m --model -s --sandbox -a --ask-for-approval --add-dir --approve-for-me --oss
+const RECORDED_FLAGS =
+  `-m --model -s --sandbox -a --ask-for-approval --add-dir --approve-for-me --oss
   --local-provider --dangerously-bypass-approvals-and-sandbox --yolo`;
 const RECORDED_KEY =
   /^(model|model_reasoning_effort|model_provider|sandbox_\w+|approval\w+|default_permissions)\s*([=.]|$)/;
@@ -50,7 +51,11 @@ function needsUi(what: string): Error {
 function pruned(table: JsonObject, stronger: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(table).flatMap(([key, value]) =>
-      isObject(value) ? [[key, pruned(value, asObject(stronger[key]))]] : key in stronger ? [] : [[key, value]]
+      isObject(value)
+        ? [[key, pruned(value, asObject(stronger[key]))]]
+        : key in stronger
+        ? []
+        : [[key, value]]
     ),
   );
 }

@@ -12,14 +12,23 @@ export const routing: Routing = {
     const local = endpointOf(matching(env, /^CODEX_OSS_(BASE_URL|PORT)$/), env, []);
     const endpoints: Endpoints = {
       openai: endpointOf(
-        { openai_base_url, chatgpt_base_url, ...matching(env, /^OPENAI_(BASE_URL|ORGANIZATION|PROJECT)$/) },
+        {
+          openai_base_url,
+          chatgpt_base_url,
+          ...matching(env, /^OPENAI_(BASE_URL|ORGANIZATION|PROJECT)$/),
+        },
         env,
         OPENAI_KEYS,
       ),
       ollama: local,
       lmstudio: local,
     };
-    for (const [name, table] of Object.entries({ "amazon-bedrock": {}, ...asObject(settings.model_providers) })) {
+    for (
+      const [name, table] of Object.entries({
+        "amazon-bedrock": {},
+        ...asObject(settings.model_providers),
+      })
+    ) {
       const { base_url, env_key, requires_openai_auth, aws } = asObject(table);
       const onAws = name === "amazon-bedrock" || aws !== undefined;
       const key = `model_providers.${name}`;
@@ -31,7 +40,11 @@ export const routing: Routing = {
           ...(onAws && matching(env, AWS.where)),
         },
         env,
-        [asText(env_key) ?? "", ...(requires_openai_auth ? OPENAI_KEYS : []), ...(onAws ? AWS.keys : [])],
+        [
+          asText(env_key) ?? "",
+          ...(requires_openai_auth ? OPENAI_KEYS : []),
+          ...(onAws ? AWS.keys : []),
+        ],
       );
     }
     return endpoints;

@@ -4,6 +4,7 @@ import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
 import { badSettings } from "../saved.ts";
 import type { SessionStore, Wanted } from "../session.ts";
+import { holder } from "./holder.ts";
 import {
   type CodexSession,
   isSettingsRecord,
@@ -78,8 +79,8 @@ export const sessions: SessionStore<CodexSession> = {
   list,
   folder,
   latest,
- holder: async (id, place) => (await import("./holder.ts")).holder(id, codexHome(place)),
- strict: {
+  holder: (id, place) => holder(id, codexHome(place)),
+  strict: {
     source: "codex-rollout-v1",
     continuation: "native-approvals",
     malformed: "session-unavailable",

@@ -2,7 +2,14 @@ import type { JsonObject } from "../../system/json.ts";
 import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
 import { listed, type NativeOption, without } from "../options.ts";
-import { badLaunch, hookGroup, type Tracking, type Tui, type TuiCommand, type TuiStart } from "../tui.ts";
+import {
+  badLaunch,
+  hookGroup,
+  type Tracking,
+  type Tui,
+  type TuiCommand,
+  type TuiStart,
+} from "../tui.ts";
 import { type CodexConfig, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { grantOf } from "./grant.ts";
@@ -13,8 +20,11 @@ import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, setsKey, unrecorded } from "./r
 import type { CodexSession } from "./rollout.ts";
 
 /** The flags that are known to mean the same when the UI is a client of a server. */
-const SAME_ON_A_SERVER = `${SERVER_FLAGS} -m --model -s --sandbox -a --ask-for-approval --yolo -i --image
-  --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen`;
+const SAME_ON_A_SERVER =
+  `${SERVER_FLAGS} -m --model -s --sandbox -a --ask-for-approval --yolo -i --image
+  --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen -p --profile`;
+/** The keys of a profile that such a client passes on. */
+const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const HOOK_SECONDS = 30;
 
 async function trackingConfig({ report }: Tracking): Promise<JsonObject> {
@@ -31,10 +41,18 @@ async function trackingConfig({ report }: Tracking): Promise<JsonObject> {
  * permission profiles and most of `--profile`, so only an agent that nothing can widen gets one.
  * After a resume, that client's `/clear` takes the config, which must then agree with the session.
  */
-function mayHaveServer(options: NativeOption[], config: CodexConfig, saved?: CodexSession): boolean {
+function mayHaveServer(
+  options: NativeOption[],
+  config: CodexConfig,
+  saved?: CodexSession,
+): boolean {
   if (!isUnattended(config) || without(SAME_ON_A_SERVER, options).length > 0) return false;
-  return !saved || (saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never" &&
-    saved.provider === (config.settings.model_provider ?? "openai"));
+  if (!Object.keys(config.profile?.settings ?? {}).every((key) => PASSED_ON.test(key))) {
+    return false;
+  }
+  return !saved ||
+    (saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never" &&
+      saved.provider === (config.settings.model_provider ?? "openai"));
 }
 
 async function command(
@@ -61,7 +79,17 @@ async function command(
   ];
   if (!tracking || !mayHaveServer(own, config, saved)) {
     // A shared daemon would keep the thread, and run it with another terminal's environment.
-    return { args: [...verb, "--no-daemon", ...own.flat(), ...model, ...permissions, ...hooks, ...operands] };
+    return {
+      args: [
+        ...verb,
+        "--no-daemon",
+        ...own.flat(),
+        ...model,
+        ...permissions,
+        ...hooks,
+        ...operands,
+      ],
+    };
   }
   const socket = `${tracking.folder}/codex.sock`;
   const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();

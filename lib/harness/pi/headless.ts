@@ -38,7 +38,9 @@ function accessFlags(access: string | undefined): string[] {
 }
 
 /** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
-function modelOf({ saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>): string[] {
+function modelOf(
+  { saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>,
+): string[] {
   const isNamed = model !== undefined ||
     splitForeign(GRAMMAR, passthrough).some(([name]) => name === "--model");
   return modelFlags(saved && !isNamed ? { ...saved, effort } : { provider, model, effort });

@@ -26,22 +26,30 @@ const BUILT_IN: Record<string, { where?: RegExp; keys: readonly string[] }> = {
 
 /** The providers in `models.json`, which may have `//` comments and trailing commas. */
 export function declaredProviders(folder: string): JsonObject {
-  const text = decode(ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array());
+  const text = decode(
+    ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array(),
+  );
   const dropOutsideStrings = (source: string, noise: string): string =>
     source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${noise}`, "g"), "$1");
-  return asObject(parseObject(dropOutsideStrings(dropOutsideStrings(text, "//.*"), ",(?=\\s*[}\\]])"))?.providers);
+  return asObject(
+    parseObject(dropOutsideStrings(dropOutsideStrings(text, "//.*"), ",(?=\\s*[}\\]])"))?.providers,
+  );
 }
 
 export const routing: Routing = {
   endpoints(place, options) {
     const { env, cwd } = place;
     const chosen = options.findLast(([name]) => name === "--agent-dir")?.[1];
-    const declared = declaredProviders(chosen ? resolve(cwd, chosen, env.HOME) : agentFolder(place));
+    const declared = declaredProviders(
+      chosen ? resolve(cwd, chosen, env.HOME) : agentFolder(place),
+    );
     return Object.fromEntries(
       Object.keys({ ...BUILT_IN, ...declared }).map((name) => {
         const { baseUrl, models, apiKey } = asObject(declared[name]);
         const { where, keys = [] } = BUILT_IN[name] ?? {};
-        const ofModels = asList(models).map(asObject).map(({ id, baseUrl }) => [`the baseUrl of ${name}/${id}`, baseUrl]);
+        const ofModels = asList(models).map(asObject).map((
+          { id, baseUrl },
+        ) => [`the baseUrl of ${name}/${id}`, baseUrl]);
         const settings = {
           [`the baseUrl of ${name}`]: baseUrl,
           ...Object.fromEntries(ofModels),

@@ -1,4 +1,3 @@
-
 import { asList, asObject, asText } from "../../system/json.ts";
 import { asData } from "../dialect.ts";
 import { without } from "../options.ts";
@@ -9,8 +8,6 @@ import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { declaredProviders } from "./routing.ts";
 import { agentFolder } from "./store.ts";
-
-
 
 /** Pi has no command hooks, so an extension runs the report. */
 function extension({ report: [program, ...args] }: Tracking): string {
@@ -61,7 +58,7 @@ function command(
 
 export const tui: Tui = {
   interface: "pi-cli",
-  
+
   command,
   grammar: GRAMMAR,
 };
