@@ -1,13 +1,19 @@
 /** Answers a pending request from outside the asking process. */
 import type { DecisionReason } from "../harness/events.ts";
-import { chooseAnswer, type Delivery, deliveryOf, pendingApproval } from "../identity/approvals.ts";
-import { sweep } from "../identity/liveness.ts";
+import {
+  chooseAnswer,
+  type Delivery,
+  deliveryOf,
+  type PendingApproval,
+  pendingApproval,
+} from "../identity/approvals.ts";
+import { type SightReason, sweep } from "../identity/liveness.ts";
 import { instanceByProcess } from "../identity/lookup.ts";
 import type { Env } from "../system/environment.ts";
-import { lineage, sameProcess } from "../system/process.ts";
+import { attempt, lineage, locate, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 
-export type ApproveReason = DecisionReason | "self-approval";
+export type ApproveReason = DecisionReason | "self-approval" | SightReason;
 
 export interface Answer {
   /** The decision's id, if one was stored. */
@@ -18,6 +24,18 @@ export interface Answer {
 
 const DELIVERY_MS = 30_000;
 
+/** Why this command may not answer the request: it comes from the asking agent, or it might. */
+function objection(store: Store, pending: PendingApproval, env: Env): ApproveReason | undefined {
+  if (env.HCOM_PRINCIPAL_ID === pending.principal) return "self-approval";
+  const row = instanceByProcess(store, pending.processId);
+  const recorded = row?.process ?? row?.launcher;
+  const [asker] = recorded ? locate([recorded]) : [];
+  const ancestors = attempt(() => lineage(Deno.pid));
+  if (asker === "unknown" || !ancestors) return "process-unseen";
+  const isBelow = typeof asker === "object" && ancestors.some((info) => sameProcess(info, asker));
+  return isBelow ? "self-approval" : undefined;
+}
+
 export async function approve(
   store: Store,
   requestId: string,
@@ -27,13 +45,8 @@ export async function approve(
   sweep(store);
   const pending = pendingApproval(store, requestId);
   if (!pending) return { id: null, status: "rejected", reason: "request-unavailable" };
-  const asker = instanceByProcess(store, pending.processId)?.process;
-  if (
-    env.HCOM_PRINCIPAL_ID === pending.principal ||
-    lineage(Deno.pid).some((info) => sameProcess(info, asker))
-  ) {
-    return { id: null, status: "rejected", reason: "self-approval" };
-  }
+  const reason = objection(store, pending, env);
+  if (reason) return { id: null, status: "rejected", reason };
   const chosen = chooseAnswer(store, requestId, choiceId, env.HCOM_PRINCIPAL_ID || "user");
   if ("reason" in chosen) return { id: null, status: "rejected", reason: chosen.reason };
   const status = await store.until(() => {

@@ -5,6 +5,7 @@ import { closeApproval, openApproval, pendingApprovals } from "../identity/appro
 import { record } from "../identity/events.ts";
 import { trackedResume } from "../identity/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../identity/lifecycle.ts";
+import { otherAgents } from "../identity/liveness.ts";
 import { type Instance, refuse } from "../identity/model.ts";
 import { agentEnvironment } from "../identity/supervise.ts";
 import type { Env } from "../system/environment.ts";
@@ -57,6 +58,7 @@ export class Ask {
     advance(this.#store, instance, { state: "spawning" });
     const turn = new Turn(this.#plan, {
       owner: instance.processId,
+      others: () => otherAgents(this.#store, instance.processId),
       started: (process) => {
         this.#spawned = true;
         markRunning(this.#store, instance, process ?? null);

@@ -3,16 +3,17 @@ import { type Caller, findCaller, toolOf } from "../harness/caller.ts";
 import { isHarness } from "../harness/registry.ts";
 import { locateSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
-import { commandLine, sameProcess } from "../system/process.ts";
+import { commandLine, environmentOf, idOf, sameProcess } from "../system/process.ts";
+import { Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { markRunning, noteSession, recordStop, reserve } from "./lifecycle.ts";
-import { settle } from "./liveness.ts";
+import { settle, type SightReason } from "./liveness.ts";
 import { allInstances } from "./lookup.ts";
 import { type Instance, type Profile, refuse } from "./model.ts";
 import { storeVariables } from "./target.ts";
 
 /** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
-function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean {
+function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller): boolean {
   if (sessionId !== undefined && row.sessionId === sessionId) return true;
   if (row.mode === "joined") {
     // One Codex process can hold many threads; any other harness holds one session at a time.
@@ -21,7 +22,18 @@ function isCaller(row: Instance, { tool, sessionId, process }: Caller): boolean 
       (holdsOne || (sessionId === undefined && row.sessionId === null));
   }
   return sameProcess(row.process, process) ||
-    (tool === "codex" && row.server?.pid === process.parent);
+    (tool === "codex" &&
+      ancestors.some((info) => info.pid === process.parent && sameProcess(info, row.server)));
+}
+
+/**
+ * Whether the caller is in a PID namespace that its own session made, such as the sandbox of a tool
+ * call. The harness is then outside, and every process that shows ends with the call.
+ */
+function isCutOff({ sessionId, process, ancestors }: Caller): boolean {
+  const outermost = ancestors.at(-1);
+  return sessionId !== undefined && !toolOf(process) && outermost?.pid === 1 &&
+    Object.values(environmentOf(1)).includes(sessionId);
 }
 
 async function profileOf(
@@ -55,9 +67,10 @@ export async function join(
 ): Promise<string> {
   const caller = findCaller(env);
   const profile = await profileOf(caller, env, tag);
-  const process = { pid: caller.process.pid, startedAt: caller.process.startedAt };
+  const process = idOf(caller.process);
   // Codex's daemon outlives its threads, and has a writer lock of its own.
   const isDaemon = caller.tool === "codex" && commandLine(process.pid).includes("app-server");
+  const cutOff = isCutOff(caller);
   await settle(store, name);
   return store.transaction(() => {
     const own = allInstances(store).filter((row) => isCaller(row, caller));
@@ -67,6 +80,12 @@ export async function join(
         noteSession(store, processId, profile.sessionId, profile.sessionFile);
       }
       return own[0].name;
+    }
+    if (cutOff) {
+      throw new Refusal<SightReason>(
+        "process-unseen",
+        "The harness cannot be seen from inside its sandbox, so it cannot be tracked. Run this outside the sandbox.",
+      );
     }
     for (const row of own) {
       if (row.mode !== "joined") {

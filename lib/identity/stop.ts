@@ -1,42 +1,99 @@
 /** `hcom stop`. */
-import { endOwned } from "../system/owned.ts";
-import { isAlive } from "../system/process.ts";
+import { type Ending, endOwned, withProcesses } from "../system/owned.ts";
+import { isAlive, locate } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 import { advance, rollBack } from "./lifecycle.ts";
-import { retire } from "./liveness.ts";
-import { instanceByProcess, instanceOf } from "./lookup.ts";
-import { refuse } from "./model.ts";
+import { forgetWriter, isUnseen, otherAgents, retire, seenOf, unseen } from "./liveness.ts";
+import { allInstances, instanceByProcess, instanceOf, newestBindings } from "./lookup.ts";
+import { type Binding, refuse } from "./model.ts";
 
-export type StopResult = "stopped" | "untracked" | "not running";
+export interface Stop extends Pick<Ending, "signalled" | "shared"> {
+  result: "stopped" | "untracked" | "not running";
+}
 
-/** Only the process that had the name when this began is touched, never a later one. */
-export async function stopAgent(store: Store, name: string): Promise<StopResult> {
-  const first = store.transaction(() => {
+const NOTHING = { signalled: [], shared: [] };
+const SPAWN_MS = 40_000;
+
+/** The process id of every launch of the principal that has this name now. */
+function launchesOf(store: Store, name: string): string[] {
+  return store.all<{ id: string }>(
+    `SELECT data ->> 'process_id' AS id FROM events
+     WHERE principal = ? AND action = 'stopped' AND id IS NOT NULL`,
+    instanceOf(store, name)?.principal ?? newestBindings(store, name)[0]?.id,
+  ).map(({ id }) => id);
+}
+
+/** What `all` means: the tracked agents, and the stopped ones that have left a process behind. */
+export function everyName(store: Store): string[] {
+  const stopped = store.all<{ name: string; id: string }>(
+    `SELECT name, data ->> 'process_id' AS id
+     FROM (SELECT name, id AS principal, max(createdAt) FROM principals GROUP BY name)
+     JOIN events USING (principal) WHERE action = 'stopped'`,
+  );
+  const left = new Set(withProcesses(stopped.map(({ id }) => id)));
+  return [...allInstances(store), ...stopped.filter(({ id }) => left.has(id))]
+    .map(({ name }) => name);
+}
+
+/** Takes the user's word that what cannot be seen of an agent has ended. Says if there was a row. */
+function forgetUnseen(store: Store, name: string): boolean {
+  const row = instanceOf(store, name);
+  const forgotten = isUnseen(row);
+  if (forgotten) retire(store, row, "declared-gone");
+  const joined = store.all<Binding>(
+    "SELECT * FROM principals WHERE name = ? AND process IS NOT NULL",
+    name,
+  );
+  for (const { id, process } of joined) {
+    if (process && locate([process])[0] === "unknown") forgetWriter(store, id);
+  }
+  return forgotten;
+}
+
+/** In mid-spawn there may be no process to end yet. Returns whether the spawn is over. */
+async function spawned(store: Store, processId: string): Promise<boolean> {
+  const isOver = (): boolean => {
+    const row = instanceByProcess(store, processId);
+    return row?.state !== "spawning" || !isAlive(row.launcher);
+  };
+  return isOver() || (await store.until(isOver, { within: SPAWN_MS }) ?? false);
+}
+
+/**
+ * Ends the agent, and whatever its principal has left behind in earlier launches. Only what had the
+ * name when this began is touched, never a later launch.
+ */
+export async function stopAgent(store: Store, name: string, declaredGone: boolean): Promise<Stop> {
+  const forgotten = declaredGone && forgetUnseen(store, name);
+  const before = instanceOf(store, name);
+  if (before?.mode !== "joined" && isUnseen(before)) throw unseen(name);
+  const [first, earlier] = store.transaction(() => {
     const row = instanceOf(store, name);
+    const earlier = launchesOf(store, name);
     if (row?.mode === "joined") retire(store, row, "untracked");
     // Its launcher finds the row gone before it spawns, and tidies up after itself.
     else if (row?.state === "reserved") rollBack(store, row);
     else if (row) advance(store, row, { stopping: 1 });
-    return row;
+    return [row, earlier];
   });
-  if (!first) return "not running";
-  if (first.mode === "joined") return "untracked";
-  const { processId } = first;
-  // In mid-spawn there may be no process to end yet.
-  const spawned = (): boolean => {
-    const row = instanceByProcess(store, processId);
-    return row?.state !== "spawning" || !isAlive(row.launcher);
-  };
-  const settled = spawned() || await store.until(spawned, { within: 40_000 });
-  const row = instanceByProcess(store, processId);
-  if (!row) return "stopped";
-  const left = await endOwned(processId, [row.process, row.server].filter((id) => id !== null));
-  if (!settled || left.length > 0 || isAlive(row.process)) {
+  if (first?.mode === "joined") return { result: "untracked", ...NOTHING };
+  const result = first || forgotten ? "stopped" : "not running";
+  const settled = !first || await spawned(store, first.processId);
+  const row = first && instanceByProcess(store, first.processId);
+  const ending = await endOwned({
+    owners: first ? [first.processId, ...earlier] : earlier,
+    known: seenOf(row ? [row.process, row.server] : []),
+    others: () => otherAgents(store, first?.processId),
+  });
+  if (!ending) throw unseen(name);
+  if (!settled || ending.owned.length > 0 || isAlive(row?.process)) {
     throw refuse(
       "stop-failed",
-      `${name} could not be ended, and stays tracked. Run this outside any sandbox, as the user who launched it.`,
+      `${name}'s processes could not all be ended${
+        row ? ", and it stays tracked" : ""
+      }. Run this outside any sandbox, as the user who launched it.`,
     );
   }
-  retire(store, row, "stopped");
-  return "stopped";
+  if (row) retire(store, row, "stopped");
+  return { result, signalled: ending.signalled, shared: ending.shared };
 }

@@ -6,13 +6,13 @@ import { PrivateServer } from "../launch/server.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { remove } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
-import { ownedProcesses } from "../system/owned.ts";
+import { remainsOf, survivorsOf } from "../system/owned.ts";
 import { dirname } from "../system/paths.ts";
-import type { ProcessId } from "../system/process.ts";
+import { attempt, idOf, type ProcessId } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { advance, markRunning, recordStop, rollBack, withdraw } from "./lifecycle.ts";
-import { runFolder } from "./liveness.ts";
+import { otherAgents, runFolder } from "./liveness.ts";
 import type { Instance } from "./model.ts";
 
 export interface Departure {
@@ -35,7 +35,7 @@ export function agentEnvironment(
   });
 }
 
-export function writePrivate(path: string, text: string): void {
+function writePrivate(path: string, text: string): void {
   Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   Deno.writeTextFileSync(path, text, { mode: 0o600 });
 }
@@ -50,6 +50,7 @@ export async function supervise(
 ): Promise<Departure> {
   const { processId } = instance;
   const folder = runFolder(store, processId);
+  const others = (): ProcessId[] => otherAgents(store, processId);
   let server: PrivateServer | undefined;
   let spawning = false;
   let code: number | null = null;
@@ -64,11 +65,11 @@ export async function supervise(
     ({ code } = await foreground.run(
       invocation,
       launch.invocation.program,
-      ({ pid, startedAt }) => {
+      (owner) => {
         server?.release();
-        markRunning(store, instance, { pid, startedAt }, facts);
+        markRunning(store, instance, idOf(owner), facts);
       },
-      processId,
+      { owner: processId, others },
     ));
   } catch (error) {
     neverStarted = !spawning || (error instanceof Refusal && error.reason === "spawn-rejected");
@@ -81,5 +82,6 @@ export async function supervise(
     }
     remove(folder);
   }
-  return { code, survivors: ownedProcesses(processId) };
+  const remains = attempt(() => remainsOf({ owners: [processId], others }));
+  return { code, survivors: remains ? survivorsOf(remains) : [] };
 }

@@ -2,18 +2,21 @@
 import type { Env } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import { Store } from "../system/store.ts";
-import { livenessOf } from "./liveness.ts";
+import { observe, type Observed } from "./liveness.ts";
 import { allInstances, bindingOf, instanceOf, newestBindings } from "./lookup.ts";
 import type { Binding, Instance } from "./model.ts";
 import { displayName } from "./names.ts";
 
-/** One agent. `session_id` is empty until its harness has reported one. */
+/**
+ * One agent. `session_id` is empty until its harness has reported one. `status` is `unknown` where
+ * its processes cannot be seen, as from inside a sandbox.
+ */
 export type Agent = {
   name: string;
   base_name: string;
   tag: string | null;
   tool: string | null;
-  status: "active" | "launching" | "inactive";
+  status: "active" | "launching" | "inactive" | "unknown";
   principal: string;
   process_id: string | null;
   pid: number | null;
@@ -34,18 +37,23 @@ export type Unresolved = {
   claiming_instances?: string[];
 };
 
-function view(name: string, principal: string, binding?: Binding, live?: Instance): Agent {
+function statusOf({ row, liveness }: Observed): Agent["status"] {
+  if (liveness === "unknown") return "unknown";
+  return row.state === "running" ? "active" : "launching";
+}
+
+function view(name: string, principal: string, binding?: Binding, live?: Observed): Agent {
   const file = binding?.sessionFile;
   return {
     name,
     base_name: name,
     tag: binding?.tag ?? null,
     tool: binding?.tool ?? null,
-    status: !live ? "inactive" : live.state === "running" ? "active" : "launching",
+    status: live ? statusOf(live) : "inactive",
     principal,
-    process_id: live?.processId ?? null,
-    pid: live?.process?.pid ?? null,
-    session_id: live?.sessionId ?? binding?.sessionId ?? "",
+    process_id: live?.row.processId ?? null,
+    pid: live?.pid ?? null,
+    session_id: live?.row.sessionId ?? binding?.sessionId ?? "",
     transcript_path: file ?? null,
     directory: binding?.directory ?? null,
     created_at: binding ? new Date(binding.createdAt).toISOString() : null,
@@ -53,13 +61,14 @@ function view(name: string, principal: string, binding?: Binding, live?: Instanc
   };
 }
 
-function stillThere(rows: Instance[]): Instance[] {
-  const liveness = livenessOf(rows);
-  return rows.filter((row) => ["live", "orphaned"].includes(liveness(row)));
+/** The rows whose agent is not proved to have exited. */
+function stillThere(rows: Instance[]): Observed[] {
+  return observe(rows).filter(({ liveness }) => liveness !== "ending" && liveness !== "gone");
 }
 
-function liveView(store: Store, row: Instance): Agent {
-  return view(row.name, row.principal, bindingOf(store, row.principal), row);
+function liveView(store: Store, live: Observed): Agent {
+  const { name, principal } = live.row;
+  return view(name, principal, bindingOf(store, principal), live);
 }
 
 export function withTag(agent: Agent): Agent {
@@ -67,12 +76,12 @@ export function withTag(agent: Agent): Agent {
 }
 
 export function runningAgents(store: Store): Agent[] {
-  return stillThere(allInstances(store)).map((row) => liveView(store, row));
+  return stillThere(allInstances(store)).map((live) => liveView(store, live));
 }
 
 /** The newest lifecycle of each name that is not running, newest first. */
 export function stoppedAgents(store: Store): Agent[] {
-  const running = new Set(stillThere(allInstances(store)).map(({ name }) => name));
+  const running = new Set(stillThere(allInstances(store)).map(({ row }) => row.name));
   return store.all<Binding>(
     "SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt DESC",
   )
@@ -101,17 +110,19 @@ export function principalIn(store: Store, typed: string): Agent | Unresolved | u
     status: "unresolved",
   } as const;
   if (claims.length === 0) return binding && { ...unresolved, reason: "stopped" };
-  if (claims.length === 1 && claims[0].name === binding?.name) return liveView(store, claims[0]);
+  if (claims.length === 1 && claims[0].row.name === binding?.name) {
+    return liveView(store, claims[0]);
+  }
   return {
     ...unresolved,
     reason: binding ? "disagreement" : "missing_binding",
-    claiming_instances: claims.map(({ name }) => name),
+    claiming_instances: claims.map(({ row }) => row.name),
   };
 }
 
 /**
- * The running agent that has this principal, an `unresolved` record if none provably does, or
- * undefined if the principal is unknown.
+ * The tracked agent that has this principal, an `unresolved` record if it has stopped or the records
+ * disagree, or undefined if the principal is unknown.
  *
  * ```ts
  * import assert from "node:assert/strict";

@@ -1,5 +1,5 @@
 /** Runs a terminal UI in this terminal, so that keys and signals act as if it ran directly. */
-import { Child, type Exit, type Invocation } from "../system/child.ts";
+import { Child, type Exit, type Invocation, type Tracked } from "../system/child.ts";
 import { draw } from "../system/output.ts";
 import { messageOf } from "../system/refusal.ts";
 import { onSignals } from "../system/signals.ts";
@@ -32,13 +32,13 @@ export class Foreground {
     invocation: Invocation,
     agent: string,
     started: (owner: Owner) => unknown,
-    ownerId?: string,
+    tracked?: Tracked,
   ): Promise<Exit> {
     const modes = this.#onTerminal
       ? utility("stty", ["-g"], { stdin: "inherit" }).stdout.trim()
       : "";
     const executable = Deno.realPathSync(agent);
-    const child = this.#spawn(invocation, ownerId);
+    const child = this.#spawn(invocation, tracked);
     try {
       const owner = await ownerOf(child, executable);
       if (!owner) throw new Error("the new process could not be identified, so it was stopped");
@@ -59,12 +59,12 @@ export class Foreground {
     this.#signals[Symbol.dispose]();
   }
 
-  #spawn(invocation: Invocation, ownerId?: string): Child {
+  #spawn(invocation: Invocation, tracked?: Tracked): Child {
     if (this.#signalled) {
       throw refuse("spawn-rejected", "A signal came before the launch. Nothing was started.");
     }
     try {
-      return this.#child = new Child(invocation, "inherit", ownerId);
+      return this.#child = new Child(invocation, "inherit", tracked);
     } catch (error) {
       throw refuse(
         "spawn-rejected",

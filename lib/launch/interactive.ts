@@ -3,6 +3,8 @@ import { HARNESS_NAMES, HARNESSES, isHarness, OTHER_HARNESSES } from "../harness
 import { assertFolder, findSession, requestedFolder } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
+import { tell } from "../system/output.ts";
+import { listed, survivorsOf } from "../system/owned.ts";
 import { isFolderName } from "../system/paths.ts";
 import { Refusal } from "../system/refusal.ts";
 import { redirected, writeLine } from "./descriptor.ts";
@@ -79,12 +81,20 @@ export async function resumeInteractively(
     }
     const { sessionId, cwd } = request;
     // From here on a failed write is the caller's loss, and the person's session goes on.
-    const { code, survivors } = await foreground.run(
+    const { code, remains } = await foreground.run(
       redirected(invocation, descriptor),
       invocation.program,
       (owner) => record({ kind: "started", sessionId, cwd, interface: request.interface, owner }),
     );
-    await record({ kind: "closed", exitCode: code, cleanupComplete: survivors.length === 0 });
+    const cleanupComplete = remains !== undefined && survivorsOf(remains).length === 0;
+    if (remains?.shared.length) {
+      tell(
+        `hcn: these came from the agent but serve others, and were left: ${
+          listed(remains.shared)
+        }.`,
+      );
+    }
+    await record({ kind: "closed", exitCode: code, cleanupComplete });
     return code ?? 1;
   } catch (error) {
     if (error instanceof Refusal) {

@@ -20,7 +20,9 @@ export async function ownerOf(child: Child, program: string): Promise<Owner | un
     const executable = executableOf(child.pid);
     return !isShell(executable) && executable;
   }, { within: WRAPPER_MS, every: 2 });
-  if (settled !== undefined) return { ...child.identity, executable: settled || program };
+  if (settled !== undefined) {
+    return { pid: child.pid, startedAt: child.identity.startedAt, executable: settled || program };
+  }
   // The script has not called exec: the agent is a harness below it, or else the script itself.
   const all = probe();
   const below = all.filter((info) =>

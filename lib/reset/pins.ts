@@ -1,7 +1,14 @@
 /** Pins name the exact programs in a pane's foreground. */
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
-import { commandLine, isAlive, probe, type ProcessId } from "../system/process.ts";
+import {
+  commandLine,
+  living,
+  locate,
+  probe,
+  type ProcessId,
+  sameProcess,
+} from "../system/process.ts";
 import type { PaneView } from "../terminal/terminal.ts";
 import type { Pin, Reset } from "./model.ts";
 import { refuse } from "./reasons.ts";
@@ -23,7 +30,7 @@ export async function assertPinned(
   view: PaneView,
 ): Promise<Pin[]> {
   const pins = await pinsOf(view.pinned);
-  const same = view.agent?.name === origin.runtime && sameJson(view.agent.process, agent) &&
+  const same = view.agent?.name === origin.runtime && sameProcess(view.agent.process, agent) &&
     sameJson(pins, foreground ?? pins);
   if (same && pins.length > 0) return pins;
   throw refuse(
@@ -32,20 +39,36 @@ export async function assertPinned(
   );
 }
 
-export function hasWorker({ status, process, scheduler }: Reset): boolean {
-  return (status === "scheduled" && isAlive(scheduler)) ||
-    ((status === "scheduled" || status === "delivering") && isAlive(process));
+/** The deliverer and, before its claim, the scheduler. */
+function workersOf({ status, process, scheduler }: Reset): ProcessId[] {
+  if (status !== "scheduled" && status !== "delivering") return [];
+  return [process, status === "scheduled" ? scheduler : null].filter((id) => id !== null);
+}
+
+/** Whether a worker is not proved gone. */
+export function hasWorker(reset: Reset): boolean {
+  return living(workersOf(reset)).length > 0;
 }
 
 /** A process that has called `exec` is as gone as one that has exited. */
+async function agentLives({ agent, foreground }: Reset): Promise<Liveness["agent"]> {
+  const [seen] = locate([agent]);
+  if (seen === "gone") return false;
+  // The pins hold the pids of the agent's own namespace.
+  if (seen === "unknown" || seen.pid !== agent.pid) return "unknown";
+  const pinned = foreground ?? [];
+  try {
+    const now = probe(pinned.map(({ pid }) => pid)).filter(({ ended }) => !ended);
+    return sameJson(await pinsOf(now), pinned);
+  } catch {
+    return "unknown";
+  }
+}
+
 export async function livenessOf(reset: Reset): Promise<Liveness> {
-  const pinned = reset.foreground ?? [];
+  const workers = locate(workersOf(reset)).filter((seen) => seen !== "gone");
   return {
-    worker: hasWorker(reset),
-    agent: isAlive(reset.agent) &&
-      sameJson(
-        await pinsOf(probe(pinned.map(({ pid }) => pid)).filter(({ ended }) => !ended)),
-        pinned,
-      ),
+    worker: workers.length > 0 && (workers.some((seen) => seen !== "unknown") || "unknown"),
+    agent: await agentLives(reset),
   };
 }

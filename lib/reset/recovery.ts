@@ -61,7 +61,7 @@ export async function reconcile(
     refuse("reconcile_refused", `${why} See \`foreman reset-status --stow ${stow}\`.`);
   if (status === "abandoned") throw no("This reset was abandoned.");
   if (isWorking(reset) && (outcome === "failed" || !accepted)) {
-    throw no("The deliverer is still at work.");
+    throw no("The deliverer is still at work, or cannot be seen from here.");
   }
   if (outcome === "failed") {
     if (accepted || status === "reconciled") {
@@ -89,21 +89,31 @@ export async function reconcile(
   return { reset: final, replayed: !pending && final.status === before.status };
 }
 
-/** Closes a reset whose harness is proved gone. A goal in transit stays in the receipt. */
+/**
+ * Closes a reset whose harness is proved gone or, where it cannot be seen, `declaredGone`. A goal
+ * in transit stays in the receipt.
+ */
 export async function abandon(
   ledger: Ledger,
   stow: string,
+  declaredGone: boolean,
 ): Promise<{ reset: Reset; replayed: boolean }> {
   ledger.need("reset", stow);
   using _lock = await ledger.lock();
   const reset = finalize(ledger, stow);
   const alive = await livenessOf(reset);
   if (routeOf(reset, ledger.binding, alive) === "done") return { reset, replayed: true };
-  if (alive.worker || alive.agent) {
-    const pid = alive.worker ? reset.process?.pid : reset.agent.pid;
+  if (alive.worker === true || alive.agent === true) {
+    const pid = alive.worker === true ? reset.process?.pid : reset.agent.pid;
     throw refuse(
       "process_still_alive",
       `Process ${pid} still runs, so this reset can go on. Follow \`foreman reset-status --stow ${stow}\`, or end that process first.`,
+    );
+  }
+  if ((alive.worker === "unknown" || alive.agent === "unknown") && !declaredGone) {
+    throw refuse(
+      "process_still_alive",
+      "This reset's processes cannot be seen from here, and may still run. Run this where the foreman ran, outside any sandbox. If they ended with their container, add --gone.",
     );
   }
   return { reset: ledger.put("reset", { ...reset, status: "abandoned" }), replayed: false };

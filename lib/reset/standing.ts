@@ -8,13 +8,15 @@ export type Route =
   | "clear_then_paste"
   | "paste"
   | "reconcile"
-  | "abandon";
+  | "abandon"
+  | "unknown";
 
+/** "unknown" where the look failed, or cannot see that far. */
 export interface Liveness {
   /** The deliverer, or before its claim the scheduler. */
-  worker: boolean;
+  worker: boolean | "unknown";
   /** The pinned harness process. */
-  agent: boolean;
+  agent: boolean | "unknown";
 }
 
 /** The source's goal may have been interrupted or cleared, and no successor has it yet. */
@@ -51,9 +53,11 @@ export function routeOf(reset: Reset, binding: Binding, alive: Liveness): Route 
   const { status, accepted, host_goal: receipt, origin } = reset;
   const goalPending = accepted !== null && receipt !== null && receipt.phase !== "verified";
   if (status === "abandoned") return "done";
+  if (isWorking(reset) && alive.worker === "unknown") return "unknown";
   if (isWorking(reset) && alive.worker) return goalPending ? "reconcile" : "wait";
   if ((status === "delivered" || status === "reconciled") && !goalPending) return "done";
   if (accepted === null && isIntact(reset)) return "reset_again";
+  if (alive.agent === "unknown") return "unknown";
   if (!alive.agent) return "abandon";
   if (accepted !== null) return "reconcile";
   return (receipt?.target_thread ?? binding.session) === origin.session

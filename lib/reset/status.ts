@@ -44,6 +44,8 @@ function nextStep(route: Route, reset: Reset): string {
         : ""),
     abandon:
       `The foreman's process is gone. Run \`foreman reset-abandon ${where}\`, and give a new foreman the stow.`,
+    unknown:
+      `This reset's processes cannot be seen from here: do not clear or paste. Ask again where the foreman runs, outside any sandbox. If they ended with their container, run \`foreman reset-abandon ${where} --gone\`.`,
   }[route];
 }
 

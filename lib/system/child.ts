@@ -1,9 +1,10 @@
 /** The one child supervisor. */
 import type { Env } from "./environment.ts";
 import { newId } from "./ids.ts";
-import { endOwned, ownedProcesses, ownerMark } from "./owned.ts";
-import { probe, type ProcessId } from "./process.ts";
+import { endOwned, GRACE_MS, ownerMark, type Ownership, type Remains, remainsOf } from "./owned.ts";
+import { attempt, idOf, probe, type ProcessId } from "./process.ts";
 import { encode } from "./text.ts";
+import { orTimeout } from "./wait.ts";
 
 /** A program, ready to run. `env` is its whole environment. */
 export interface Invocation {
@@ -16,21 +17,18 @@ export interface Invocation {
 export interface Exit {
   /** Null after a signal. */
   code: number | null;
-  /** Owned processes that still run. */
-  survivors: ProcessId[];
+  /** What the child started and still runs. Undefined if the system cannot be asked. */
+  remains: Remains | undefined;
+}
+
+/** For a child that belongs to a tracked agent. */
+export interface Tracked extends Pick<Ownership, "others"> {
+  /** The id in its mark. */
+  owner: string;
 }
 
 /** How long output is waited for, in all, after the exit: a survivor may hold the pipe for good. */
 const DRAIN_MS = 250;
-
-/** A failed probe must not throw here, where an error means that no process exists. */
-function identityOf(pid: number): ProcessId | undefined {
-  try {
-    return probe([pid]).map(({ startedAt }) => ({ pid, startedAt }))[0];
-  } catch {
-    return undefined;
-  }
-}
 
 export class Child {
   readonly pid: number;
@@ -39,23 +37,24 @@ export class Child {
   /** Settles once the child has exited and any {@link stop} has finished. */
   readonly exit: Promise<Exit>;
   #process: Deno.ChildProcess;
-  #owner: string;
+  #whose: Ownership;
   #input: WritableStreamDefaultWriter<Uint8Array> | undefined;
-  #stopping: Promise<ProcessId[]> | undefined;
+  #stopping: Promise<Remains | undefined> | undefined;
   #exited = false;
 
   /** Throws if no process was created. A detached child has a session of its own, and only stdin. */
   constructor(
     { program, args, cwd, env }: Invocation,
     stdio: "piped" | "inherit" | "detached",
-    owner: string = newId(),
+    tracked: string | Tracked = newId(),
   ) {
-    this.#owner = owner;
+    const { owner, others }: Tracked = typeof tracked === "string" ? { owner: tracked } : tracked;
+    this.#whose = { owners: [owner], others };
     this.#process = new Deno.Command(program, {
       args,
       cwd,
       clearEnv: true,
-      env: { ...env, ...ownerMark(owner) },
+      env: { ...env, ...ownerMark(owner, env) },
       stdin: stdio === "inherit" ? stdio : "piped",
       stdout: stdio === "detached" ? "null" : stdio,
       stderr: stdio === "detached" ? "null" : stdio,
@@ -63,14 +62,15 @@ export class Child {
     }).spawn();
     this.pid = this.#process.pid;
     // Asked before this task yields: until then even a child that has exited keeps its pid.
-    this.identity = identityOf(this.pid);
+    // A failed look must not throw here, where an error means that no process exists.
+    this.identity = attempt(() => probe([this.pid]).map(idOf)[0]);
     if (stdio !== "inherit") this.#input = this.#process.stdin.getWriter();
     this.exit = this.#process.status.then(async ({ code, signal }) => {
       this.#exited = true;
       this.closeInput();
       return {
         code: signal ? null : code,
-        survivors: await this.#stopping ?? ownedProcesses(owner),
+        remains: await this.#stopping ?? attempt(() => remainsOf(this.#whose)),
       };
     });
   }
@@ -118,8 +118,16 @@ export class Child {
     } catch { /* it has exited, and its status is on the way */ }
   }
 
-  /** Ends the child and everything it owns. Returns whatever could not be ended. */
-  stop(): Promise<ProcessId[]> {
-    return this.#stopping ??= endOwned(this.#owner, this.identity ? [this.identity] : []);
+  /** Ends the child and everything it owns. Returns what still runs, if that can be seen. */
+  stop(): Promise<Remains | undefined> {
+    return this.#stopping ??= this.#end();
+  }
+
+  async #end(): Promise<Remains | undefined> {
+    const remains = await endOwned({ ...this.#whose, known: this.identity ? [this.identity] : [] });
+    // The child itself can be ended without a look.
+    this.signal("SIGTERM");
+    if (!await orTimeout(this.#process.status, GRACE_MS)) this.signal("SIGKILL");
+    return remains;
   }
 }

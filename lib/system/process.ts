@@ -1,11 +1,25 @@
 /**
- * The one process probe. Deno reads `/proc` only under `--allow-all`, so a child reads it.
+ * The one process probe. A look that fails throws, and {@link locate} answers "unknown" for it.
  * macOS has no `/proc`; there `ps` answers, to the second.
  */
+import type { Env } from "./environment.ts";
+import {
+  blind,
+  everyPid,
+  type Gap,
+  OUTERMOST,
+  ownViewpoint,
+  readFiles,
+  searchEnvironments,
+  type Viewpoint,
+} from "./procfs.ts";
 import { utility } from "./utility.ts";
 
-/** Names one process for good: a reused pid, or one from another boot, has another `startedAt`. */
-export interface ProcessId {
+/**
+ * Names one process for good: a reused pid, or one from another boot, has another `startedAt`. In a
+ * record, {@link idOf} adds from where it was seen.
+ */
+export interface ProcessId extends Partial<Viewpoint> {
   pid: number;
   startedAt: string;
 }
@@ -20,17 +34,24 @@ export interface ProcessInfo extends ProcessId {
   ended: boolean;
 }
 
+/** A recorded process as it is seen from here, under the pid that it has here. */
+export type Sighting = ProcessInfo | "gone" | "unknown";
+
+interface Table {
+  /** Empty on macOS, where a start time is a date. */
+  boot: string;
+  found: ProcessInfo[];
+  gaps: Map<number, Gap>;
+}
+
 const LINUX = Deno.build.os === "linux";
 
-/** Parses a boot id followed by `/proc/PID/stat` lines. */
+/** Parses a boot id followed by `/proc/PID/stat` lines. A name may hold any character. */
 export function parseStat(text: string): ProcessInfo[] {
-  const [boot, ...lines] = text.split("\n");
-  if (!/^[0-9a-f-]{36}$/.test(boot)) {
-    throw new Error("/proc cannot be read, so no process can be identified");
-  }
-  return lines.flatMap((line) => {
-    const [, pid, name, rest] = /^(\d+) \((.*)\) (\S .*)$/.exec(line) ?? [];
-    if (pid === undefined) return [];
+  const boot = /^[0-9a-f-]{36}(?=\n)/.exec(text)?.[0];
+  if (!boot) throw blind("/proc has no boot id");
+  const lines = text.matchAll(/^(\d+) \(([^]{0,64}?)\) (\S(?: -?\d+){19,})\n/gm);
+  return Array.from(lines, ([, pid, name, rest]) => {
     const [state, parent, group, , , foreground, ...later] = rest.split(" ");
     return {
       pid: +pid,
@@ -48,12 +69,12 @@ export function parseStat(text: string): ProcessInfo[] {
 export function askPs(pids?: readonly number[]): ProcessInfo[] {
   const columns = ["pid", "ppid", "pgid", "tpgid", "stat", "lstart", "ucomm"];
   const args = [
-    ...(pids ? ["-p", pids.join()] : ["-A"]),
+    // `ps` fails when it finds nothing, so it is always given one process that exists.
+    ...(pids ? ["-p", [...new Set([...pids, Deno.pid])].join()] : ["-A"]),
     ...columns.flatMap((c) => ["-o", `${c}=`]),
   ];
-  const { stdout } = utility("ps", args, { env: { TZ: "UTC" } });
-  const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(.{19} \d{4}) +(.*)$/gm);
-  return [...rows].map(([, pid, parent, group, foreground, state, started, name]) => ({
+  const rows = ps(args).matchAll(/^ *(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(.{19} \d{4}) +(.*)$/gm);
+  const found = [...rows].map(([, pid, parent, group, foreground, state, started, name]) => ({
     pid: +pid,
     startedAt: `${Date.parse(`${started} UTC`) / 1000}:0`,
     name: name.trim(),
@@ -62,29 +83,54 @@ export function askPs(pids?: readonly number[]): ProcessInfo[] {
     foreground: +foreground,
     ended: state.startsWith("Z"),
   }));
+  if (!found.some(({ pid }) => pid === Deno.pid)) throw blind("ps does not list this process");
+  return found.filter(({ pid }) => pids?.includes(pid) ?? true);
 }
 
-/** These processes, or all of them, as far as they exist. */
+function ps(args: string[]): string {
+  const { ok, stdout, stderr } = utility("ps", args, { env: { TZ: "UTC" } });
+  if (!ok) throw blind(stderr);
+  return stdout;
+}
+
+/** Accounts for every pid that was asked for, as found or as a gap, or else throws. */
+function readTable(pids?: readonly number[]): Table {
+  if (!LINUX) {
+    const found = askPs(pids);
+    const missing = (pids ?? []).filter((pid) => !found.some((info) => info.pid === pid));
+    return { boot: "", found, gaps: new Map(missing.map((pid) => [pid, "missing"])) };
+  }
+  const asked = [...new Set(pids ?? everyPid())];
+  const { text, gaps } = readFiles([
+    "sys/kernel/random/boot_id",
+    ...asked.map((pid) => `${pid}/stat`),
+  ]);
+  const found = parseStat(text);
+  const read = new Set(found.map(({ pid }) => pid));
+  const skipped = asked.find((pid) => !read.has(pid) && !gaps.has(pid));
+  if (skipped !== undefined) throw blind(`there was no answer for process ${skipped}`);
+  return { boot: text.slice(0, 36), found, gaps };
+}
+
+/** These processes, or all of them, as far as they show here. Only {@link locate} proves an end. */
 export function probe(pids?: readonly number[]): ProcessInfo[] {
-  if (pids?.length === 0) return [];
-  if (!LINUX) return askPs(pids);
-  const files = (pids ?? everyPid()).map((pid) => `/proc/${pid}/stat`);
-  return parseStat(utility("cat", ["/proc/sys/kernel/random/boot_id", ...files]).stdout);
+  return pids?.length === 0 ? [] : readTable(pids).found;
 }
 
-function everyPid(): number[] {
-  return utility("ls", ["/proc"]).stdout.match(/^\d+$/gm)?.map(Number) ?? [];
+/** What to record about a process that was seen from here. */
+export function idOf({ pid, startedAt }: ProcessId): ProcessId {
+  return { pid, startedAt, ...(LINUX && ownViewpoint()) };
 }
 
 /** The identity of the live process with this pid. */
 export function identify(pid: number): ProcessId | undefined {
   const [found] = probe([pid]);
-  return found && !found.ended ? { pid, startedAt: found.startedAt } : undefined;
+  return found && !found.ended ? idOf(found) : undefined;
 }
 
 export function ownIdentity(): ProcessId {
   const own = identify(Deno.pid);
-  if (!own) throw new Error("this process cannot find itself among the system's processes");
+  if (!own) throw blind("this process is not among them");
   return own;
 }
 
@@ -92,15 +138,82 @@ export function sameProcess(a?: ProcessId | null, b?: ProcessId | null): boolean
   return !!a && !!b && a.pid === b.pid && a.startedAt === b.startedAt;
 }
 
-/** Those of `ids` that are not proved gone. */
-export function living<T extends ProcessId>(ids: readonly T[]): T[] {
-  if (ids.length === 0) return [];
-  const found = probe([1, ...ids.map(({ pid }) => pid)]);
-  // Codex's sandbox has pids of its own, so from inside it nothing outside can be proved gone.
-  if (found.some(({ pid, name }) => pid === 1 && /^(bwrap|codex)/.test(name))) return [...ids];
-  return ids.filter((id) => found.some((info) => !info.ended && sameProcess(info, id)));
+function ticksOf({ startedAt }: ProcessId): number {
+  return Number(startedAt.split(":")[1]);
 }
 
+/** Whether no process has this pid, by the kernel, which hides none. Undefined if we may not ask. */
+function isUnused(pid: number): boolean | undefined {
+  try {
+    Deno.kill(pid, 0);
+    return false;
+  } catch (error) {
+    if (error instanceof Deno.errors.NotCapable) return undefined;
+    return error instanceof Deno.errors.NotFound;
+  }
+}
+
+/** Finds a process of a PID namespace below ours by its start time, which is the same in both. */
+function locateBelow(id: ProcessId, all: readonly ProcessInfo[]): ProcessInfo | undefined {
+  return all.find(({ pid, startedAt, ended }) =>
+    startedAt === id.startedAt && !ended &&
+    new RegExp(`^NSpid:.*\\t${id.pid}$`, "m").test(readFiles([`${pid}/status`]).text)
+  );
+}
+
+function sight(id: ProcessId, { boot, found, gaps }: Table, all: () => ProcessInfo[]): Sighting {
+  const same = found.find((info) => sameProcess(info, id));
+  if (same) return same.ended ? "gone" : same;
+  if (!LINUX || !id.startedAt.startsWith(boot)) return "gone";
+  const { namespace, shift } = ownViewpoint();
+  if (id.shift !== shift) return "unknown";
+  // Pid 1 does not show where `hidepid` hides processes from this user.
+  const first = found.find(({ pid }) => pid === 1);
+  if (id.namespace !== namespace) {
+    const below = locateBelow(id, all());
+    if (below) return below;
+    if (first && namespace === OUTERMOST) return "gone";
+    // A record that names no namespace is taken to be of this one, unless it is older than this one.
+    const mayBeOurs = id.namespace === undefined &&
+      (first ? ticksOf(first) <= ticksOf(id) : namespace === OUTERMOST);
+    if (!mayBeOurs) return "unknown";
+  }
+  const gap = gaps.get(id.pid);
+  // Without a gap, another process has its pid now.
+  const gone = gap === undefined || (isUnused(id.pid) ?? (gap === "missing" && !!first));
+  return gone ? "gone" : "unknown";
+}
+
+/**
+ * Where each of `ids` is now. "gone" is proved. "unknown" means that the look failed, or that the
+ * process is hidden or belongs to a PID namespace that cannot be seen from here. One child answers
+ * for all that are alive in this namespace.
+ */
+export function locate(ids: readonly ProcessId[]): Sighting[] {
+  if (ids.length === 0) return [];
+  const table = attempt(() => readTable([1, ...ids.map(({ pid }) => pid)]));
+  let all: ProcessInfo[] | undefined;
+  return ids.map((id) =>
+    (table && attempt(() => sight(id, table, () => all ??= probe()))) ?? "unknown"
+  );
+}
+
+/** The result of a look, or undefined if it failed. */
+export function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Those of `ids` that are not proved gone. */
+export function living<T extends ProcessId>(ids: readonly T[]): T[] {
+  const seen = locate(ids);
+  return ids.filter((_, at) => seen[at] !== "gone");
+}
+
+/** Whether the process is not proved gone. */
 export function isAlive(id: ProcessId | null | undefined): boolean {
   return !!id && living([id]).length > 0;
 }
@@ -113,38 +226,64 @@ export function lineage(pid: number, all: readonly ProcessInfo[] = probe()): Pro
   return line;
 }
 
+/** One column of `ps` for one process, or "" once it has exited. */
+function askColumn(pid: number, ...flags: string[]): string {
+  const { ok, stdout, stderr } = utility("ps", [...flags, "-p", String(pid)]);
+  if (!ok && isAlive(identify(pid))) throw blind(stderr);
+  return stdout.replace(/\n$/, "");
+}
+
+/** The arguments of a process; one empty word once it has exited. */
 export function commandLine(pid: number): string[] {
   return LINUX
-    ? utility("cat", [`/proc/${pid}/cmdline`]).stdout.replace(/\0+$/, "").split("\0")
-    : utility("ps", ["-ww", "-o", "args=", "-p", String(pid)]).stdout.trim().split(" ");
+    ? readFiles([`${pid}/cmdline`]).text.replace(/\0+$/, "").split("\0")
+    : askColumn(pid, "-ww", "-o", "args=").trim().split(" ");
 }
 
 /** The file that the kernel is running for this pid, or "" once it has exited. */
 export function executableOf(pid: number): string {
-  const { stdout } = LINUX
-    ? utility("readlink", [`/proc/${pid}/exe`])
-    : utility("ps", ["-ww", "-o", "comm=", "-p", String(pid)]);
-  return stdout.replace(/\n$/, "");
+  return LINUX
+    ? utility("readlink", [`/proc/${pid}/exe`]).stdout.replace(/\n$/, "")
+    : askColumn(pid, "-ww", "-o", "comm=");
 }
 
-/** The variables that a process was started with. On macOS a value ends at the next `NAME=`. */
-export function environmentOf(pid: number): Record<string, string> {
-  const words = LINUX
-    ? utility("cat", [`/proc/${pid}/environ`]).stdout.split("\0")
-    : utility("ps", ["-Eww", "-o", "command=", "-p", String(pid)]).stdout.trimEnd().split(
-      / (?=\w+=)/,
-    );
+function toEnv(words: readonly string[]): Env {
   return Object.fromEntries(
     words.flatMap((word) => word.includes("=") ? [word.split(/=(.*)/s, 2)] : []),
   );
 }
 
+/** `ps` joins variables with spaces, so there a value ends at the next `NAME=`. */
+function splitVariables(text: string): string[] {
+  return text.trimEnd().split(/ (?=\w+=)/);
+}
+
+/** The variables that a process was started with. */
+export function environmentOf(pid: number): Env {
+  return toEnv(
+    LINUX
+      ? readFiles([`${pid}/environ`]).text.split("\0")
+      : splitVariables(askColumn(pid, "-Eww", "-o", "command=")),
+  );
+}
+
+/** By pid, the variables of every process whose names match `names`, a regular expression. */
+export function variablesByPid(names: string): Map<number, Env> {
+  const wanted = new RegExp(`^(${names})=`);
+  const pairs = LINUX
+    ? searchEnvironments(names)
+    : ps(["-AEww", "-o", "pid=", "-o", "command="]).split("\n").flatMap((line) =>
+      splitVariables(line).filter((word) => wanted.test(word))
+        .map((word): [number, string] => [parseInt(line), word])
+    );
+  return new Map(
+    Map.groupBy(pairs, ([pid]) => pid).entries()
+      .map(([pid, own]) => [pid, toEnv(own.map(([, word]) => word))]),
+  );
+}
+
 /** The pids whose environment holds exactly this `NAME=VALUE`. */
 export function pidsWithVariable(assignment: string): number[] {
-  const lines = LINUX
-    ? utility("sh", ["-c", 'cd /proc && grep -lsxzF -e "$1" [0-9]*/environ', "sh", assignment])
-      .stdout.split("\n")
-    : utility("ps", ["-AEww", "-o", "pid=", "-o", "command="]).stdout.split("\n")
-      .filter((line) => `${line} `.includes(` ${assignment} `));
-  return lines.filter(Boolean).map((line) => parseInt(line));
+  const [[name, value]] = Object.entries(toEnv([assignment]));
+  return [...variablesByPid(name)].filter(([, env]) => env[name] === value).map(([pid]) => pid);
 }

@@ -1,6 +1,6 @@
 import { toolOf } from "../harness/caller.ts";
 import { newId } from "../system/ids.ts";
-import { lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
+import { idOf, lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
 import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
 import { tmux } from "./tmux_client.ts";
 
@@ -61,7 +61,7 @@ export class TmuxPane implements Terminal {
       lineage(a.pid, all).length - lineage(b.pid, all).length
     );
     const agent = found &&
-      { name: toolOf(found) ?? "", process: { pid: found.pid, startedAt: found.startedAt } };
+      { name: toolOf(found) ?? "", process: idOf(found) };
     // A launcher that leads the group would outlive a replaced harness, so both are pinned.
     const pinned = group.filter((info) => info.pid === leader || info === found);
     this.#seen = found ? pinned : [];

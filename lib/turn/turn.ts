@@ -1,11 +1,12 @@
 /** The I/O shell of the turn machine: a child, four timers and a stream of events. */
 import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
-import { Child, type Invocation } from "../system/child.ts";
+import { Child, type Invocation, type Tracked } from "../system/child.ts";
 import { which } from "../system/executable.ts";
 import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import { LineTooLong, readLines } from "../system/lines.ts";
+import { type Remains, survivorsOf } from "../system/owned.ts";
 import type { ProcessId } from "../system/process.ts";
 import { messageOf } from "../system/refusal.ts";
 import {
@@ -20,6 +21,9 @@ import type { Abort } from "./verdict.ts";
 
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
+const UNSEEN =
+  "The system's processes cannot be read, so some that the response started may still be running.";
+
 export interface Plan {
   /** `program` is a name, which is looked up on the child's `PATH`. */
   invocation: Invocation;
@@ -28,8 +32,7 @@ export interface Plan {
 }
 
 /** For a host that keeps records. If a call throws, the response ends and the step is not taken. */
-export interface Witness {
-  owner: string;
+export interface Witness extends Tracked {
   started(process: ProcessId | undefined): void;
   /** Called before the prompt is written, and again when it is acknowledged. */
   prompt(state: Evidence["prompt"]): void;
@@ -41,7 +44,7 @@ export class Turn {
   #machine: TurnMachine;
   #witness: Witness | undefined;
   #child: Child | undefined;
-  #stopping: Promise<ProcessId[]> | undefined;
+  #stopping: Promise<Remains | undefined> | undefined;
   #timers = new Map<Timer, ReturnType<typeof setTimeout>>();
   #controller!: ReadableStreamDefaultController<TurnEvent>;
   #outbox = Promise.resolve();
@@ -89,7 +92,7 @@ export class Turn {
       child = this.#child = new Child(
         { ...invocation, program: own.program, env: { ...env, ...own.env } },
         "piped",
-        this.#witness?.owner,
+        this.#witness,
       );
     } catch (error) {
       this.abort({
@@ -101,15 +104,17 @@ export class Turn {
     try {
       this.#feed({ type: "started" });
       this.#witness?.started(child.identity);
-      const [{ code, survivors }, stderr] = await Promise.all([
+      const [{ code, remains }, stderr] = await Promise.all([
         child.exit,
         tailOf(child, this.#stderrKept),
         this.#read(child),
       ]);
       // Only a response that ran to its end may leave processes behind.
-      if (survivors.length > 0 && !this.#machine.hasOutcome) this.#stopping = child.stop();
-      const left = await this.#stopping ?? survivors;
-      this.#feed({ type: "exit", code, stderr, survivors: left.map(({ pid }) => pid) });
+      if (remains?.owned.length !== 0 && !this.#machine.hasOutcome) this.#stopping = child.stop();
+      const left = await (this.#stopping ?? remains);
+      if (!left) this.#perform({ type: "emit", event: { kind: "warning", message: UNSEEN } });
+      const survivors = left ? survivorsOf(left).map(({ pid }) => pid) : [];
+      this.#feed({ type: "exit", code, stderr, survivors });
     } catch (error) {
       this.#timers.forEach((timer) => clearTimeout(timer));
       await child.stop();

@@ -44,9 +44,10 @@ export async function enter(harnesses: string[], denoArgs: string[]) {
   const env = { LAB_ENTERED: run, ...ownerMark(run) };
   const child = new Deno.Command(program, { args, cwd: PROJECT, env }).spawn();
   // An interrupted run has had no chance to end its harnesses.
-  using _signals = onSignals(STOP_SIGNALS, () => endOwned(run));
+  const endAll = () => endOwned({ owners: [run], everything: true });
+  using _signals = onSignals(STOP_SIGNALS, endAll);
   const { code } = await child.status;
-  await endOwned(run);
+  await endAll();
   return code;
 }
 

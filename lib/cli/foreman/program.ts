@@ -74,7 +74,11 @@ export const FOREMAN: Program = {
     {
       name: "reset-abandon",
       summary: "Close a reset whose foreman process is gone",
-      flags: { stow: STOW, ...COMMON },
+      flags: {
+        stow: STOW,
+        gone: { help: "Take your word that it has ended, if it cannot be seen" },
+        ...COMMON,
+      },
       example: "foreman reset-abandon --pane %3 --stow s1",
     },
     {

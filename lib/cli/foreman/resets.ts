@@ -56,6 +56,6 @@ export async function resetReconcile(context: Context): Promise<Reply> {
 
 export async function resetAbandon(context: Context): Promise<Reply> {
   const [ledger, stow] = chosen(context);
-  const { reset, replayed } = await abandon(ledger, stow);
+  const { reset, replayed } = await abandon(ledger, stow, context.args.has("gone"));
   return reply(ledger, reset, { replayed });
 }

@@ -12,6 +12,8 @@ const WHY: Partial<Record<ApproveReason, string>> = {
   "choice-unavailable":
     "The request does not offer that choice. `hcom approvals` shows its choices.",
   "self-approval": "An agent cannot answer its own request. Answer from another terminal.",
+  "process-unseen":
+    "The asking agent cannot be seen from here, so this could be its own command. Answer from outside any sandbox.",
 };
 
 export function approvals(args: Args): void {

@@ -107,7 +107,9 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
       operands: "<name>...|all",
       words: ["all"],
       summary: "End an agent that hcom launched; only untrack one that joined",
-      flags: {},
+      flags: {
+        gone: { help: "Take your word that its processes have ended, if they cannot be seen" },
+      },
       example: "hcom stop luna",
     },
     {

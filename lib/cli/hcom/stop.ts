@@ -1,8 +1,10 @@
 import { sweep } from "../../identity/liveness.ts";
-import { allInstances, needName } from "../../identity/lookup.ts";
-import { stopAgent } from "../../identity/stop.ts";
+import { needName } from "../../identity/lookup.ts";
+import { everyName, stopAgent } from "../../identity/stop.ts";
 import type { Args } from "../../system/args.ts";
-import { print } from "../../system/output.ts";
+import { print, tell } from "../../system/output.ts";
+import { listed } from "../../system/owned.ts";
+import { living } from "../../system/process.ts";
 import { onSignals } from "../../system/signals.ts";
 import { Store } from "../../system/store.ts";
 
@@ -10,12 +12,25 @@ export async function stop(args: Args): Promise<void> {
   const typed = args.expect(1, Infinity);
   using store = new Store(Deno.env.toObject());
   sweep(store);
-  const names = typed.flatMap((word) =>
-    word === "all" ? allInstances(store).map(({ name }) => name) : needName(store, word)
-  );
+  const names = typed.flatMap((word) => word === "all" ? everyName(store) : needName(store, word));
   // An agent that stops itself takes this command's terminal with it.
   using _hangUp = onSignals(["SIGHUP"], () => {});
-  const stops = [...new Set(names)].map(async (name) => `${name}: ${await stopAgent(store, name)}`);
-  await Promise.allSettled(stops);
-  for (const result of stops) print(await result);
+  const stops = [...new Set(names)].map(async (name) => ({
+    name,
+    ...await stopAgent(store, name, args.has("gone")),
+  }));
+  for (const outcome of await Promise.allSettled(stops)) {
+    if (outcome.status === "rejected") continue;
+    const { name, result, signalled, shared } = outcome.value;
+    print(`${name}: ${result}`);
+    if (result === "not running" && signalled.length > 0) {
+      tell(`hcom: ended what ${name} had left behind: ${listed(signalled)}.`);
+    }
+    // One of them may have been another agent that this same command has stopped.
+    const left = living(shared);
+    if (left.length > 0) {
+      tell(`hcom: these came from ${name} but serve others, and were left: ${listed(left)}.`);
+    }
+  }
+  await Promise.all(stops);
 }
