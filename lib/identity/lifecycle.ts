@@ -44,7 +44,7 @@ export function assertNoWriter(store: Store, { sessionId }: Profile, joining: bo
   if (writer) {
     throw refuse(
       "session-in-use",
-      `Process ${writer.process?.pid}, once ${writer.name}, may still write session ${sessionId}. Quit it first.`,
+      `Process ${writer.process?.pid}, once ${writer.name}, may still write session ${sessionId}. Quit it first, or run \`hcom stop ${writer.name} --gone\` if it ended with its container.`,
     );
   }
 }
