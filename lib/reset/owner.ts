@@ -94,12 +94,16 @@ function operatorLedger(store: Store, env: Env, paneId: string | undefined): Led
   );
 }
 
-/** An agent gets only its own records, unless it names another foreman by its id. */
+/**
+ * An agent gets only its own records, unless it names another foreman by its id. `none` names the
+ * stows that were saved with no foreman.
+ */
 export function findLedger(
   store: Store,
   env: Env,
   { foreman, pane }: { foreman?: string; pane?: string },
 ): Ledger {
+  if (foreman === "none") return new Ledger(store, "");
   if (foreman !== undefined) return new Ledger(store, bindingWithId(store, foreman).id);
   const caller = findCaller(env);
   return caller.tool === "shell"

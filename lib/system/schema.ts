@@ -45,6 +45,11 @@ export const MIGRATIONS: readonly string[] = [
   -- Where its requests go, and what its harness last reported. Both are null until they are known.
   ALTER TABLE principals ADD COLUMN endpoints TEXT;
   ALTER TABLE principals ADD COLUMN reported TEXT;
+  -- A stow from before any bind was every foreman's. Now it is the one's that has reset from it.
+  INSERT OR IGNORE INTO records (rowid, foreman, kind, id, record)
+    SELECT -reset.rowid, reset.foreman, 'stow', stow.id, stow.record FROM records stow
+    JOIN records reset ON reset.kind = 'reset' AND reset.id = stow.id
+    WHERE stow.kind = 'stow' AND stow.foreman = '';
 `,
 ];
 

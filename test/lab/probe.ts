@@ -38,7 +38,7 @@ export async function probe(lab: Lab, send: (prompt: string, done: string) => Pr
     tools: JSON.parse(body).tools.map(({ name, type, external_web_access }) =>
       name ?? `${type} ${external_web_access}`
     )
-      // A UI offers tools of its own, which a client of any server lacks, the shared daemon's too.
+      // Codex's UI adds tools for its other threads, except as the client of a private server.
       .filter((name) => !/mcp_resource|codex_tui/.test(name)).sort(),
   };
 }

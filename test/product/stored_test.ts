@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { SCHEMA_VERSION } from "../../lib/system/store.ts";
 import { labTest } from "../lab/lab.ts";
 import { fixture } from "../unit/homes.ts";
 
-for (let version = 1; version <= SCHEMA_VERSION; version++) {
+/** The newest schema that a release has stored. */
+const RELEASED = 1;
+
+for (let version = 1; version <= RELEASED; version++) {
   labTest(`state that was stored with schema ${version} opens whole`, async (lab) => {
     const db = new DatabaseSync(lab.write(`${lab.state}/baton.db`, ""));
     db.exec(fixture(`state/${version}.sql`));
