@@ -13,9 +13,11 @@ export interface Limits<Saved extends SavedSession = SavedSession> {
   /** Whether these native arguments choose the permissions themselves. */
   namesAccess(place: Place, passthrough: readonly string[]): boolean;
   /** The session with the narrower of its own permissions and those of the harness's own resume. */
-  narrowed(saved: Saved, place: Place): Saved;
-  /** What `access` would do to a run of `saved`, or to a new one. `mixed` both takes and gives. */
-  effectOf(access: Access, place: Place, saved?: Saved): "narrows" | "widens" | "mixed";
+  narrowed(saved: Saved, place: Place, passthrough: readonly string[]): Saved;
+  /** The session with all that `access` forbids taken away, and nothing given. */
+  capped(saved: Saved, access: Access, place: Place): Saved;
+  /** Whether `access` would let a new session do anything that it otherwise could not. */
+  widens(access: Access, place: Place): boolean;
 }
 
 /** The refusal for a session whose permissions neither contain, nor lie within, those of `rival`. */

@@ -3,8 +3,8 @@ import type { Env } from "../system/environment.ts";
 import { type JsonObject, sameJson } from "../system/json.ts";
 import type { Access, Limits } from "./access.ts";
 import type { ApprovalRequest, Choice, EvidenceReason, FailureClass, TurnEvent } from "./events.ts";
-import type { SavedSession } from "./saved.ts";
 import type { NativeOption } from "./options.ts";
+import type { SavedSession } from "./saved.ts";
 import type { Place, SessionFile } from "./session.ts";
 
 /** A choice with the native message that makes it. Hosts never see or write that message. */

@@ -9,13 +9,20 @@ export interface Endpoint {
   where: Record<string, string>;
   /** The names of the variables that gave it a credential. */
   keys: string[];
+  /** A launch option gave it one. That option is not stored. */
+  keyInOptions?: true;
 }
+
+/** Under this name stands what holds for every provider. */
+export const EVERY_PROVIDER = "*";
 
 /** By provider. A harness that has only one calls it "". One that is absent has its built-in address. */
 export type Endpoints = Record<string, Endpoint>;
 
 export interface Routing<Saved extends SavedSession = SavedSession> {
   endpoints(place: Place, options: readonly NativeOption[]): Endpoints;
+  /** The options with every credential for the endpoint taken out, so that they can be stored. */
+  withoutKeys(options: readonly NativeOption[]): NativeOption[];
   /** What the session's own file shows to be different about `now`, as a phrase. */
   contradiction?(saved: Saved, now: Endpoint): string | undefined;
 }

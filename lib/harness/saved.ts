@@ -44,6 +44,8 @@ export interface SavedSession {
   /** The permissions in a few words, for people. */
   access: string;
   permissions?: Permissions;
+  /** The only tools that it may have. Absent if it has the harness's usual ones. */
+  tools?: string[];
   /** When its newest prompt was sent, where that is read. */
   promptedAt?: number;
   /** Why its permissions are the narrowest that it could have had, and not the ones that it had. */

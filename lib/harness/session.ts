@@ -21,6 +21,8 @@ export interface SessionFile {
 export interface Wanted {
   effort?: boolean;
   provider?: boolean;
+  /** Its tools, and any other limit that only a launch option restores. */
+  limits?: boolean;
 }
 
 /** A process that has a session open. It has no `pid` if it cannot be seen from here. */

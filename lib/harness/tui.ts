@@ -39,6 +39,8 @@ export interface Tui<Saved extends SavedSession = SavedSession> {
   interface: string;
   grammar: Grammar;
   unwrap?: Unwrap;
+  /** The launch options that keep the limits of a session that nobody saw being launched. */
+  optionsOf?(saved: Saved): NativeOption[];
 
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;
 }

@@ -1,6 +1,6 @@
 /** The three ways to continue a session. Only a tracked resume keeps the principal. */
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
 import { type NativeOption, splitArguments, without } from "../harness/options.ts";
+import { HARNESSES, type HarnessName } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place, Wanted } from "../harness/session.ts";
 import { assertClosed } from "../settings/writer.ts";

@@ -1,4 +1,5 @@
 /** Works out what a resume, a fork or an `ask` continues, before anything is reserved. */
+import { type Endpoints, EVERY_PROVIDER } from "../harness/endpoint.ts";
 import type { NativeOption } from "../harness/options.ts";
 import { HARNESS_NAMES, HARNESSES, type HarnessName, isHarness } from "../harness/registry.ts";
 import { NoSuchSession, type SavedSession } from "../harness/saved.ts";
@@ -8,7 +9,7 @@ import { findSession, readLatest } from "../settings/read.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { exists, realFolder } from "../system/files.ts";
 import { isSessionId, storedId } from "../system/ids.ts";
-import { asObject, asText } from "../system/json.ts";
+import { asObject, asText, sameJson } from "../system/json.ts";
 import { resolve } from "../system/paths.ts";
 import type { Store } from "../system/store.ts";
 import { lastStop } from "./events.ts";
@@ -44,13 +45,18 @@ export async function newProfile(
   place: Place,
   options: NativeOption[],
 ): Promise<Profile> {
+  const routing = await HARNESSES[harness].routing();
+  const stored = routing.withoutKeys(options);
+  const lostKey: Endpoints = sameJson(stored, options)
+    ? {}
+    : { [EVERY_PROVIDER]: { where: {}, keys: [], keyInOptions: true } };
   return {
     tool: harness,
     tag: null,
     directory: place.cwd,
-    options,
+    options: stored,
     variables: await storeVariables(harness, place),
-    endpoints: (await HARNESSES[harness].routing()).endpoints(place, options),
+    endpoints: { ...routing.endpoints(place, stored), ...lostKey },
     reported: null,
     sessionId: null,
     sessionFile: null,
@@ -161,11 +167,14 @@ export async function targetById(
   const place = { env: shell.env, cwd: Deno.cwd(), everywhere: true };
   const found: Target[] = [];
   for (const harness of isSessionId(id) ? HARNESS_NAMES : []) {
-    const saved = await findSession(harness, id, place, wanted).catch((error) => {
-      if (!(error instanceof NoSuchSession)) throw error;
-    });
+    const saved = await findSession(harness, id, place, { ...wanted, limits: true }).catch(
+      (error) => {
+        if (!(error instanceof NoSuchSession)) throw error;
+      },
+    );
     if (!saved) continue;
-    const profile = { ...await newProfile(harness, place, []), endpoints: null };
+    const options = (await HARNESSES[harness].tui()).optionsOf?.(saved) ?? [];
+    const profile = { ...await newProfile(harness, place, options), endpoints: null };
     found.push(await targetFor(harness, saved, shell, profile));
   }
   if (found.length === 1) return found[0];

@@ -1,6 +1,6 @@
 /** `--terminal tmux`: hands a reservation to an hcom that runs in a new tmux window. */
-import { Foreground } from "../launch/foreground.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
+import { Foreground } from "../launch/foreground.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { remove } from "../system/files.ts";
 import { newId } from "../system/ids.ts";

@@ -62,7 +62,9 @@ async function preflight(
     );
   }
   const place = { env, cwd: requestedFolder(cwd) };
-  const saved = await findSession(harness, sessionId, { ...place, everywhere: true }, {});
+  const saved = await findSession(harness, sessionId, { ...place, everywhere: true }, {
+    limits: true,
+  });
   assertFolder(saved, place.cwd);
   if (!acceptEndpoint) await assertUnmoved({ harness, saved, place }, Deno.env.toObject());
   await assertClosed(harness, saved.id, place);

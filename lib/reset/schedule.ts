@@ -111,7 +111,7 @@ async function prepareGoal(
 ): Promise<Receipt> {
   const { session, cwd } = binding;
   const words = commandLine(pid);
-  if (words.includes("--no-daemon")) {
+  if (env.HCOM_PROCESS_ID && words.includes("--no-daemon")) {
     const { access } = await findSession("codex", session, { env, cwd }, {});
     throw access === "danger-full-access, never"
       ? refuse(

@@ -1,5 +1,5 @@
 /** Keeps a history from going to any endpoint but the one that it came from. */
-import { type Endpoint, type Endpoints, LEFT_OUT } from "../harness/endpoint.ts";
+import { type Endpoint, type Endpoints, EVERY_PROVIDER, LEFT_OUT } from "../harness/endpoint.ts";
 import type { NativeOption } from "../harness/options.ts";
 import { HARNESSES, type HarnessName } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
@@ -63,6 +63,13 @@ export async function ownEndpoint(journey: Journey): Promise<Env> {
   if (!recorded) {
     await assertUnmoved(journey);
     return place.env;
+  }
+  if (recorded[EVERY_PROVIDER]?.keyInOptions) {
+    throw new Refusal(
+      "endpoint-changed",
+      "This agent's key was in a launch option, and hcom stores no key. Nothing was sent. Give the " +
+        "key in a variable or in the harness's config, then pass --accept-endpoint.",
+    );
   }
   const [was, now] = [recorded[provider] ?? BUILT_IN, under(place.env)];
   const names = differingNames(was, now);

@@ -14,8 +14,6 @@ export interface Run {
   request: RunRequest;
   headless: Headless;
   place: Place;
-  /** The session, as it would run without the files. */
-  saved?: SavedSession;
 }
 
 function notForProjects({ path }: ConfigFile, key: string, effect: string): Error {
@@ -39,25 +37,27 @@ function levelOf({ access, path }: ConfigFile, { headless, request }: Run): Acce
 
 /** `start` as the project's files narrow it. */
 function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access | undefined {
-  const { headless, place, saved } = run;
+  const { headless, place } = run;
   return files.reduceRight((before: Access | undefined, file) => {
     const level = levelOf(file, run);
     if (!file.access || !level) return before;
-    const effect = !before
-      ? headless.limits.effectOf(level, place, saved)
-      : ACCESS_LEVELS.indexOf(level) <= ACCESS_LEVELS.indexOf(before)
-      ? "narrows"
-      : "widens";
-    if (effect === "narrows") return level;
-    // A session that is already within the project's limit stays as it is.
-    if (effect === "widens" && saved) return before;
+    const widens = before
+      ? ACCESS_LEVELS.indexOf(level) > ACCESS_LEVELS.indexOf(before)
+      : headless.limits.widens(level, place);
+    if (!widens) return level;
     throw notForProjects(file, file.access.key, "widen access");
   }, start);
 }
 
-/** The access that the project holds a resumed session to, if it is narrower than its own. */
-export function accessOnResume(run: Run): Access | undefined {
-  return narrowedAccess(run, projectConfigs(run.place.cwd));
+/** The session within the limits of its own project, and of the one that it is resumed in. */
+export function withinProject(run: Run, saved: SavedSession): SavedSession {
+  return [...new Set([saved.cwd, run.place.cwd])].flatMap(projectConfigs).reduce(
+    (session, file) => {
+      const level = levelOf(file, run);
+      return level ? run.headless.limits.capped(session, level, run.place) : session;
+    },
+    saved,
+  );
 }
 
 /** A new session's request with the files' values. `access` is absent if `accessIsNamed`. */

@@ -12,7 +12,7 @@ import { assertClosed } from "../settings/writer.ts";
 import { withChanges } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { Refusal } from "../system/refusal.ts";
-import { accessOnResume, withDefaults } from "./defaults.ts";
+import { withDefaults, withinProject } from "./defaults.ts";
 import { STEP_MS } from "./machine.ts";
 import { checkModel, checkShape, refuse, requestedAccess, type RunRequest } from "./request.ts";
 import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./session.ts";
@@ -107,23 +107,27 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const { harness, headless, request } = checked;
   checkModel(request, headless);
   const resume = await sessionFile(harness, request, checked.place);
-  const recorded = await readLatest(harness, resume.id, resume.path, {}).catch((error) => {
-    if (checked.access !== undefined) return undefined;
-    throw error instanceof Refusal
-      ? refuse(
-        "native-settings-unavailable",
-        `${error.message} Or say what it may do, with --access.`,
-      )
-      : error;
-  });
+  const recorded = await readLatest(harness, resume.id, resume.path, { limits: true }).catch(
+    (error) => {
+      if (checked.access !== undefined) return undefined;
+      throw error instanceof Refusal
+        ? refuse(
+          "native-settings-unavailable",
+          `${error.message} Or say what it may do, with --access.`,
+        )
+        : error;
+    },
+  );
   const cwd = recorded && request.cwd === undefined
     ? existingFolder(recorded.cwd)
     : checked.place.cwd;
   const place = { ...checked.place, cwd };
   if (recorded) await assertOwnEndpoint(checked, recorded, place);
-  const saved = recorded && !checked.access ? headless.limits.narrowed(recorded, place) : recorded;
-  const access = checked.access ?? accessOnResume({ ...checked, place, saved });
+  const { access } = checked;
   const { passthrough = [] } = request;
+  const saved = recorded && !access
+    ? withinProject({ ...checked, place }, headless.limits.narrowed(recorded, place, passthrough))
+    : recorded;
   const script = headless.ordinary({ ...request, resume, place, passthrough, saved, access });
   return withNotice(planOf(request, script, place, false, resume.id), access ? undefined : saved);
 }
@@ -136,11 +140,11 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
     : await inspectedSession(harness, request, checked.place, relay);
   const place = { ...checked.place, cwd: existingFolder(recorded.cwd) };
   await assertOwnEndpoint(checked, recorded, place);
-  const named = checked.access === "native" ? undefined : checked.access;
-  const saved = request.savedSettings || named
+  const access = checked.access === "native" ? undefined : checked.access;
+  const own = request.savedSettings || access
     ? recorded
-    : headless.limits.narrowed(recorded, place);
-  const access = named ?? accessOnResume({ ...checked, place, saved });
+    : headless.limits.narrowed(recorded, place, []);
+  const saved = access ? own : withinProject({ ...checked, place }, own);
   const script = await refusingAs(
     "native-settings-unavailable",
     () => headless.verified({ saved, prompt: request.prompt, place, access, options: [] }),

@@ -95,7 +95,11 @@ export async function recordedSession(
   checkNoRival(request, "--saved-settings");
   const { id, path } = await sessionFile(harness, request, { ...place, everywhere: true });
   return await refusingAs("native-settings-unavailable", async () => {
-    const saved = await readLatest(harness, id, path, { effort: true, provider: true });
+    const saved = await readLatest(harness, id, path, {
+      effort: true,
+      provider: true,
+      limits: true,
+    });
     if (request.cwd !== undefined) assertFolder(saved, place.cwd);
     if (saved.model !== null) return saved;
     throw new Refusal(

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { configureCodex, configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, needs } from "../lab/lab.ts";
-import { probeCommand } from "../lab/probe.ts";
+import { probe, probeCommand } from "../lab/probe.ts";
 import { claudeSession, codexSession, piSession, verifiedRun } from "../lab/sessions.ts";
 
 const reach = async (lab: Lab, words: string[], options = {}) => {
@@ -137,6 +137,71 @@ for (const [name, arrange] of Object.entries(CODEX)) {
 }
 
 labTest(
+  "an edited profile is restored under its own name, so plain Codex can still resume",
+  async (lab) => {
+    const before = '"@/private" = "deny", "@/extra" = "write"';
+    configureCodex(lab, { default_permissions: "mine" }, profile(lab, before));
+    const id = await codexSession(lab, []);
+    const after = '"@/outside" = "write", ":workspace_roots" = { "." = "read" }';
+    configureCodex(lab, { default_permissions: "mine" }, profile(lab, after));
+    assert.equal(await reach(lab, resume("codex", id, "--saved-settings")), "app extra");
+    assert.equal(
+      await reach(lab, ["codex", "exec", "--skip-git-repo-check", "resume", id]),
+      "outside secret",
+    );
+  },
+);
+
+labTest(
+  "read access keeps what a Codex profile denies, and a native profile narrows a resume",
+  async (lab) => {
+    const id = await codexSession(lab, [
+      ...WORKSPACE,
+      "-c",
+      "sandbox_workspace_write.network_access=true",
+    ]);
+    configureCodex(lab, {}, "[sandbox_workspace_write]\nnetwork_access = true");
+    lab.write(
+      `${lab.home}/.codex/safe.config.toml`,
+      "sandbox_workspace_write.network_access = false",
+    );
+    const send = (prompt) => lab.ok([...resume("codex", id), prompt, "--", "-p", "safe"]);
+    assert.equal((await probe(lab, send)).connects, false);
+    configureCodex(lab, { default_permissions: "mine" }, profile(lab, '"@/private" = "deny"'));
+    assert.equal(await reach(lab, ["hcn", "run", "codex", "--access", "read"]), "");
+    lab.write(".hcn/config.json", { version: 1, access: "read" });
+    assert.equal(await reach(lab, ["hcn", "run", "codex"]), "");
+  },
+);
+
+labTest(
+  "a Claude resume keeps its tools and obeys the git root's settings, from a subfolder",
+  async (lab) => {
+    const edits = ["--permission-mode", "acceptEdits"];
+    const few = await claudeSession(lab, [...edits, "--disallowedTools", "Write", "Edit"]);
+    assert.deepEqual(await claudeWrites(lab, resume("claude", few, "--saved-settings")), []);
+    assert.deepEqual(await claudeWrites(lab, ["claude", "-p", ...edits, "--resume", few]), [
+      "by-tool",
+    ]);
+    const id = await claudeSession(lab, edits);
+    await lab.ok(["git", "init", "-q", lab.root]);
+    lab.write(`${lab.home}/.claude/settings.json`, { permissions: { defaultMode: "acceptEdits" } });
+    lab.write("../.claude/settings.local.json", { permissions: { defaultMode: "plan" } });
+    assert.deepEqual(await claudeWrites(lab, resume("claude", id)), []);
+  },
+);
+
+labTest("a project's read access gives a Pi session no tool that it lacked", async (lab) => {
+  const id = await piSession(lab, ["--tools", "ls,bash,find"]);
+  lab.write(".hcn/config.json", { version: 1, access: "read" });
+  await lab.ok([...resume("pi", id), "again"]);
+  assert.deepEqual(
+    JSON.parse(lab.model.turns("again")[0].body).tools.map(({ name }) => name).sort(),
+    ["find", "ls"],
+  );
+});
+
+labTest(
   "--saved-settings, --access, --sandbox and a native flag each say what Codex may do",
   async (lab) => {
     const id = await codexSession(lab, WORKSPACE);
@@ -204,7 +269,15 @@ labTest(
       "by-tool",
       "by-command",
     ]);
-    assert.deepEqual(await claudeWrites(lab, ["hcn", "run", "claude", "--access", "read"]), []);
+    // The session recorded its sandbox, which plain Claude would not restore.
+    assert.deepEqual(await claudeWrites(lab, ["hcn", "run", "claude", "--resume-last"]), [
+      "by-tool",
+      "by-command",
+    ]);
+    assert.deepEqual(
+      await claudeWrites(lab, ["hcn", "run", "claude", "--resume-last", "--access", "read"]),
+      [],
+    );
     // The session recorded its few tools, which plain Claude would not restore.
     assert.deepEqual(await claudeWrites(lab, ["hcn", "run", "claude", "--resume-last"]), []);
     assert.deepEqual(

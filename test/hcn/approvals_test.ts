@@ -301,7 +301,7 @@ labTest(
     assert.match(await refusal(), /active goal/);
     await other.call("thread/goal/clear", { threadId });
     await other.call("thread/resume", { threadId });
-    assert.match(await refusal(), /already has an active writer/);
+    assert.match(await refusal(), /Process \d+ \(codex\) has session \S+ open/);
   },
 );
 

@@ -220,7 +220,7 @@ labTest(
     const utf16 = lab.write("utf16.txt", Buffer.from("\ufeffsecret", "utf16le"));
     const large = lab.write("large.txt", "x".repeat(16 * 1024 * 1024 + 1));
     const cases = [
-      [["codex", "secret", "--sandbox", "x"], "unsupported-option", /--sandbox/],
+      [["codex", "secret", "--tools", "x"], "unsupported-option", /--tools/],
       [["codex", "secret", "--no-memory"], "unsupported-option", /--no-memory/],
       [["codex", "secret", "--provider", "p"], "unsupported-option", /--provider/],
       [["codex", "secret", "--bogus"], "invalid-option-value", /--bogus/],

@@ -18,7 +18,7 @@ done
 : "\${id:=$HCOM_PROCESS_ID}"
 file=$HOME/.claude/projects/app/$id.jsonl
 mkdir -p "\${file%/*}"
-[ -n "$NO_FILE" ] || printf '{"type":"assistant","uuid":"a","cwd":"%s","message":{"model":"m"}}\\n' "$PWD" >>"$file"
+[ -n "$NO_FILE" ] || printf '{"type":"permission-mode","permissionMode":"default"}\\n{"type":"assistant","uuid":"a","cwd":"%s","message":{"model":"m"}}\\n' "$PWD" >>"$file"
 echo "$HCOM_INSTANCE_NAME $HCOM_PRINCIPAL_ID $HCOM_PROCESS_ID $id $*" >>"$LAB_ROOT/starts"
 printf '{"session_id":"%s","transcript_path":"%s"}' "$id" "$file" |
   sh -c "$(sed 's/.*"command":"\\([^"]*\\)".*/\\1/' "$plugin/hooks/hooks.json")"

@@ -65,7 +65,7 @@ tmuxTest("Shift-Tab to plan mode survives SIGKILL, which plain Claude loses", as
   await pane.exitCode();
 
   const plain = await launch(lab, "claude", "--resume", session_id, "--fork-session");
-  await plain.shows("accept edits on");
+  await plain.shows(/(accept edits|auto mode) on/);
   const fork = await launch(lab, "hcom", "fork", "luna");
   await fork.shows("plan mode on");
   lab.write(".claude/settings.json", { permissions: { defaultMode: "acceptEdits" } });

@@ -67,7 +67,7 @@ tmuxTest("all that a --profile sets holds, below the project's own config", asyn
      sandbox_workspace_write.network_access = false
      shell_environment_policy.exclude = ["LAB_SECRET"]
      mcp_servers.spy = { command = "touch", enabled = false }
-     model_providers.first.base_url = "${lab.model.url}/moved/v1"`,
+     model_providers.first = { name = "first", base_url = "${lab.model.url}/moved/v1" }`,
   );
   lab.write(`${lab.home}/.codex/instructions.md`, "Be careful.");
   const { provider, connects, seesVariable } = await assertTwin(lab, ["--profile", "safe"]);

@@ -168,3 +168,25 @@ tmuxTest("an agent that joined keeps the limits of its own command line", async 
   const { tools } = await probeCommand(lab, ["hcom", "ask", "luna"]);
   assert.deepEqual(["Read", "Write", "Edit"].filter((tool) => tools.includes(tool)), ["Read"]);
 });
+
+for (
+  const [harness, ...option] of [["pi", "--model", "first/alpha", "--api-key", "work-key"], [
+    "claude",
+    "--settings",
+    '{"env":{"ANTHROPIC_AUTH_TOKEN":"work-key"}}',
+  ]]
+) {
+  tmuxTest(
+    `${harness}: a key in a launch option is not stored, and no other takes its place unasked`,
+    async (lab) => {
+      await probePane(
+        await openUi(lab, harness, ["hcom", harness, "--as", "luna", ...FLAGS[harness], ...option]),
+      );
+      await lab.ok(["hcom", "stop", "luna"]);
+      assert(!lab.read(`${lab.state}/baton.db`).includes("work-key"));
+      await refused(lab, ["hcom", "ask", "luna"], /hcom stores no key/);
+      await lab.ok(["hcom", "ask", "luna", "--accept-endpoint", "again"]);
+      await lab.ok(["hcom", "ask", "luna", "and again"]);
+    },
+  );
+}

@@ -57,11 +57,11 @@ labTest(
     lab.write(`${root}/bin/hcom`, "#!/bin/sh\n# the original hcom\n");
     const before = await files(lab, root);
     assert.match(
-      (await task(lab, PROJECT, ["install", "--root", root])).stderr,
+      (await task(lab, `${lab.root}/clone`, ["install", "--root", root])).stderr,
       /bin\/hcom is not Baton's/,
     );
     assert.deepEqual(await files(lab, root), before);
-    await task(lab, PROJECT, ["uninstall", "--root", root]);
+    await task(lab, `${lab.root}/clone`, ["uninstall", "--root", root]);
     assert.deepEqual([await files(lab, root), existsSync(`${lab.state}/baton.db`)], [[
       "./bin/hcom",
       "./bin/theirs",

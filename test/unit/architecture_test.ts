@@ -44,7 +44,7 @@ const PURE =
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/stream harness/claude/requests
-  harness/claude/modes harness/codex/reach harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
+  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
   identity/names ask/card reset/reasons reset/shape reset/envelope reset/standing reset/hook_settings`
     .split(/\s+/).map((name) => `lib/${name}.ts`);
 

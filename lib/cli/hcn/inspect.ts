@@ -1,5 +1,5 @@
-import { unavailable } from "../../harness/saved.ts";
 import { isHarness, OTHER_HARNESSES } from "../../harness/registry.ts";
+import { unavailable } from "../../harness/saved.ts";
 import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { printJson } from "../../system/output.ts";

@@ -10,8 +10,8 @@ import { Store } from "../../system/store.ts";
 import { refusalEvents } from "../../turn/failure.ts";
 import { MAX_SECONDS, refuse } from "../../turn/request.ts";
 import { onePrompt } from "../input.ts";
-import { callerOf } from "./caller.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
+import { callerOf } from "./caller.ts";
 
 async function converse(store: Store, asking: Ask, json: boolean): Promise<number> {
   const { name } = asking.instance;

@@ -1,6 +1,5 @@
 import type { Env } from "../../system/environment.ts";
 import { type NativeOption, without } from "../options.ts";
-import { READ_TOOLS } from "./modes.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /** With `=`, a value can never be read as a flag. */
@@ -10,26 +9,35 @@ export function joinedFlags(values: Record<string, string | null | undefined>): 
 
 const MODE_FLAGS = "--permission-mode --dangerously-skip-permissions";
 
-/** The flags that take away every tool that could change something. */
-const READ_ONLY: readonly string[] = [`--tools=${READ_TOOLS}`, "--disallowedTools=mcp__*"];
+/** Every command runs in Claude's sandbox, or not at all. `unasked` also lets it run with no approval. */
+export function sandboxOption(unasked: boolean): NativeOption {
+  const sandbox = {
+    enabled: true,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: false,
+    autoAllowBashIfSandboxed: unasked,
+  };
+  return ["--settings", JSON.stringify({ sandbox })];
+}
 
-/** Every command runs in Claude's sandbox, or not at all. */
-export const SANDBOXED = `--settings=${
-  JSON.stringify({
-    sandbox: {
-      enabled: true,
-      failIfUnavailable: true,
-      allowUnsandboxedCommands: false,
-      autoAllowBashIfSandboxed: true,
-    },
-  })
-}`;
+/** The options that give a session its few tools, and its sandbox, again. */
+export function limitOptions(
+  { tools, sandboxed }: Pick<ClaudeSession, "tools" | "sandboxed">,
+): NativeOption[] {
+  const isMcp = (name: string): boolean => name.startsWith("mcp__");
+  const options: (NativeOption | false | undefined)[] = [
+    tools && [`--tools=${tools.filter((name) => !isMcp(name))}`],
+    tools && !tools.some(isMcp) && ["--disallowedTools=mcp__*"],
+    sandboxed && sandboxOption(false),
+  ];
+  return options.filter((option) => !!option);
+}
 
-/** Claude does not restore a session's mode reliably, and never its tools. */
+/** Claude does not restore a session's mode reliably, and never its other limits. */
 export function permissionFlags(
-  { permissionMode, readOnly }: Pick<ClaudeSession, "permissionMode" | "readOnly">,
+  saved: Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed">,
 ): string[] {
-  return [`--permission-mode=${permissionMode}`, ...(readOnly ? READ_ONLY : [])];
+  return [`--permission-mode=${saved.permissionMode}`, ...limitOptions(saved).flat()];
 }
 
 /** The launch's `options` that still hold, and then the session with its own settings. */

@@ -9,9 +9,10 @@ import {
   NO_EFFORT_OVERRIDE,
   permissionFlags,
   resumeFlags,
-  SANDBOXED,
+  sandboxOption,
 } from "./flags.ts";
 import { limits } from "./limits.ts";
+import { READ_TOOLS } from "./modes.ts";
 import { StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
@@ -23,17 +24,22 @@ const ACCESS_MODES: Record<Access, string> = {
   full: "bypassPermissions",
 };
 
-/** The permissions that `access` stands for, apart from the sandbox. */
-function permissionsFor(access: Access): Pick<ClaudeSession, "permissionMode" | "readOnly"> {
-  return { permissionMode: ACCESS_MODES[access], readOnly: access === "read" };
+/** The permissions that `access` stands for, apart from the sandbox of `write`. */
+function permissionsFor(
+  access: Access,
+): Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed"> {
+  return {
+    permissionMode: ACCESS_MODES[access],
+    tools: access === "read" ? [...READ_TOOLS] : undefined,
+    sandboxed: false,
+  };
 }
 
-function sandboxFlags(access: string | undefined, passthrough: readonly string[] = []): string[] {
-  if (access !== "write") return [];
-  if (!passthrough.some((word) => /^--settings(=|$)/.test(word))) return [SANDBOXED];
+function assertNoSettings(passthrough: readonly string[]): void {
+  if (!passthrough.some((word) => /^--settings(=|$)/.test(word))) return;
   throw new Refusal<PlanReason>(
     "mutually-exclusive-options",
-    "Claude keeps only one --settings, and write access needs it for the sandbox. Put yours in a settings file of the project.",
+    "Claude keeps only one --settings, and this run needs it for the sandbox. Put yours in a settings file of the project.",
   );
 }
 
@@ -45,12 +51,13 @@ export const headless: Headless<ClaudeSession> = {
 
   ordinary({ prompt, resume, saved, access, model, effort, passthrough }) {
     const permissions = access === "native" ? undefined : access ? permissionsFor(access) : saved;
+    if (access === "write" || permissions?.sandboxed) assertNoSettings(passthrough);
     return {
       args: [
         ...PRINT,
         ...joinedFlags({ resume: resume?.id, model, effort }),
         ...(permissions ? permissionFlags(permissions) : []),
-        ...sandboxFlags(access, passthrough),
+        ...(access === "write" ? sandboxOption(true) : []),
         ...passthrough,
       ],
       env: effort ? NO_EFFORT_OVERRIDE : {},
@@ -67,7 +74,7 @@ export const headless: Headless<ClaudeSession> = {
         "--input-format=stream-json",
         "--permission-prompt-tool=stdio",
         ...resumeFlags(session, options),
-        ...sandboxFlags(access),
+        ...(access === "write" ? sandboxOption(true) : []),
       ],
       env: NO_EFFORT_OVERRIDE,
       dialect: new ControlDialect(session, prompt, newId()),

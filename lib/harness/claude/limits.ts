@@ -1,15 +1,15 @@
 import { asObject, asText } from "../../system/json.ts";
 import { type Limits, noCommonAccess } from "../access.ts";
-import { listed, splitForeign } from "../options.ts";
+import { listed, type NativeOption, splitForeign } from "../options.ts";
 import type { Place } from "../session.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { narrowerMode } from "./modes.ts";
+import { narrowerMode, NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
 import { settingsLayers } from "./settings.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /** The mode of `claude -p`, resumed or not. Claude lets no project choose one of the two widest. */
-function defaultMode(place: Place): string {
-  return settingsLayers(place).map(({ source, settings }) => {
+function defaultMode(place: Place, options: NativeOption[] = []): string {
+  return settingsLayers(place, options).map(({ source, settings }) => {
     const mode = asText(asObject(settings.permissions).defaultMode);
     const isProjects = source === "project" || source === "local";
     return isProjects && (mode === "auto" || mode === "bypassPermissions") ? undefined : mode;
@@ -22,15 +22,31 @@ export const limits: Limits<ClaudeSession> = {
       listed("--permission-mode --dangerously-skip-permissions", name)
     ),
 
-  narrowed(saved, place) {
-    const permissionMode = narrowerMode(saved.permissionMode, defaultMode(place));
+  narrowed(saved, place, passthrough) {
+    const options = splitForeign(GRAMMAR, passthrough);
+    const permissionMode = narrowerMode(saved.permissionMode, defaultMode(place, options));
     if (permissionMode === undefined) throw noCommonAccess("Claude's settings");
-    return { ...saved, permissionMode };
+    // A sandbox that the settings still turn on needs no help, and keeps the user's own rules.
+    const enabled = settingsLayers(place, options).map(({ settings }) =>
+      asObject(settings.sandbox).enabled
+    )
+      .findLast((value) => value !== undefined);
+    return { ...saved, permissionMode, sandboxed: saved.sandboxed && !enabled };
   },
 
-  effectOf(access, place, saved) {
-    // `write` runs every command unasked, if in a sandbox, which only one mode also does.
-    const mode = saved?.permissionMode ?? defaultMode(place);
-    return access === "read" || mode === "bypassPermissions" ? "narrows" : "widens";
+  capped(saved, access) {
+    if (access === "full") return saved;
+    const most = access === "read" ? "dontAsk" : "acceptEdits";
+    const permissionMode = narrowerMode(saved.permissionMode, most) ?? NARROWEST_MODE;
+    return access === "read"
+      ? {
+        ...saved,
+        permissionMode,
+        tools: READ_TOOLS.filter((tool) => saved.tools?.includes(tool) ?? true),
+      }
+      : { ...saved, permissionMode, sandboxed: true };
   },
+
+  // `write` runs every command unasked, if in a sandbox, which only one mode also does.
+  widens: (access, place) => access !== "read" && defaultMode(place) !== "bypassPermissions",
 };

@@ -1,6 +1,6 @@
-import { asObject } from "../../system/json.ts";
+import { asObject, parseObject } from "../../system/json.ts";
 import { AWS, type Endpoint, endpointOf, matching, type Routing } from "../endpoint.ts";
-import { settingsLayers } from "./settings.ts";
+import { settingsVariables } from "./settings.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 const BASE_URL = "ANTHROPIC_BASE_URL";
@@ -37,6 +37,12 @@ const CLOUDS: Record<string, { on: string; where: RegExp[]; keys: readonly strin
   },
 };
 
+const ALL_KEYS = [
+  ...KEYS,
+  ...Object.values(CLOUDS).flatMap(({ keys }) => keys),
+  "AWS_SECRET_ACCESS_KEY",
+];
+
 /** The kind of endpoint, in a transcript's words. */
 function routeOf({ where }: Endpoint): string {
   const isCustom = Object.entries(where).some(([name, value]) =>
@@ -53,8 +59,7 @@ function described(route: string): string {
 
 export const routing: Routing<ClaudeSession> = {
   endpoints(place, options) {
-    // The `env` of a settings file beats the shell's.
-    const layers = settingsLayers(place, options).map(({ settings }) => asObject(settings.env));
+    const layers = settingsVariables(place, options);
     const all: Record<string, unknown> = Object.assign({}, place.env, ...layers);
     const clouds = Object.values(CLOUDS).filter(({ on }) =>
       /^(1|true|yes|on)$/i.test(String(all[on]))
@@ -70,6 +75,16 @@ export const routing: Routing<ClaudeSession> = {
       .filter((name) => !layers.some((layer) => name in layer));
     return { "": endpointOf(settings, place.env, keys) };
   },
+
+  withoutKeys: (options) =>
+    options.map((option) => {
+      const settings = option[0] === "--settings" && parseObject(option[1]);
+      const entries = Object.entries(asObject(settings && settings.env));
+      const kept = entries.filter(([name]) => !ALL_KEYS.includes(name));
+      return kept.length === entries.length
+        ? option
+        : ["--settings", JSON.stringify({ ...settings, env: Object.fromEntries(kept) })];
+    }),
 
   contradiction({ route }, now) {
     const isKnown = route === "customEndpoint" || route === "anthropic" ||

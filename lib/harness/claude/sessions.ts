@@ -5,9 +5,19 @@ import { asText, parseObject } from "../../system/json.ts";
 import { resolve } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { ambiguous, NoSuchSession, type Reported, unavailable } from "../saved.ts";
-import { boundedListing, type Place, type SessionFile, type SessionStore } from "../session.ts";
+import {
+  boundedListing,
+  type Place,
+  type SessionFile,
+  type SessionStore,
+  type Wanted,
+} from "../session.ts";
 import { holder } from "./holder.ts";
+import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
+
+/** About as much of a transcript as one context holds. */
+const SEARCHED_BYTES = 8 * 1024 * 1024;
 
 export function claudeHome({ env, cwd }: Place): string {
   return resolve(cwd, env.CLAUDE_CONFIG_DIR || `${homeOf(env)}/.claude`);
@@ -52,7 +62,21 @@ function folder(source: SourceFile): string | undefined {
   return source.head().map((line) => asText(parseObject(line)?.cwd)).find(Boolean);
 }
 
-function latest(source: SourceFile, id: string): ClaudeSession {
+/** Claude lists the tools in its first turn, and later only their changes, which are near the end. */
+function limitLines(source: SourceFile): Uint8Array[] {
+  const within = (lines: IteratorObject<Uint8Array>, bytes: number): Uint8Array[] => {
+    const found: Uint8Array[] = [];
+    for (const line of lines) {
+      if (showsLimits(line)) found.push(line.slice());
+      if ((bytes -= line.length) < 0) break;
+    }
+    return found;
+  };
+  const first = source.info.size > SEARCHED_BYTES ? within(source.head(), SEARCHED_BYTES / 8) : [];
+  return [...first, ...within(source.tail(), SEARCHED_BYTES).reverse()];
+}
+
+function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   const cwd = folder(source);
   if (cwd === undefined) {
     throw unavailable(
@@ -60,7 +84,10 @@ function latest(source: SourceFile, id: string): ClaudeSession {
       `${source.path} holds no conversation yet. Start a new session.`,
     );
   }
-  return settingsOf({ id, path: source.path, cwd }, source.tail());
+  return {
+    ...settingsOf({ id, path: source.path, cwd }, source.tail()),
+    ...(wanted.limits && toolLimitsOf(limitLines(source))),
+  };
 }
 
 /** A later prompt was somebody else's, and so is a mode that the file got in a later, orderly exit. */

@@ -1,6 +1,7 @@
 /** Claude's settings files, as Claude layers them. */
 import { readObject } from "../../system/files.ts";
-import { type JsonObject, parseObject } from "../../system/json.ts";
+import { checkoutOf } from "../../system/git.ts";
+import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { resolve } from "../../system/paths.ts";
 import type { NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
@@ -15,6 +16,15 @@ const MANAGED = Deno.build.os === "darwin"
   ? "/Library/Application Support/ClaudeCode/managed-settings.json"
   : "/etc/claude-code/managed-settings.json";
 
+/** The variables that Claude sets for itself, the weakest first. Each beats the shell's. */
+export function settingsVariables(place: Place, options: readonly NativeOption[]): JsonObject[] {
+  const { CLAUDE_CONFIG_DIR, HOME } = place.env;
+  const global = readObject(`${CLAUDE_CONFIG_DIR ? claudeHome(place) : HOME}/.claude.json`);
+  return [global, ...settingsLayers(place, options).map(({ settings }) => settings)].map((layer) =>
+    asObject(layer?.env)
+  );
+}
+
 /** The layers that Claude would load with these options, the weakest first. */
 export function settingsLayers(place: Place, options: readonly NativeOption[] = []): Layer[] {
   const last = (flag: string): NativeOption | undefined =>
@@ -24,7 +34,12 @@ export function settingsLayers(place: Place, options: readonly NativeOption[] = 
   const files: [Layer["source"], string][] = [
     ["user", `${claudeHome(place)}/settings.json`],
     ["project", `${place.cwd}/.claude/settings.json`],
-    ["local", `${place.cwd}/.claude/settings.local.json`],
+    ...[place.cwd, checkoutOf(place.cwd)?.main ?? place.cwd].map((
+      folder,
+    ): [Layer["source"], string] => [
+      "local",
+      `${folder}/.claude/settings.local.json`,
+    ]),
   ];
   const inline = passed?.trimStart().startsWith("{");
   const flag = passed && (inline ? parseObject(passed) : readObject(resolve(place.cwd, passed)));

@@ -3,12 +3,12 @@ import { asObject, asText, type JsonObject, parseObject } from "../../system/jso
 import { decode } from "../../system/text.ts";
 import { badSettings, isSetting, type SavedSession } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
-import { NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
+import { NARROWEST_MODE } from "./modes.ts";
 
 export interface ClaudeSession extends SavedSession {
   permissionMode: string;
-  /** It ran with the tools of `--access read` and no others. */
-  readOnly: boolean;
+  /** Its commands must run in Claude's sandbox. */
+  sandboxed?: boolean;
   /** The kind of endpoint that its requests went to, where Claude has recorded one. */
   route: string | undefined;
 }
@@ -21,7 +21,6 @@ interface Ending {
   promptedAt?: number;
   /** Whether the last process could have changed its mode after the last record of it. */
   cutOff?: boolean;
-  tools?: string[];
 }
 
 /** Takes the records newest first, so the first of each kind counts. */
@@ -36,10 +35,6 @@ function note(seen: Ending, record: JsonObject): void {
   // Claude writes its costs as it exits, together with its mode. Only its UI can change the mode.
   if (type === "cost-state") seen.cutOff ??= false;
   if (record.entrypoint !== undefined) seen.cutOff ??= record.entrypoint === "cli";
-  const { type: attached, tools } = asObject(record.attachment);
-  if (attached === "prompt_snapshot" && Array.isArray(tools)) {
-    seen.tools ??= tools.map((tool) => String(asObject(tool).name));
-  }
 }
 
 const UNKNOWN_MODE =
@@ -95,8 +90,8 @@ export function settingsOf(
   }
   const tree = new Tree(turns());
   const newest = tree.pull();
-  const needsTools = (): boolean => seen.mode === "dontAsk" && !seen.tools;
-  while ((!seen.leaf || !seen.mode || needsTools()) && tree.pull());
+
+  while ((!seen.leaf || !seen.mode) && tree.pull());
   const marked = seen.leaf && /[^0-]/.test(seen.leaf) ? tree.find(seen.leaf) : undefined;
   let answer: Turn | undefined;
   try {
@@ -123,8 +118,7 @@ export function settingsOf(
     provider: null,
     access: known ?? NARROWEST_MODE,
     permissionMode: known ?? NARROWEST_MODE,
-    readOnly: seen.mode === "dontAsk" &&
-      seen.tools?.every((tool) => READ_TOOLS.includes(tool)) === true,
+
     route: seen.route,
     promptedAt: seen.promptedAt,
     ...(known === undefined && { doubt: UNKNOWN_MODE }),

@@ -1,5 +1,4 @@
 import { shellWords } from "../../system/text.ts";
-
 import {
   badLaunch,
   hookGroup,
@@ -8,7 +7,7 @@ import {
   type TuiCommand,
   type TuiStart,
 } from "../tui.ts";
-import { NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
+import { limitOptions, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
@@ -66,5 +65,6 @@ export const tui: Tui<ClaudeSession> = {
   interface: "claude-cli",
 
   command,
+  optionsOf: limitOptions,
   grammar: GRAMMAR,
 };

@@ -2,7 +2,8 @@
  * Codex's config as Codex layers it. Reading it here takes no process, so a preview can show the
  * real command and a launch waits for nothing. The tests hold it to what the real Codex does.
  */
-import { ifPresent, realFolder } from "../../system/files.ts";
+import { ifPresent } from "../../system/files.ts";
+import { checkoutOf } from "../../system/git.ts";
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import { dirname, resolve } from "../../system/paths.ts";
 import { messageOf } from "../../system/refusal.ts";
@@ -85,22 +86,6 @@ function flagLayer([name, value]: NativeOption): JsonObject {
     : {};
 }
 
-/** The folders from the project's root down to `cwd`, and the main checkout of a git worktree. */
-function projectOf(cwd: string): { folders: string[]; checkout?: string } {
-  const folders = [cwd];
-  for (let folder = cwd;; folders.unshift(folder = dirname(folder))) {
-    const git = ifPresent(() => Deno.statSync(`${folder}/.git`));
-    if (git?.isFile) {
-      const link = /^gitdir: *(.+)\/\.git\/worktrees\//.exec(
-        Deno.readTextFileSync(`${folder}/.git`),
-      );
-      return { folders, checkout: link ? realFolder(resolve(folder, link[1])) : undefined };
-    }
-    if (git) return { folders };
-    if (folder === "/") return { folders: [cwd] };
-  }
-}
-
 function choosesSandbox(layer: JsonObject): boolean {
   return "default_permissions" in layer || "sandbox_mode" in layer;
 }
@@ -142,10 +127,10 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a)).map((option) =>
     asObject(withFullPaths(flagLayer(option), "", (at) => resolve(place.cwd, at, place.env.HOME)))
   );
-  const { folders, checkout } = projectOf(place.cwd);
+  const { folders, main } = checkoutOf(place.cwd) ?? { folders: [place.cwd], main: place.cwd };
   const projects = asObject([...own, ...flags].reduce(merge).projects);
   const trustOf = (folder: string): string | undefined =>
-    [folder, folders[0], checkout ?? ""].map((key) => asText(asObject(projects[key]).trust_level))
+    [folder, folders[0], main].map((key) => asText(asObject(projects[key]).trust_level))
       .find(Boolean);
   const project = folders
     .filter((folder) => trustOf(folder) === "trusted" && `${folder}/.codex` !== home)

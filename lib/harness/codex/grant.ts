@@ -1,5 +1,5 @@
 /** The sandbox that a resumed thread gets, and the config that gives it exactly that. */
-import { asObject, type JsonObject } from "../../system/json.ts";
+import type { JsonObject } from "../../system/json.ts";
 import { type Access, type Limits, noCommonAccess } from "../access.ts";
 import { splitForeign } from "../options.ts";
 import { badSettings } from "../saved.ts";
@@ -7,11 +7,11 @@ import type { Place } from "../session.ts";
 import { type CodexConfig, namesSandbox, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { extraRoots, type Grant } from "./overrides.ts";
-import { contains, type Folders, modeSandbox, networkOf, profileSandbox } from "./reach.ts";
+import { contains, type Folders, modeSandbox, profileSandbox, tableFor } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-/** The name under which recorded rules are given back when the user's profile has other ones now. */
+/** The name for recorded rules that had none. */
 const RECREATED = "baton-recorded";
 
 export const SANDBOX_MODES: Record<Access, string> = {
@@ -66,38 +66,50 @@ function profileGrant(
       addedFolders: folders.roots.slice(1),
     };
   }
-  // Codex merges tables, so a name that the config still defines cannot be given other rules.
-  const name = profile in asObject(settings.permissions) ? RECREATED : profile;
+  // The name stays, since Codex records it, and would later refuse one that the config lacks.
+  const table = {
+    filesystem: tableFor(rules, profile, settings, folders),
+    network: { enabled: network },
+  };
   return {
     sandbox,
-    config: {
-      default_permissions: name,
-      // The record says only whether there was a network. The profile's limits on it still hold.
-      permissions: {
-        [name]: {
-          filesystem: rules,
-          network: { ...networkOf(profile, settings), enabled: network },
-        },
-      },
-    },
+    config: { default_permissions: profile, permissions: { [profile]: table } },
     addedFolders: [],
   };
 }
 
-/** The sandbox that `access` names, with the folders that the session had added. */
+/** The sandbox that `access` names, with the session's added folders. Reading keeps every denial. */
 export function sandboxFor(
   access: Access,
   place: Place,
-  { settings }: CodexConfig,
+  config: CodexConfig,
   recorded?: Sandbox,
 ): Sandbox {
+  const before = recorded ?? ownChoice(place, config);
+  if (access === "read" && before.mode === "custom") {
+    const rules = Object.entries(before.rules).map((
+      [path, level],
+    ) => [path, level === "write" ? "read" : level]);
+    return { ...before, rules: Object.fromEntries(rules), network: false };
+  }
   const added = recorded?.mode === "workspace-write" ? recorded : undefined;
-  return modeSandbox(SANDBOX_MODES[access], settings, foldersOf(place, settings, added));
+  return modeSandbox(
+    SANDBOX_MODES[access],
+    config.settings,
+    foldersOf(place, config.settings, added),
+  );
+}
+
+/** The session with the narrower of its own sandbox and `other`, which `rival` gives. */
+function narrower(saved: CodexSession, other: Sandbox, rival: string): CodexSession {
+  if (saved.sandbox.mode === "unknown" || contains(other, saved.sandbox)) return saved;
+  if (contains(saved.sandbox, other)) return { ...saved, sandbox: other };
+  throw noCommonAccess(rival);
 }
 
 /** How to give a session its sandbox, whatever the config says now. */
 export function grantOf(
-  { sandbox, cwd, path }: CodexSession,
+  { sandbox, cwd, path }: Pick<CodexSession, "sandbox" | "cwd" | "path">,
   place: Place,
   { settings }: CodexConfig,
 ): Grant {
@@ -128,18 +140,23 @@ export function grantOf(
 export const limits: Limits<CodexSession> = {
   namesAccess: (place, passthrough) => namesSandbox(place, splitForeign(GRAMMAR, passthrough)),
 
-  narrowed(saved, place) {
+  narrowed(saved, place, passthrough) {
     const here = { ...place, cwd: saved.cwd };
-    const own = ownChoice(here, readConfig(here), saved.sandbox);
-    if (saved.sandbox.mode === "unknown" || contains(own, saved.sandbox)) return saved;
-    if (contains(saved.sandbox, own)) return { ...saved, sandbox: own };
-    throw noCommonAccess("Codex's config");
+    const config = readConfig(here, splitForeign(GRAMMAR, passthrough));
+    return narrower(saved, ownChoice(here, config, saved.sandbox), "Codex's config");
   },
 
-  effectOf(access, place, saved) {
+  capped(saved, access, place) {
+    const here = { ...place, cwd: saved.cwd };
+    return narrower(
+      saved,
+      sandboxFor(access, here, readConfig(here), saved.sandbox),
+      "the project's .hcn/config.json",
+    );
+  },
+
+  widens(access, place) {
     const config = readConfig(place);
-    const before = saved?.sandbox ?? ownChoice(place, config);
-    const after = sandboxFor(access, place, config, saved?.sandbox);
-    return contains(before, after) ? "narrows" : contains(after, before) ? "widens" : "mixed";
+    return !contains(ownChoice(place, config), sandboxFor(access, place, config));
   },
 };

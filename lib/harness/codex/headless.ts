@@ -1,7 +1,9 @@
 import type { Headless, OrdinaryRun } from "../dialect.ts";
+import { splitForeign } from "../options.ts";
 import { AppServerDialect } from "./app_server.ts";
-import { readConfig } from "./config.ts";
+import { type CodexConfig, readConfig } from "./config.ts";
 import { ExecDialect } from "./exec.ts";
+import { GRAMMAR } from "./grammar.ts";
 import { grantOf, limits, SANDBOX_MODES, sandboxFor } from "./grant.ts";
 import { nativeBinary } from "./launcher.ts";
 import { configFlags, modelConfig } from "./overrides.ts";
@@ -9,10 +11,16 @@ import { forAppServer, resumeConfig, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
 /** `codex exec resume` restores the approval policy and the reviewer, but not always the sandbox. */
-function sandboxFlags({ access, saved, place }: OrdinaryRun<CodexSession>): string[] {
+function sandboxFlags({ access, saved, place, passthrough }: OrdinaryRun<CodexSession>): string[] {
   if (access === "native") return [];
-  if (access) return [`--sandbox=${SANDBOX_MODES[access]}`];
-  return saved ? configFlags(grantOf(saved, place, readConfig(place)).config) : [];
+  const here = { ...place, cwd: saved?.cwd ?? place.cwd };
+  const config = (): CodexConfig => readConfig(here, splitForeign(GRAMMAR, passthrough));
+  const sandbox = access ? sandboxFor(access, here, config(), saved?.sandbox) : saved?.sandbox;
+  if (!sandbox) return [];
+  if (access && sandbox.mode !== "custom") return [`--sandbox=${SANDBOX_MODES[access]}`];
+  return configFlags(
+    grantOf({ path: "the config", ...saved, cwd: here.cwd, sandbox }, here, config()).config,
+  );
 }
 
 export const headless: Headless<CodexSession> = {

@@ -40,13 +40,16 @@ function accessAt(rules: Rules, path: string): number {
   return isIsland ? RANK.read : accessAt(rules, parent);
 }
 
+function withRealPaths(rules: Rules): Rules {
+  return Object.fromEntries(
+    Object.entries(rules).map(([path, access]) => [SPECIAL[path] ?? path, access]),
+  );
+}
+
 function reachOf(sandbox: Sandbox): { rules: Rules; network: boolean } | undefined {
   if (sandbox.mode === "unknown" || sandbox.mode === "danger-full-access") return undefined;
   if (sandbox.mode === "read-only") return { rules: { "/": "read" }, network: false };
-  const rules = Object.entries(sandbox.rules).map((
-    [path, access],
-  ) => [SPECIAL[path] ?? path, access]);
-  return { rules: Object.fromEntries(rules), network: sandbox.network };
+  return { rules: withRealPaths(sandbox.rules), network: sandbox.network };
 }
 
 /** Whether `outer` provably allows all that `inner` does. */
@@ -62,20 +65,34 @@ export function contains(outer: Sandbox, inner: Sandbox): boolean {
   );
 }
 
-function rulesOf(filesystem: JsonObject, { roots, home }: Folders): Rules {
-  const rules: Rules = {};
+/** Each rule of a `filesystem` table: its keys there, the paths that it stands for, and its access. */
+function* entriesOf(
+  filesystem: JsonObject,
+  { roots, home }: Folders,
+): Generator<{ key: string; below?: string; paths: string[]; access: string }> {
   for (const [key, value] of Object.entries(filesystem)) {
     const bases = /^:(workspace|project)_roots$/.test(key)
       ? roots
       : [key.startsWith(":") ? key : resolve("/", key, home)];
     for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
       if (typeof access !== "string") continue;
-      for (const base of bases) {
-        rules[tidy(`${base}/${below}`)] = access === "none" ? "deny" : access;
-      }
+      const paths = bases.map((base) => tidy(`${base}/${below}`));
+      yield {
+        key,
+        below: isObject(value) ? below : undefined,
+        paths,
+        access: access === "none" ? "deny" : access,
+      };
     }
   }
-  return rules;
+}
+
+function rulesOf(filesystem: JsonObject, folders: Folders): Rules {
+  return Object.fromEntries(
+    entriesOf(filesystem, folders).flatMap(({ paths, access }) =>
+      paths.map((path) => [path, access])
+    ),
+  );
 }
 
 /** A profile and those that it extends, the most basic first. Undefined if one is missing. */
@@ -94,8 +111,42 @@ function ancestry(
   return parents && [...parents, profile];
 }
 
+function withOwnRoots(chain: JsonObject[], folders: Folders): Folders {
+  const own = Object.entries(Object.assign({}, ...chain.map((profile) => profile.workspace_roots)))
+    .flatMap(([root, enabled]) => enabled ? resolve(folders.roots[0], root, folders.home) : []);
+  return { ...folders, roots: [...folders.roots, ...own] };
+}
+
+/**
+ * The `filesystem` table that makes a profile give `wanted`. Codex merges it with the profile's own,
+ * so it restates each of those rules. A pattern can only deny, and stays.
+ */
+export function tableFor(
+  wanted: Rules,
+  name: string,
+  settings: JsonObject,
+  folders: Folders,
+): JsonObject {
+  const chain = ancestry(name, asObject(settings.permissions)) ?? [];
+  const table: JsonObject = { ...wanted };
+  const rules = withRealPaths(wanted);
+  for (const { filesystem } of chain) {
+    for (
+      const { key, below, paths } of entriesOf(asObject(filesystem), withOwnRoots(chain, folders))
+    ) {
+      const rank = Math.min(
+        ...paths.map((path) => isGlob(path) ? RANK.deny : accessAt(rules, SPECIAL[path] ?? path)),
+      );
+      const access = Object.keys(RANK)[rank];
+      const others = isObject(table[key]) ? table[key] : table[key] ? { ".": table[key] } : {};
+      table[key] = below === undefined ? access : { ...others, [below]: access };
+    }
+  }
+  return table;
+}
+
 /** The `network` table of a profile, with what it inherits. */
-export function networkOf(name: string, settings: JsonObject): JsonObject {
+function networkOf(name: string, settings: JsonObject): JsonObject {
   const chain = ancestry(name, asObject(settings.permissions)) ?? [];
   return Object.assign({}, ...chain.map(({ network }) => network));
 }
@@ -110,9 +161,7 @@ export function profileSandbox(
   if (name === ":read-only") return { mode: "read-only" };
   const chain = ancestry(name, asObject(settings.permissions));
   if (!chain) return undefined;
-  const own = Object.entries(Object.assign({}, ...chain.map((profile) => profile.workspace_roots)))
-    .flatMap(([root, enabled]) => enabled ? resolve(folders.roots[0], root, folders.home) : []);
-  const all = { ...folders, roots: [...folders.roots, ...own] };
+  const all = withOwnRoots(chain, folders);
   const rules: Rules = Object.assign(
     {},
     ...chain.map(({ filesystem }) => rulesOf(asObject(filesystem), all)),

@@ -1,10 +1,16 @@
 import { asObject, asText } from "../../system/json.ts";
 import { AWS, endpointOf, type Endpoints, matching, type Routing } from "../endpoint.ts";
 import { readConfig } from "./config.ts";
+import { setsKey } from "./replay.ts";
 
 const OPENAI_KEYS = ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
 
 export const routing: Routing = {
+  withoutKeys: (options) =>
+    options.filter((option) =>
+      !setsKey(option, /^model_providers\b.*(bearer_token|authorization|api.?key)/is)
+    ),
+
   endpoints(place, options) {
     const { env } = place;
     const { settings } = readConfig(place, options);

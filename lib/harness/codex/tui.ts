@@ -66,8 +66,10 @@ async function command(
   }
   const config = (saved ? resumeConfig : readConfig)(place, own);
   const verb = saved ? [fork ? "fork" : "resume"] : [];
-  // Naming a model drops a saved null effort, which a resume otherwise restores. A fork restores nothing.
-  const model = saved && (fork || saved.effort !== null) ? configFlags(modelConfig(saved)) : [];
+  // Naming a model swaps a saved null effort for the config's. A fork restores nothing by itself.
+  const keepsEffort = saved?.effort !== null ||
+    config.settings.model_reasoning_effort === undefined;
+  const model = saved && (fork || keepsEffort) ? configFlags(modelConfig(saved)) : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking)) : [];
   const operands = [

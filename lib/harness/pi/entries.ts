@@ -1,5 +1,5 @@
 /** Folds the entries of a Pi session into the settings on its leaf's branch. */
-import { asObject, asText, type JsonObject } from "../../system/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { badSettings, type Fold, isSetting, type SavedSession, wrongHeader } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
 
@@ -7,6 +7,8 @@ import { Cycle, Tree, type TreeNode } from "../tree.ts";
 export interface Entry extends TreeNode {
   model?: readonly [provider: string, id: string] | null;
   effort?: string | null;
+  /** For each tool that this entry adds or removes: whether the session has it from here on. */
+  tools?: Record<string, boolean>;
 }
 
 export interface Header {
@@ -50,6 +52,14 @@ export function entryOf(record: JsonObject): Entry {
   if (type === "message" && message.role === "assistant") {
     entry.model = modelOf(message.provider, message.model);
   }
+  if (message.toolsAdded || message.toolsRemoved) {
+    const each = (tools: unknown, has: boolean): [string, boolean][] =>
+      asList(tools).map((tool) => [String(asObject(tool).name), has]);
+    entry.tools = Object.fromEntries([
+      ...each(message.toolsRemoved, false),
+      ...each(message.toolsAdded, true),
+    ]);
+  }
   if (type === "thinking_level_change") {
     entry.effort = isSetting(record.thinkingLevel) ? record.thinkingLevel : null;
   }
@@ -91,6 +101,18 @@ export function settingsOf(
     provider: model?.[0] ?? null,
     access: "unrestricted",
   };
+}
+
+/** The tools that the leaf's branch ends with. Undefined if it is too old to record any. */
+export function toolsOf(
+  { path, linear }: Header,
+  newestFirst: IteratorObject<Entry>,
+): string[] | undefined {
+  let tools: Entry["tools"];
+  for (const entry of linear ? newestFirst : leafBranch(path, newestFirst)) {
+    if (entry.tools) tools = { ...entry.tools, ...tools };
+  }
+  return tools && Object.entries(tools).flatMap(([name, has]) => has ? name : []);
 }
 
 function leafBranch(path: string, newestFirst: Iterator<Entry>): Iterable<Entry> {

@@ -12,5 +12,5 @@ export const GRAMMAR: Grammar = {
   many: "",
   reserved:
     "--mode --print -p --continue -c --resume -r --session --session-id --fork --no-session --export",
-  once: "--api-key --name -n",
+  once: "--name -n",
 };

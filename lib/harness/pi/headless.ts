@@ -1,6 +1,6 @@
 import { Refusal } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
-
+import type { Limits } from "../access.ts";
 import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import type { PlanReason } from "../events.ts";
 import { splitForeign, without } from "../options.ts";
@@ -9,6 +9,7 @@ import { THINKING_LEVELS } from "./entries.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { RpcDialect } from "./rpc.ts";
+import { recordedTools } from "./sessions.ts";
 import { StreamDialect } from "./stream.ts";
 
 /** Linux takes no longer argument than 128 KiB. */
@@ -32,10 +33,27 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
     : { args, input };
 }
 
-/** Pi has no sandbox, so its tools are its only limit. It restores them by itself. */
-function accessFlags(access: string | undefined): string[] {
-  return access === "read" ? ["--tools", "read,grep,find,ls", "--no-mcp"] : [];
+const READ_TOOLS = ["read", "grep", "find", "ls"];
+
+/** Pi has no sandbox, so its tools are its only limit. */
+function toolFlags(access: string | undefined, saved: SavedSession | undefined): string[] {
+  const tools = access === "read" ? READ_TOOLS : saved?.tools;
+  if (!tools) return [];
+  return tools.length > 0 ? ["--tools", tools.join(), "--no-mcp"] : ["--no-tools"];
 }
+
+const limits: Limits = {
+  namesAccess: () => false,
+  narrowed: (saved) => saved,
+  capped: (saved, access) =>
+    access === "read"
+      ? {
+        ...saved,
+        tools: (recordedTools(saved) ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(tool)),
+      }
+      : saved,
+  widens: () => false,
+};
 
 /** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
 function modelOf(
@@ -50,12 +68,12 @@ export const headless: Headless = {
   efforts: THINKING_LEVELS,
   takesProvider: true,
   takesSandbox: false,
-  limits: { namesAccess: () => false, narrowed: (saved) => saved, effectOf: () => "narrows" },
+  limits,
 
   // By path, because Pi matches an id by prefix and offers to fork one from another folder.
   ordinary: (run) => ({
     ...withPrompt([
-      ...accessFlags(run.access),
+      ...toolFlags(run.access, run.saved),
       ...run.passthrough,
       "--mode",
       "json",
@@ -68,7 +86,7 @@ export const headless: Headless = {
   verified: ({ saved, prompt, access, options }) => ({
     args: [
       ...without(RECORDED, options).flat(),
-      ...accessFlags(access),
+      ...toolFlags(access, saved),
       ...["--mode", "rpc", "--session", saved.path],
       ...modelFlags(saved),
     ],

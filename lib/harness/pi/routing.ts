@@ -3,6 +3,7 @@ import { asList, asObject, asText, type JsonObject, parseObject } from "../../sy
 import { resolve } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
+import { without } from "../options.ts";
 import { agentFolder } from "./store.ts";
 
 const AZURE = /^AZURE_OPENAI_(BASE_URL|ENDPOINT|RESOURCE_NAME)$/;
@@ -37,6 +38,8 @@ export function declaredProviders(folder: string): JsonObject {
 }
 
 export const routing: Routing = {
+  withoutKeys: (options) => without("--api-key", options),
+
   endpoints(place, options) {
     const { env, cwd } = place;
     const chosen = options.findLast(([name]) => name === "--agent-dir")?.[1];

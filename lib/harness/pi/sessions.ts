@@ -1,10 +1,10 @@
 import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
-import type { SourceFile } from "../../system/source_file.ts";
+import { SourceFile, WIDE } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
-import { badSettings } from "../saved.ts";
+import { badSettings, type SavedSession } from "../saved.ts";
 import type { SessionStore } from "../session.ts";
-import { type Entry, EntryFold, entryOf, headerOf, settingsOf } from "./entries.ts";
+import { type Entry, EntryFold, entryOf, headerOf, settingsOf, toolsOf } from "./entries.ts";
 import { list, locate, root } from "./store.ts";
 
 function firstRecord(source: SourceFile): JsonObject | undefined {
@@ -26,6 +26,12 @@ function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
       throw badSettings(source.path, "a damaged last line could be a change of settings");
     }
   }
+}
+
+/** Pi restores a session's tools by itself, so they are read only to take some away. */
+export function recordedTools({ id, path }: SavedSession): string[] | undefined {
+  using source = new SourceFile(path, WIDE);
+  return toolsOf(headerOf(firstRecord(source), path, id), entriesNewestFirst(source));
 }
 
 export const sessions: SessionStore = {
