@@ -6,12 +6,12 @@
  * import { inspectSession, listSessions, runResponse } from "@baton/baton";
  *
  * const cwd = Deno.cwd();
- * const [{ id }] = await listSessions({ harness: "codex", cwd });
- * const saved = await inspectSession({ harness: "codex", sessionId: id, cwd });
+ * const [{ harness, id }] = await listSessions({ cwd });
+ * const saved = await inspectSession({ harness, sessionId: id, cwd });
  * if (saved.status !== "available") throw new Error(saved.detail);
  *
  * const response = runResponse({
- *   harness: "codex",
+ *   harness,
  *   cwd,
  *   resume: id,
  *   fingerprint: saved.fingerprint,
@@ -34,7 +34,7 @@ export type {
   Reviewer,
   SettingsReason,
 } from "./lib/harness/saved.ts";
-export { type Agent, lookUpPrincipal, type Unresolved } from "./lib/identity/views.ts";
+export { type Agent, lookUpPrincipal, type Unresolved } from "./lib/agent/views.ts";
 export {
   type Closed,
   foldControl,

@@ -1,19 +1,19 @@
 /** Answers a pending request from outside the asking process. */
-import type { DecisionReason } from "../harness/events.ts";
 import {
   chooseAnswer,
   type Delivery,
   deliveryOf,
   type PendingApproval,
   pendingApproval,
-} from "../identity/approvals.ts";
-import { type SightReason, sweep } from "../identity/liveness.ts";
-import { instanceByProcess } from "../identity/lookup.ts";
+} from "../agent/approvals.ts";
+import { sweep } from "../agent/liveness.ts";
+import { instanceByProcess } from "../agent/lookup.ts";
+import type { DecisionReason } from "../harness/events.ts";
 import type { Env } from "../system/environment.ts";
 import { attempt, lineage, locate, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 
-export type ApproveReason = DecisionReason | "self-approval" | SightReason;
+export type ApproveReason = DecisionReason | "self-approval" | "process-unseen";
 
 export interface Answer {
   /** The decision's id, if one was stored. */

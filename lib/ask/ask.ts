@@ -1,16 +1,17 @@
 /** `hcom ask`: one response as a tracked resume, with every intent on record before its write. */
+import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
+import { applyChange } from "../agent/changes.ts";
+import { record } from "../agent/events.ts";
+import { trackedResume } from "../agent/intent.ts";
+import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
+import { otherAgents } from "../agent/liveness.ts";
+import type { Instance } from "../agent/model.ts";
+import type { Shell } from "../agent/target.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
-import { HARNESSES } from "../harness/registry.ts";
-import { closeApproval, openApproval, pendingApprovals } from "../identity/approvals.ts";
-import { record } from "../identity/events.ts";
-import { trackedResume } from "../identity/intent.ts";
-import { advance, markRunning, recordStop, reserve, rollBack } from "../identity/lifecycle.ts";
-import { otherAgents } from "../identity/liveness.ts";
-import { type Instance, refuse } from "../identity/model.ts";
-import { agentEnvironment } from "../identity/supervise.ts";
-import type { Shell } from "../identity/target.ts";
+import { partOf } from "../harness/registry.ts";
+import { agentEnvironment } from "../live/supervise.ts";
 import { ownIdentity } from "../system/process.ts";
-import { messageOf } from "../system/refusal.ts";
+import { messageOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { planOf, withNotice } from "../turn/plan.ts";
 import type { RunRequest } from "../turn/request.ts";
@@ -46,7 +47,7 @@ export class Ask {
       );
     }
     const { prompt } = question;
-    const script = (await HARNESSES[harness].headless()).verified({
+    const script = (await partOf(harness, "headless")).verified({
       saved,
       prompt,
       place,
@@ -60,7 +61,10 @@ export class Ask {
 
   start(): Turn {
     const { instance } = this;
-    advance(this.#store, instance, { state: "spawning" });
+    advance(this.#store, instance, {
+      state: "spawning",
+      activity: { state: "working", since: Date.now() },
+    });
     const turn = new Turn(this.#plan, {
       owner: instance.processId,
       others: () => otherAgents(this.#store, instance.processId),
@@ -89,6 +93,13 @@ export class Ask {
         event.requestId,
         event.reason === "channel-failed" ? "unknown" : "rejected",
       );
+    }
+    if (event.kind.startsWith("approval-")) {
+      const [open] = pendingApprovals(this.#store, this.instance.processId);
+      const activity = open
+        ? { state: "waiting" as const, waitingFor: open.request.category }
+        : { state: "working" as const };
+      applyChange(this.#store, this.instance.processId, { activity });
     }
     if (event.kind === "done") this.#cause = event.cause;
   }

@@ -1,8 +1,8 @@
 /** What every entry shares: dispatch, `--help`, `--version`, and errors without stack traces. */
 import { Args, type Command, type Program, UsageError } from "../system/args.ts";
 import { load } from "../system/lazy.ts";
-import { print, tell } from "../system/output.ts";
-import { messageOf, Refusal } from "../system/refusal.ts";
+import { draw, print, tell } from "../system/output.ts";
+import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
 import { VERSION } from "../system/version.ts";
 
 /** Returns the exit code, or nothing for 0. `raw` is everything after the command's name. */
@@ -15,8 +15,10 @@ export interface Entry {
   implied?: string;
   /** Sees arguments that name no command, and returns true if they are no error. */
   excuse?(argv: string[]): Promise<boolean>;
-  /** Reports an error and returns the exit code. Usage errors exit 2 without it. */
-  report?(error: unknown): number;
+  /** The exit code for an error other than one of usage; 1 by default. */
+  exitCode?(error: unknown): number;
+  /** It writes a refusal's JSON to stderr, and also whenever that is no terminal. */
+  refusesOnStderr?: true;
 }
 
 /** A handler that is loaded only if its command is the one that runs. */
@@ -51,20 +53,30 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
   return await handlers[command.name](args, raw) ?? 0;
 }
 
+/** Tells a person, a program or both why the command did not go on. */
+function report({ program, refusesOnStderr }: Entry, error: unknown): void {
+  const { name, commands } = program;
+  const command = commands.find((known) => known.name === Deno.args[0]);
+  const own = Deno.args.includes("--") ? Deno.args.slice(0, Deno.args.indexOf("--")) : Deno.args;
+  const wantsJson = own.includes("--json");
+  const help = `See \`${name}${command ? ` ${command.name}` : ""} --help\`.`;
+  const message = error instanceof UsageError ? `${error.message} ${help}` : messageOf(error);
+  const json = JSON.stringify({ error: reasonOf(error), message, details: {} });
+  if (refusesOnStderr && (wantsJson || !Deno.stderr.isTerminal())) return draw(json + "\n");
+  const hasCode = error instanceof Refusal && !(error instanceof UsageError);
+  tell(`${name}: ${message}${hasCode ? ` [${error.reason}]` : ""}`);
+  if (wantsJson && error instanceof Refusal) print(json);
+}
+
 export async function main(entry: Entry): Promise<never> {
-  const { name, commands } = entry.program;
   const fail = (error: unknown): never => {
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(1);
-    if (error instanceof UsageError) {
-      const command = commands.some((known) => known.name === Deno.args[0])
-        ? ` ${Deno.args[0]}`
-        : "";
-      tell(`${name}: ${error.message} See \`${name}${command} --help\`.`);
-      Deno.exit(2);
+    try {
+      report(entry, error);
+    } finally {
+      // Also when stdout has been closed.
+      Deno.exit(error instanceof UsageError ? 2 : entry.exitCode?.(error) ?? 1);
     }
-    if (entry.report) Deno.exit(entry.report(error));
-    tell(`${name}: ${messageOf(error)}${error instanceof Refusal ? ` [${error.reason}]` : ""}`);
-    Deno.exit(1);
   };
   addEventListener("unhandledrejection", (event) => fail(event.reason));
   addEventListener("error", (event) => fail(event.error));

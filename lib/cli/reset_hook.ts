@@ -1,12 +1,12 @@
 /** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
 import type * as Gate from "../reset/gate.ts";
-import { observeSession } from "../reset/observer.ts";
-import { reasonOf, refuse } from "../reset/reasons.ts";
+import { titlesWith } from "../harness/registry.ts";
+import { reportToPane } from "../hooks/receive.ts";
 import { parseObject } from "../system/json.ts";
 import { load } from "../system/lazy.ts";
 import { readAll } from "../system/lines.ts";
 import { print } from "../system/output.ts";
-import { Refusal } from "../system/refusal.ts";
+import { reasonOf, Refusal, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 import { orTimeout } from "../system/wait.ts";
@@ -18,7 +18,7 @@ const ANSWER_MS = 35_000;
 
 const HELP = `Usage: reset-hook < PAYLOAD
 
-The gate that Claude Code, Codex and Grok run on each prompt. An ordinary prompt gets no output.
+The gate that ${titlesWith("hooks")} runs on each prompt. An ordinary prompt gets no output.
 A reset's continuation is admitted only if Baton's records prove it, and is blocked otherwise.
 \`foreman hooks add\` installs it.
 
@@ -35,7 +35,7 @@ const ADMITTED = JSON.stringify({
   },
 });
 
-/** Codex ignores a block that has any other key. */
+/** A harness may ignore a block that has any other key. */
 function blocked(error: unknown): string {
   const cause = error instanceof Refusal
     ? error.message
@@ -51,7 +51,7 @@ async function answer(byPlugin: boolean): Promise<string | undefined> {
   const env = Deno.env.toObject();
   const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "");
   if (payload?.hook_event_name === "SessionStart") {
-    return await observeSession(payload, env).then(() => undefined, () => undefined);
+    return await reportToPane(payload, env).then(() => undefined, () => undefined);
   }
   const judge = await load<typeof Gate.judge>(import.meta.resolve("../reset/gate.ts"), "judge");
   const ruling = await orTimeout(judge(payload, env, byPlugin), ANSWER_MS);

@@ -3,7 +3,7 @@ import { install, uninstall } from "../install/install.ts";
 import type { Args, Command } from "../system/args.ts";
 import { homeOf } from "../system/environment.ts";
 import { print } from "../system/output.ts";
-import { resolve } from "../system/paths.ts";
+import { expandPath } from "../system/paths.ts";
 import { sourceRoot } from "../system/self.ts";
 import { bashCompletion, fishCompletion, zshCompletion } from "./completions.ts";
 import { FOREMAN } from "./foreman/program.ts";
@@ -22,7 +22,7 @@ function command(name: string, summary: string, flags: Command["flags"]): Comman
 function folder(args: Args, flag: string, otherwise: () => string): string {
   args.expect(0);
   const env = Deno.env.toObject();
-  return resolve(env.INIT_CWD ?? Deno.cwd(), args.get(flag) ?? otherwise(), env.HOME);
+  return expandPath(env.INIT_CWD ?? Deno.cwd(), args.get(flag) ?? otherwise(), env.HOME);
 }
 
 const rootOf = (args: Args): string =>

@@ -1,37 +1,22 @@
 /** `hcn doctor`: what is installed, and for each problem the command that mends it. It changes nothing. */
-import { HARNESSES, isHarness, TESTED_VERSIONS } from "../harness/registry.ts";
-import { isRuntime } from "../harness/runtime.ts";
+import type { Harness } from "../harness/harness.ts";
+import { HARNESSES, partOf, supports } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { versionOf } from "../harness/version.ts";
-import { hookStatus } from "../reset/hook_check.ts";
+import { findOriginalHooks } from "../hooks/original.ts";
+import { hookStatus } from "../hooks/status.ts";
 import { which } from "../system/executable.ts";
 import { ifPresent } from "../system/files.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf, Refusal } from "../system/refusal.ts";
-import { WIDE } from "../system/source_file.ts";
 import { SCHEMA_VERSION, stateFolder, Store } from "../system/store.ts";
 import { shellWords } from "../system/text.ts";
 import { utility } from "../system/utility.ts";
 import { inheritedPane } from "../terminal/open.ts";
-import { findOriginalHooks } from "./original_hooks.ts";
-
-/** A `note` is about something optional. Only a `problem` stops what the user has set up. */
-export interface Check {
-  subject: string;
-  status: "ok" | "note" | "problem";
-  detail: string;
-  remedy?: string;
-}
+import type { Check } from "./check.ts";
+import { silentAgents } from "./silence.ts";
 
 type Finding = Omit<Check, "subject">;
-type Name = keyof typeof TESTED_VERSIONS;
-
-const PACKAGES: Record<Name, string> = {
-  codex: "@openai/codex",
-  claude: "@anthropic-ai/claude-code",
-  pi: "@earendil-works/pi-coding-agent",
-  grok: "@xai-official/grok",
-};
 
 async function check(
   subject: string,
@@ -46,9 +31,12 @@ async function check(
   }
 }
 
-async function harnessChecks(name: Name, place: Place): Promise<Check[]> {
+async function harnessChecks(
+  { name, npmPackage, testedVersion: tested }: Harness,
+  place: Place,
+): Promise<Check[]> {
   const path = which(name, place.env, place.cwd);
-  const tested = TESTED_VERSIONS[name];
+
   const checks = [check(name, async () => {
     if (!path) return { status: "note", detail: "not on PATH" };
     const version = await versionOf(path, place.env, place.cwd);
@@ -56,22 +44,25 @@ async function harnessChecks(name: Name, place: Place): Promise<Check[]> {
     return version === tested
       ? { status: "ok", detail: `${version} at ${path}` }
       : { status: "note", detail: `${version} at ${path}; Baton is tested with ${tested}` };
-  }, `npm install -g ${PACKAGES[name]}@${tested}`)];
-  if (path && isHarness(name)) {
-    const store = await HARNESSES[name].sessions();
+  }, `npm install -g ${npmPackage}@${tested}`)];
+  if (path && supports(name, "sessions")) {
+    const store = await partOf(name, "sessions");
     checks.push(check(`${name} store`, () => {
-      const { length } = store.list({ ...place, everywhere: true }, WIDE.entries);
+      const { length } = store.list({ ...place, everywhere: true });
       return {
         status: "ok",
         detail: `${length} session${length === 1 ? "" : "s"} in ${store.root(place)}`,
       };
     }, shellWords(["chmod", "-R", "u+rX", store.root(place)])));
   }
-  if (path && isRuntime(name)) {
+  if (path && supports(name, "hooks")) {
     checks.push(check(`${name} hook`, async () => {
       const { installed, problem } = await hookStatus(name, place);
       if (problem === null) {
-        return { status: "ok", detail: name === "codex" ? "installed and trusted" : "installed" };
+        return {
+          status: "ok",
+          detail: (await partOf(name, "hooks")).trust ? "installed and trusted" : "installed",
+        };
       }
       return installed
         ? { status: "problem", detail: problem }
@@ -132,10 +123,11 @@ function originalHooks(place: Place): Finding {
 
 export async function examine(place: Place): Promise<Check[]> {
   const harnesses = await Promise.all(
-    (Object.keys(PACKAGES) as Name[]).map((name) => harnessChecks(name, place)),
+    HARNESSES.map((harness) => harnessChecks(harness, place)),
   );
   return [
     ...harnesses.flat(),
+    ...await silentAgents(place),
     await check("original hcom", () => originalHooks(place), "foreman hooks remove original-hcom"),
     await check(
       "terminal",

@@ -1,5 +1,5 @@
 /** How much a run may do, in words that every harness understands. */
-import { Refusal } from "../system/refusal.ts";
+import { type Refusal, refuse } from "../system/refusal.ts";
 import type { PlanReason } from "./events.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
@@ -22,7 +22,7 @@ export interface Limits<Saved extends SavedSession = SavedSession> {
 
 /** The refusal for a session whose permissions neither contain, nor lie within, those of `rival`. */
 export function noCommonAccess(rival: string): Refusal<PlanReason> {
-  return new Refusal(
+  return refuse(
     "invalid-option-value",
     `The session and ${rival} each allow something that the other forbids. Say what is wanted ` +
       "with --access read or --access write, or restore the session's with --saved-settings.",

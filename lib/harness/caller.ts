@@ -1,20 +1,12 @@
 /** Which harness, and which of its sessions, a command is running under. */
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
-import { lineage, type ProcessInfo } from "../system/process.ts";
-
-/** What each harness tells its commands about their session. */
-const SESSION_VARIABLES = {
-  claude: "CLAUDE_CODE_SESSION_ID",
-  codex: "CODEX_THREAD_ID",
-  pi: "PI_SESSION_ID",
-  grok: "GROK_SESSION_ID",
-} as const;
-
-export type Tool = keyof typeof SESSION_VARIABLES;
+import { commandLine, lineage, type ProcessInfo } from "../system/process.ts";
+import { HARNESSES, type HarnessName, harnessNamed } from "./registry.ts";
 
 export interface Caller {
-  tool: Tool | "shell";
+  /** A harness's name, or `shell`. */
+  tool: HarnessName;
   sessionId: string | undefined;
   /** The harness's process or, without one, the parent. */
   process: ProcessInfo;
@@ -22,30 +14,39 @@ export interface Caller {
   ancestors: ProcessInfo[];
 }
 
-/** Variables that would make a new agent pass for the one that launched it. */
+/** Removes the variables that would make a new agent pass for the one that launched it. */
 export const INHERITED_SESSION: Env = Object.fromEntries(
-  [...Object.values(SESSION_VARIABLES), "CLAUDECODE", "CLAUDE_PID", "PI_SESSION_FILE"].map((
-    name,
-  ) => [name, ""]),
+  HARNESSES.flatMap((
+    { variables: { session, pid, others = [] } },
+  ) => [session, pid ?? session, ...others])
+    .map((name) => [name, ""]),
 );
 
-export function toolOf({ name }: Pick<ProcessInfo, "name">): Tool | undefined {
-  return /^(claude|codex|pi|grok)(\.exe|-\d.*)?$/.exec(name)?.[1] as Tool | undefined;
+/** The harness that a process is, by its name. */
+export function toolOf({ name }: Pick<ProcessInfo, "name">): HarnessName | undefined {
+  return HARNESSES.find(({ isProcess }) => isProcess(name))?.name;
+}
+
+/** Whether a process is a harness's server, which holds sessions for others. */
+export function isServer(process: ProcessInfo): boolean {
+  return harnessNamed(toolOf(process))?.isServer?.(commandLine(process.pid)) ?? false;
 }
 
 /** A nested harness inherits its parent's variables, so the nearest harness process decides. */
 export function findCaller(env: Env): Caller {
   const ancestors = lineage(Deno.ppid);
-  const nearest = ancestors.find((info) => toolOf(info) || String(info.pid) === env.CLAUDE_PID);
-  const tools = Object.keys(SESSION_VARIABLES) as Tool[];
-  const tool = nearest
-    ? toolOf(nearest) ?? "claude"
-    : tools.find((name) => env[SESSION_VARIABLES[name]]);
-  const sessionId = tool && env[SESSION_VARIABLES[tool]];
+  const harnessOf = (info: ProcessInfo): HarnessName | undefined =>
+    toolOf(info) ??
+      HARNESSES.find(({ variables: { pid } }) => pid && env[pid] === String(info.pid))?.name;
+  const nearest = ancestors.find(harnessOf);
+  const harness = nearest
+    ? harnessNamed(harnessOf(nearest))
+    : HARNESSES.find(({ variables }) => env[variables.session]);
+  const sessionId = harness && env[harness.variables.session];
   const process = nearest ?? ancestors[0];
   if (!process) throw new Error("the parent of this command cannot be identified");
   return {
-    tool: tool ?? "shell",
+    tool: harness?.name ?? "shell",
     sessionId: isSessionId(sessionId) ? sessionId : undefined,
     process,
     ancestors,

@@ -5,7 +5,7 @@ import type { Access, Limits } from "./access.ts";
 import type { ApprovalRequest, Choice, EvidenceReason, FailureClass, TurnEvent } from "./events.ts";
 import type { NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
-import type { Place, SessionFile } from "./session.ts";
+import type { Place, SessionRef } from "./session.ts";
 
 /** A choice with the native message that makes it. Hosts never see or write that message. */
 export interface NativeChoice extends Choice {
@@ -71,7 +71,7 @@ export interface Script {
 export interface OrdinaryRun<Saved> {
   place: Place;
   prompt: string;
-  resume?: SessionFile;
+  resume?: SessionRef;
   /** Its settings, if they can be read. */
   saved?: Saved;
   /** `native` leaves the permissions to `passthrough`. With none, those of `saved` hold. */
@@ -95,9 +95,7 @@ export interface VerifiedRun<Saved> {
 export interface Headless<Saved extends SavedSession = SavedSession> {
   /** The efforts that it has, where it would only warn about any other. */
   efforts?: readonly string[];
-  takesProvider: boolean;
-  /** It has a sandbox of its own, so it takes `--sandbox` and the access `full`. */
-  takesSandbox: boolean;
+
   limits: Limits<Saved>;
   ordinary(run: OrdinaryRun<Saved>): Script;
   /** A run in which the harness confirms the saved settings before it is given the prompt. */

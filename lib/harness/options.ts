@@ -1,5 +1,5 @@
 /** Tells a harness's options from its first prompt, since a resume replays only the options. */
-import { Refusal } from "../system/refusal.ts";
+import { refuse } from "../system/refusal.ts";
 
 /** A flag followed by its values. */
 export type NativeOption = [name: string, ...values: string[]];
@@ -25,7 +25,7 @@ export function splitArguments(
   grammar: Grammar,
   args: readonly string[],
 ): { options: NativeOption[]; prompt?: string } {
-  const refuse = (message: string): Error => new Refusal("invalid-request", message);
+  const invalid = (message: string): Error => refuse("invalid-request", message);
   const options: NativeOption[] = [];
   const words: string[] = [];
   const left = [...args];
@@ -46,16 +46,16 @@ export function splitArguments(
     if (arg === "--") words.push(...left.splice(0));
     else if (!arg.startsWith("-")) words.push(arg);
     else if (name === undefined) {
-      throw refuse(
+      throw invalid(
         "An argument starts with a hyphen but is no flag. Put a prompt after --, and a space between a flag and its value.",
       );
     } else if (listed(grammar.reserved, name)) {
-      throw refuse(
+      throw invalid(
         `${name} is for hcom to choose. Use --dir, \`hcom resume\`, \`hcom fork\` or \`hcom ask\`.`,
       );
     } else if (listed(grammar.one, name) || listed(grammar.many, name)) {
       const value = joined ?? left.shift();
-      if (value === undefined) throw refuse(`${name} needs a value.`);
+      if (value === undefined) throw invalid(`${name} needs a value.`);
       const option: NativeOption = [name, value];
       while (joined === undefined && listed(grammar.many, name) && nextIsWord()) {
         option.push(...left.splice(0, 1));
@@ -64,12 +64,12 @@ export function splitArguments(
     } else if (joined === undefined && !listed(grammar.switches, name) && nextIsWord()) {
       // What follows one hyphen and a letter may be a value.
       const shown = name.startsWith("--") ? name : name.slice(0, 2);
-      throw refuse(
+      throw invalid(
         `hcom cannot tell whether the word after ${shown} is its value or a prompt. Write ${shown}=VALUE, or put the prompt after --.`,
       );
     } else options.push([arg]);
   }
-  if (words.length > 1) throw refuse("There is more than one prompt. Quote text that has spaces.");
+  if (words.length > 1) throw invalid("There is more than one prompt. Quote text that has spaces.");
   return { options, prompt: words[0] };
 }
 

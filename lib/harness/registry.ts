@@ -1,58 +1,60 @@
-/** Every harness, and what it can do. A part is loaded only by the command that uses it. */
-import { load } from "../system/lazy.ts";
-import type { Headless } from "./dialect.ts";
-import type { Routing } from "./endpoint.ts";
-import type { SessionStore } from "./session.ts";
-import type { Tui } from "./tui.ts";
+/** Every harness. Commands, help, completions and `hcn doctor` all derive from this list. */
+import { refuse } from "../system/refusal.ts";
+import type { Daemon } from "../system/shared.ts";
+import { claude } from "./claude/mod.ts";
+import { codex } from "./codex/mod.ts";
+import { grok } from "./grok/mod.ts";
+import type { Ability, Harness, Parts } from "./harness.ts";
+import { pi } from "./pi/mod.ts";
+import type { Harmless } from "./redact.ts";
 
-/** The harnesses whose sessions Baton reads, runs and resumes. */
-export type HarnessName = "codex" | "claude" | "pi";
+export const HARNESSES: readonly Harness[] = [codex, claude, pi, grok];
 
-/** Each part is the export of that name, in the file of that name, in the harness's folder. */
-interface Harness {
-  sessions(): Promise<SessionStore>;
-  headless(): Promise<Headless>;
-  tui(): Promise<Tui>;
-  routing(): Promise<Routing>;
+/** The name of a harness, as `hcn --help` lists it. */
+export type HarnessName = string;
+
+/** The daemons that any agent may happen to start, and that serve others too. */
+export const DAEMONS: readonly Daemon[] = HARNESSES.flatMap(({ daemon }) => daemon ?? []);
+
+/** Further names that callers of the original hcn send. They are unsupported, not misspelt. */
+const OTHER_NAMES: readonly unknown[] = ["muse", "cursor", "antigravity", "popeye", "opencode"];
+
+export function harnessNamed(name: unknown): Harness | undefined {
+  return HARNESSES.find((harness) => harness.name === name);
 }
 
-function inFolder(name: HarnessName): Harness {
-  const part = <Part>(file: keyof Harness): Promise<Part> =>
-    load(import.meta.resolve(`./${name}/${file}.ts`), file);
-  return {
-    sessions: () => part("sessions"),
-    headless: () => part("headless"),
-    tui: () => part("tui"),
-    routing: () => part("routing"),
-  };
+/** Whether any hcn knows a harness of this name. */
+export function isKnownName(name: unknown): boolean {
+  return harnessNamed(name) !== undefined || OTHER_NAMES.includes(name);
 }
 
-export const HARNESSES: Record<HarnessName, Harness> = {
-  codex: inFolder("codex"),
-  claude: inFolder("claude"),
-  pi: inFolder("pi"),
-};
-
-export const HARNESS_NAMES = Object.keys(HARNESSES) as HarnessName[];
-
-export function isHarness(name: unknown): name is HarnessName {
-  return HARNESS_NAMES.includes(name as HarnessName);
+/** Whether the harness of this name has a part or an ability. */
+export function supports(name: unknown, what: keyof Parts | Ability): boolean {
+  const harness = harnessNamed(name);
+  return harness !== undefined && (what in harness || harness.abilities.includes(what as Ability));
 }
 
-/** Names that hcn's callers may send. They are refused as unsupported, not as misspelt. */
-export const OTHER_HARNESSES: readonly string[] = [
-  "grok",
-  "muse",
-  "cursor",
-  "antigravity",
-  "popeye",
-  "opencode",
-];
+export function namesWith(what: keyof Parts | Ability): HarnessName[] {
+  return HARNESSES.map(({ name }) => name).filter((name) => supports(name, what));
+}
 
-/** The releases that the test suite runs. */
-export const TESTED_VERSIONS: Record<HarnessName | "grok", string> = {
-  codex: "0.177.4",
-  claude: "2.1.358",
-  pi: "1.11.0",
-  grok: "1.0.41",
-};
+/** For a sentence, as in "A, B or C". */
+export function titlesWith(what: keyof Parts | Ability): string {
+  const titles = HARNESSES.filter(({ name }) => supports(name, what)).map(({ title }) => title);
+  return [titles.slice(0, -1).join(", "), titles.at(-1)].filter(Boolean).join(" or ");
+}
+
+/** Loads one part of a harness, or refuses if it has none. */
+export function partOf<Name extends keyof Parts>(
+  name: HarnessName,
+  part: Name,
+): Promise<Parts[Name]> {
+  const load = harnessNamed(name)?.[part] as (() => Promise<Parts[Name]>) | undefined;
+  return load?.() ??
+    Promise.reject(refuse("unsupported-harness", `Name a harness: ${namesWith(part).join(", ")}.`));
+}
+
+/** What may be shown of a harness's command line. Of an unknown one's, nothing. */
+export function harmlessOf(name: HarnessName): Harmless {
+  return harnessNamed(name)?.harmless ?? { words: "", flags: "" };
+}

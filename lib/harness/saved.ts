@@ -1,6 +1,7 @@
 /** A saved session as a value, and the reasons why there may be none. */
 import type { JsonObject } from "../system/json.ts";
-import { Refusal } from "../system/refusal.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
+import type { SessionRef } from "./session.ts";
 
 /** Why a session's settings are unavailable. */
 export type SettingsReason =
@@ -33,9 +34,7 @@ export type Permissions =
   }
   | { status: "unavailable"; reason: PermissionsReason };
 
-export interface SavedSession {
-  id: string;
-  path: string;
+export interface SavedSession extends SessionRef {
   cwd: string;
   /** Null until a turn has recorded one. */
   model: string | null;
@@ -52,23 +51,11 @@ export interface SavedSession {
   doubt?: string;
 }
 
-/** What a harness told its launcher while it ran. */
-export interface Reported {
-  /** When it last did. */
-  at: number;
-  /** Claude's permission mode. */
-  mode?: string;
-}
-
 /** Takes a file's records in order, and then says what they add up to. */
 export interface Fold<Saved> {
   add(record: JsonObject): void;
   /** Undefined if that takes a second read, from the end. */
   result(): Saved | undefined;
-}
-
-export function unavailable(reason: SettingsReason, detail: string): Refusal<SettingsReason> {
-  return new Refusal(reason, detail);
 }
 
 /** The store has no such session, as opposed to one that cannot be used. */
@@ -82,7 +69,7 @@ export class NoSuchSession extends Refusal<SettingsReason> {
 }
 
 export function ambiguous(id: string, paths: readonly string[]): Refusal<SettingsReason> {
-  return unavailable(
+  return refuse(
     "session-unavailable",
     `Session ${id} has several files and none is provably the live one: ${paths.join(", ")}. ` +
       "Move the copies out of the store.",
@@ -90,7 +77,7 @@ export function ambiguous(id: string, paths: readonly string[]): Refusal<Setting
 }
 
 export function wrongHeader(path: string, id: string): Refusal<SettingsReason> {
-  return unavailable(
+  return refuse(
     "session-unavailable",
     `${path} does not hold session ${id} alone: a header is missing or names another session. ` +
       "Restore the file as its harness wrote it.",
@@ -99,7 +86,7 @@ export function wrongHeader(path: string, id: string): Refusal<SettingsReason> {
 
 /** `problem` completes the sentence "In FILE, ...". */
 export function badSettings(path: string, problem: string): Refusal<SettingsReason> {
-  return unavailable(
+  return refuse(
     "settings-unavailable",
     `In ${path}, ${problem}. Run one turn in the harness itself, with the settings you want.`,
   );

@@ -3,16 +3,20 @@
 export interface BoxShape {
   /** Matches the box's first row up to and including its prompt mark. */
   prompt: RegExp;
-  /** Matches the rows just above and below the box. */
+  /** Matches the rules above and below the box. A box without them is a shaded band. */
   border: RegExp;
   /** Matches a row of a dialog that leaves the box in view, and takes its keys. */
   overlay?: RegExp;
+  /** Matches what the harness draws inside an empty box. */
+  ornament?: RegExp;
 }
 
 interface Row {
   text: string;
   /** The same, with a space for each character of a placeholder or suggestion. */
   typed: string;
+  /** Whether it has a background colour. */
+  shaded: boolean;
 }
 
 // deno-lint-ignore no-control-regex
@@ -20,19 +24,20 @@ const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|([^])/g;
 
 /** Dim and italic text is the harness's own. Styles carry on from row to row. */
 function rowsOf(screen: string): Row[] {
-  const rows: Row[] = [{ text: "", typed: "" }];
+  const rows: Row[] = [{ text: "", typed: "", shaded: false }];
+  let background = false;
   const on = new Set<string>();
   let cursorBefore = false;
   for (const [, codes, character] of screen.matchAll(TOKEN)) {
     const row = rows[rows.length - 1];
     // The numbers of a colour are not styles.
-    for (
-      const code of codes?.replace(/\b[345]8;(5;\d+|2;\d+;\d+;\d+)/g, "colour").split(";") ?? []
-    ) {
+    for (const code of codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? []) {
+      if (/^(0?|4\d|10[0-7])$/.test(code)) background = !/^(0?|49)$/.test(code);
       if (code === "" || code === "0") on.clear();
       else on.delete({ 22: "2", 23: "3", 27: "7" }[code] ?? "") || on.add(code);
     }
-    if (character === "\n") rows.push({ text: "", typed: "" });
+    if (character !== undefined) row.shaded ||= background;
+    if (character === "\n") rows.push({ text: "", typed: "", shaded: false });
     else if (character !== undefined && character !== "\r") {
       const faint = on.has("2") || on.has("3");
       // A drawn cursor sits on a placeholder's first letter.
@@ -48,16 +53,23 @@ function rowsOf(screen: string): Row[] {
 /** What has been typed into the box; undefined if no box is on screen, as under a dialog. */
 export function inputBox(
   screen: string,
-  { prompt, border, overlay }: BoxShape,
+  { prompt, border, overlay, ornament }: BoxShape,
 ): string | undefined {
   const rows = rowsOf(screen);
-  const first = rows.findLastIndex(({ text }, at) =>
-    prompt.test(text) && border.test(rows[at - 1]?.text ?? "")
+  const isBlank = ({ text }: Row): boolean =>
+    (ornament ? text.replace(ornament, "") : text).trim() === "";
+  const first = rows.findLastIndex(({ text, shaded }, at) => {
+    const above = rows[at - 1];
+    return prompt.test(text) && above &&
+      (border.test(above.text) || (shaded && above.shaded && isBlank(above)));
+  });
+  const isRuled = border.test(rows[first - 1]?.text ?? "");
+  const end = rows.findIndex(({ text, shaded }, at) =>
+    at > first && (isRuled ? border.test(text) : !shaded)
   );
-  const end = rows.findIndex(({ text }, at) => at > first && border.test(text));
   if (first < 0 || end < 0 || rows.some(({ text }) => overlay?.test(text))) return undefined;
   const mark = prompt.exec(rows[first].text)?.[0].length ?? 0;
   return rows.slice(first, end).map(({ typed }, at) =>
     typed.slice(at === 0 ? mark : 0).replace(/^\s*│|│\s*$/g, "")
-  ).join("\n").trim();
+  ).join("\n").replace(ornament ?? "", "").trim();
 }

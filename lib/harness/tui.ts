@@ -1,17 +1,18 @@
 /** How a harness's terminal UI is started. */
 import type { Env } from "../system/environment.ts";
-import { Refusal } from "../system/refusal.ts";
 import type { Unwrap } from "./dialect.ts";
 import type { Grammar, NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
 
-/** Asks the harness to say which session it has open, for this launch only. */
+/** Asks the harness to report what changes, for this launch only. */
 export interface Tracking {
   /** A private folder for this launch. */
   folder: string;
-  /** A command that takes `{session_id, transcript_path}` on stdin. */
-  report: string[];
+  /** Where a module inside the harness writes a whole {@link Change} each time. */
+  reportFile: string;
+  /** For a harness with command hooks: takes a hook's payload on stdin, and writes that file. */
+  receiver: string[];
 }
 
 export interface TuiStart<Saved> {
@@ -24,6 +25,13 @@ export interface TuiStart<Saved> {
   tracking?: Tracking;
 }
 
+export interface ServerCommand {
+  args: string[];
+  socket: string;
+  /** The values among `args` that its errors must not show. */
+  hidden: string[];
+}
+
 export interface TuiCommand {
   args: string[];
   /** Changes to the environment; an empty value removes a variable. */
@@ -31,28 +39,14 @@ export interface TuiCommand {
   /** Files to write first, by path. */
   files?: Record<string, string>;
   /** A server of the same program, which must listen before the UI starts. */
-  server?: { args: string[]; socket: string };
+  server?: ServerCommand;
 }
 
 export interface Tui<Saved extends SavedSession = SavedSession> {
-  /** Its name for `hcn interactive --interface`. */
-  interface: string;
   grammar: Grammar;
   unwrap?: Unwrap;
   /** The launch options that keep the limits of a session that nobody saw being launched. */
   optionsOf?(saved: Saved): NativeOption[];
 
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;
-}
-
-export function badLaunch(message: string): Refusal<"invalid-request"> {
-  return new Refusal("invalid-request", message);
-}
-
-/** One entry of an event's list in `hooks.json`. */
-export function hookGroup(
-  command: string,
-  timeout: number,
-): { hooks: { type: "command"; command: string; timeout: number }[] } {
-  return { hooks: [{ type: "command", command, timeout }] };
 }

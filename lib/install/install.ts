@@ -1,7 +1,7 @@
 /** Installs Baton below a root, with its own Deno and sources, so that it needs nothing else. */
+import { dirname } from "node:path";
 import { exists, ifPresent, remove, replaceFile } from "../system/files.ts";
-import { dirname } from "../system/paths.ts";
-import { Refusal } from "../system/refusal.ts";
+import { refuse } from "../system/refusal.ts";
 import { COMMANDS, entryCommand, LIBRARY } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";
 import { hookAdapter, launcher, MARK } from "./scripts.ts";
@@ -23,6 +23,8 @@ function replaceLibrary(library: string, adapter: string): void {
   try {
     copySources(SOURCES, draft);
     Deno.copyFileSync(Deno.execPath(), `${draft}/deno`);
+    // One plugin serves every harness that takes one. This is the path that people give to theirs.
+    Deno.renameSync(`${draft}/lib/harness/plugin`, `${draft}/cmd/plugin`);
     Deno.writeTextFileSync(`${draft}/cmd/plugin/reset-hook`, adapter, { mode: 0o755 });
     Deno.writeTextFileSync(`${draft}/${STAMP}`, `${MARK}\n`);
     ifPresent(() => Deno.renameSync(library, old));
@@ -52,7 +54,7 @@ export function install(chosenRoot: string, extras: Record<string, string>): str
   const foreign = [LIBRARY, ...files.map(([path]) => path)].map((path) => `${root}/${path}`)
     .find((path) => ifPresent(() => Deno.lstatSync(path)) && !isOurs(path));
   if (foreign) {
-    throw new Refusal(
+    throw refuse(
       "not-ours",
       `${foreign} is not Baton's, so nothing was installed. Move it, or choose another --root.`,
     );

@@ -1,11 +1,11 @@
 /** Runs a terminal UI in this terminal, so that keys and signals act as if it ran directly. */
+import { DAEMONS } from "../harness/registry.ts";
 import { Child, type Exit, type Invocation, type Tracked } from "../system/child.ts";
 import { draw } from "../system/output.ts";
-import { messageOf } from "../system/refusal.ts";
+import { messageOf, refuse } from "../system/refusal.ts";
 import { onSignals } from "../system/signals.ts";
 import { utility } from "../system/utility.ts";
 import { ownerOf } from "./owner.ts";
-import { refuse } from "./prepare.ts";
 import type { Owner } from "./records.ts";
 
 /** Leaves the alternate screen, shows the cursor, and ends mouse, focus, paste and key reporting. */
@@ -16,13 +16,19 @@ const RESET_MODES =
 export class Foreground {
   #child: Child | undefined;
   #signalled = false;
+  #hungUp = false;
   #onTerminal = Deno.stdin.isTerminal();
   // The UI shares our process group, so Ctrl-C, Ctrl-\, Ctrl-Z and resizes reach it unaided.
   #signals = onSignals(["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"], (name) => {
     if (!this.#child) this.#signalled = true;
-    else if (name === "SIGHUP") this.#child.signal(name);
+    else if (name === "SIGHUP") this.#hangUp();
     else if (name === "SIGTERM" || !this.#onTerminal) this.#stop();
   });
+
+  /** Whether the UI was told to end, and so did not end because a person quit it. */
+  get wasSignalled(): boolean {
+    return this.#signalled || this.#hungUp;
+  }
 
   /**
    * Throws `spawn-rejected` only if no process was created. `agent` is the program that
@@ -64,13 +70,18 @@ export class Foreground {
       throw refuse("spawn-rejected", "A signal came before the launch. Nothing was started.");
     }
     try {
-      return this.#child = new Child(invocation, "inherit", tracked);
+      return this.#child = new Child(invocation, "inherit", { ...tracked, daemons: DAEMONS });
     } catch (error) {
       throw refuse(
         "spawn-rejected",
         `The system refused to start the harness: ${messageOf(error)}`,
       );
     }
+  }
+
+  #hangUp(): void {
+    this.#hungUp = true;
+    this.#child?.signal("SIGHUP");
   }
 
   #stop(): Promise<unknown> | undefined {

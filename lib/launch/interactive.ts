@@ -1,5 +1,5 @@
 /** `hcn interactive`: a strict resume in this terminal, with evidence on a control pipe. */
-import { HARNESS_NAMES, HARNESSES, isHarness, OTHER_HARNESSES } from "../harness/registry.ts";
+import { isKnownName, namesWith, supports } from "../harness/registry.ts";
 import { assertUnmoved } from "../settings/destination.ts";
 import { assertFolder, findSession, requestedFolder } from "../settings/read.ts";
 import { assertClosed } from "../settings/writer.ts";
@@ -8,10 +8,10 @@ import { isSessionId } from "../system/ids.ts";
 import { tell } from "../system/output.ts";
 import { listed, survivorsOf } from "../system/owned.ts";
 import { isFolderName } from "../system/paths.ts";
-import { Refusal } from "../system/refusal.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
 import { redirected, writeLine } from "./descriptor.ts";
 import { Foreground } from "./foreground.ts";
-import { checkStartupPrompt, type Launch, prepareLaunch, refuse } from "./prepare.ts";
+import { checkStartupPrompt, type Launch, prepareLaunch } from "./prepare.ts";
 import { controlLine, type ControlRecord, type LaunchReason } from "./records.ts";
 
 export interface ControlAddress {
@@ -44,8 +44,8 @@ const REASONS: Record<string, LaunchReason> = {
 async function preflight(
   { harness, interface: name, sessionId, cwd, env, prompt, acceptEndpoint }: ResumeRequest,
 ): Promise<Launch> {
-  if (!isHarness(harness) && !OTHER_HARNESSES.includes(harness)) {
-    throw refuse("invalid-request", `Name a harness: ${HARNESS_NAMES.join(", ")}.`);
+  if (!isKnownName(harness)) {
+    throw refuse("invalid-request", `Name a harness: ${namesWith("tui").join(", ")}.`);
   }
   if (!isSessionId(sessionId)) {
     throw refuse("invalid-request", "--resume takes a session id; `hcn sessions` lists them.");
@@ -54,8 +54,8 @@ async function preflight(
     throw refuse("invalid-request", "--cwd takes the absolute path of the session's folder.");
   }
   if (prompt !== undefined) checkStartupPrompt(prompt);
-  if (!isHarness(harness) || (await HARNESSES[harness].tui()).interface !== name) {
-    const pairs = HARNESS_NAMES.map((known) => `${known} with ${known}-cli`);
+  if (!supports(harness, "tui") || name !== `${harness}-cli`) {
+    const pairs = namesWith("tui").map((known) => `${known} with ${known}-cli`);
     throw refuse(
       "unsupported-interface",
       `The supported pairs of harness and --interface are ${pairs.join(", ")}.`,

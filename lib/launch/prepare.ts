@@ -1,30 +1,30 @@
 /** Everything that comes before a terminal UI is spawned. `hcn interactive` and `hcom` share it. */
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import type { WatchedRun } from "../harness/live.ts";
+import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
-import { badLaunch, type TuiCommand, type TuiStart } from "../harness/tui.ts";
+import type { TuiCommand, TuiStart } from "../harness/tui.ts";
 import type { Invocation } from "../system/child.ts";
 import { withChanges } from "../system/environment.ts";
 import { which } from "../system/executable.ts";
-import { Refusal } from "../system/refusal.ts";
+import { refuse } from "../system/refusal.ts";
 import { encode } from "../system/text.ts";
-import type { LaunchReason } from "./records.ts";
 
 export interface Launch extends Pick<TuiCommand, "files" | "server"> {
   invocation: Invocation;
+  harness: HarnessName;
+  /** What a watcher needs to know of how it was started. */
+  start: Pick<WatchedRun, "options" | "session" | "prompted">;
 }
 
 const MAX_STARTUP_BYTES = 8192;
-
-export function refuse(reason: LaunchReason, message: string): Refusal<LaunchReason> {
-  return new Refusal(reason, message);
-}
 
 /** Deno turns invalid UTF-8 in an argument into U+FFFD, so that character is the only trace of it. */
 export function checkStartupPrompt(prompt: string): void {
   if (
     prompt.trim() === "" || encode(prompt).length > MAX_STARTUP_BYTES || /[\0\ufffd]/.test(prompt)
   ) {
-    throw badLaunch(
+    throw refuse(
+      "invalid-request",
       `A startup prompt is 1 to ${MAX_STARTUP_BYTES} bytes of valid UTF-8, with no NUL or U+FFFD.`,
     );
   }
@@ -34,9 +34,9 @@ export async function prepareLaunch(
   harness: HarnessName,
   start: TuiStart<SavedSession>,
 ): Promise<Launch> {
-  const tui = await HARNESSES[harness].tui();
+  const tui = await partOf(harness, "tui");
   const { args, env: changes, files, server } = await tui.command(start);
-  const { env, cwd } = start.place;
+  const { place: { env, cwd }, options, saved, fork, prompt } = start;
   const found = which(harness, env, cwd);
   if (!found) {
     throw refuse(
@@ -49,5 +49,11 @@ export async function prepareLaunch(
     invocation: { program, args, cwd, env: withChanges(env, { ...added, ...changes }) },
     files,
     server,
+    harness,
+    start: {
+      options,
+      session: saved && !fork ? { id: saved.id, location: saved.location } : undefined,
+      prompted: !!prompt,
+    },
   };
 }

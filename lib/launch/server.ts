@@ -1,18 +1,19 @@
 /** A server that lives exactly as long as one terminal UI, even if its launcher is killed. */
-import { HARMLESS } from "../harness/allow_lists.ts";
-import { redact, withoutHidden } from "../harness/redact.ts";
+import { dirname } from "node:path";
+import { withoutHidden } from "../harness/redact.ts";
+import { DAEMONS } from "../harness/registry.ts";
+import type { ServerCommand } from "../harness/tui.ts";
 import { Child, type Invocation } from "../system/child.ts";
 import { exists } from "../system/files.ts";
 import { signal } from "../system/owned.ts";
-import { dirname } from "../system/paths.ts";
+import { refuse } from "../system/refusal.ts";
 import { utility } from "../system/utility.ts";
 import { orTimeout, until } from "../system/wait.ts";
 import { redirected } from "./descriptor.ts";
-import { refuse } from "./prepare.ts";
 
 /**
  * The keeper waits for the end of its stdin, which the launcher holds until the UI has started,
- * and then for the end of a FIFO, which the UI holds until it exits. Codex lets a running turn
+ * and then for the end of a FIFO, which the UI holds until it exits. A server may let a running turn
  * finish on the first SIGTERM, and stops on the second.
  */
 const KEEPER = `
@@ -36,8 +37,10 @@ const START_MS = 30_000;
 export class PrivateServer {
   readonly keeper: Child;
   #socket: string;
+  #hidden: string[];
 
-  constructor(ui: Invocation, { args, socket }: { args: string[]; socket: string }, owner: string) {
+  constructor(ui: Invocation, { args, socket, hidden }: ServerCommand, owner: string) {
+    this.#hidden = hidden;
     this.#socket = socket;
     const folder = dirname(socket);
     const made = utility("mkfifo", ["-m", "600", `${folder}/alive`]);
@@ -47,7 +50,7 @@ export class PrivateServer {
     this.keeper = new Child(
       { ...ui, program: "/bin/sh", args: ["-c", KEEPER, folder, ui.program, ...args] },
       "detached",
-      owner,
+      { owner, daemons: DAEMONS },
     );
   }
 
@@ -58,11 +61,11 @@ export class PrivateServer {
     // Not watched: Deno's watcher opens what it reports, and would hang on the FIFO.
     await until(settled, { within: START_MS, every: 10 });
     if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
-    // Codex quotes a bad option, which may hold a secret.
-    const { hidden } = redact(HARMLESS.codex, ui.args);
-    const log = withoutHidden(Deno.readTextFileSync(`${folder}/server.log`), hidden).trim().slice(
-      -2000,
-    );
+    // A server may quote a bad option, which may hold a secret.
+    const log = withoutHidden(Deno.readTextFileSync(`${folder}/server.log`), this.#hidden).trim()
+      .slice(
+        -2000,
+      );
     throw refuse("spawn-rejected", `The agent's private server did not start. ${log}`);
   }
 

@@ -1,57 +1,70 @@
 /** The deliverer: waits for the turn to end, clears the context, and pastes the continuation once. */
-import { RUNTIMES } from "../harness/runtimes.ts";
+import type { Ledger } from "../foreman/ledger.ts";
+import type { Reset } from "../foreman/model.ts";
+import { assertReady } from "../foreman/stow.ts";
+import { assertAtRest } from "../foreman/supervision.ts";
+import type { PaneDriver } from "../harness/pane.ts";
+import { partOf } from "../harness/registry.ts";
+import type { SessionServer } from "../harness/server.ts";
+import { GuardedInput, type Sight } from "../live/input.ts";
 import { sha256 } from "../system/digest.ts";
 import { which } from "../system/executable.ts";
 import { isAlive } from "../system/process.ts";
+import { reasonOf, refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";
 import { until } from "../system/wait.ts";
 import { openPane } from "../terminal/open.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { CodexHost } from "./codex_host.ts";
 import { envelopeLine, instructions } from "./envelope.ts";
-import { refreshed } from "./goal_transfer.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Reset } from "./model.ts";
-import { reasonOf, refuse } from "./reasons.ts";
+import { serverOf, transferOf } from "./goal.ts";
+import { assertPinned } from "./pins.ts";
 import { endedStatus } from "./standing.ts";
 import { claim } from "./startup.ts";
-import { assertReady } from "./stow.ts";
-import { assertAtRest } from "./supervision.ts";
-import { type Sight, Watch } from "./watch.ts";
 
 const LIMIT_MS = {
   turn: 1_800_000,
-  key: 10_000,
+  scheduler: 10_000,
   clear: 60_000,
   acceptance: 60_000,
-  rejection: 3000,
+
   start: 30_000,
 };
 
 class Delivery {
   #ledger: Ledger;
   #stow: string;
-  #host: CodexHost | undefined;
+  #server: SessionServer | undefined;
+  #driver: PaneDriver;
   #terminal: Terminal;
-  #watch: Watch;
+  #input: GuardedInput;
 
-  constructor(ledger: Ledger, stow: string, host: CodexHost | undefined) {
+  constructor(ledger: Ledger, stow: string, driver: PaneDriver, server: SessionServer | undefined) {
     this.#ledger = ledger;
     this.#stow = stow;
-    this.#host = host;
-    this.#terminal = openPane(this.#reset.origin.pane);
-    this.#watch = new Watch(this.#terminal, host, () => this.#reset);
+    this.#driver = driver;
+    this.#server = server;
+    const { origin, agent } = this.#reset;
+    this.#terminal = openPane(origin.pane);
+    this.#input = new GuardedInput({
+      terminal: this.#terminal,
+      driver,
+      session: { home: origin.home, pid: agent.pid, id: origin.session },
+      server,
+      verify: (view) => assertPinned(this.#reset, view),
+    });
   }
 
   async run(): Promise<void> {
     await this.#pin();
-    if (this.#reset.host_goal?.resume_status === "active") await this.#retireGoal();
-    const atRest = await this.#watch.stableIdle(LIMIT_MS.turn, () => this.#assertOwner());
+    if (this.#server && this.#reset.host_goal?.resume_status === "active") {
+      await this.#retireGoal(this.#server);
+    }
+    const atRest = await this.#input.atRest(LIMIT_MS.turn, () => this.#assertOwner());
     if (!atRest) throw refuse("pane_not_idle", "The pane did not come to rest.");
     const cleared = await this.#clear(atRest);
-    // Codex tells of its new session only with the first prompt, so its hint is still the old one.
-    const session = this.#host ? this.#reset.origin.session : cleared.hint;
+    // A server's new session shows only with its first prompt, so the terminal still has the old one.
+    const session = this.#server ? this.#reset.origin.session : cleared.hint;
     await this.#send("pasting", session, this.#reset.input ?? "", cleared);
     await this.#confirm();
     this.#save({ status: "delivered" });
@@ -82,9 +95,9 @@ class Delivery {
     assertAtRest(this.#ledger, this.#stow);
   }
 
-  /** Saved before anything else, so that every later failure can be recovered under proof. */
+  /** Saves the pins and the exact input first, so that the gate can prove a recovery from any later failure. */
   async #pin(): Promise<void> {
-    const { pins: foreground } = await this.#watch.look();
+    const foreground = await assertPinned(this.#reset, await this.#terminal.look());
     const { origin: { pane, session }, host_goal } = this.#reset;
     const state = this.#ledger.store.path;
     const own = selfCommand("foreman");
@@ -98,98 +111,66 @@ class Delivery {
   }
 
   /** An active goal starts one turn after another, so the pane would never idle. */
-  async #retireGoal(): Promise<void> {
+  async #retireGoal(server: SessionServer): Promise<void> {
     const { origin, scheduler } = this.#reset;
     // An interrupt must not cut off the command that scheduled this.
-    await until(() => !isAlive(scheduler), { within: LIMIT_MS.key, every: 20 });
+    await until(() => !isAlive(scheduler), { within: LIMIT_MS.scheduler, every: 20 });
     using _lock = await this.#ledger.lock();
     await this.#preflight();
-    await this.#host?.assertUnattended(origin.session, origin.cwd);
-    await this.#host?.transfer(this.#ledger, this.#stow).retire(LIMIT_MS.turn);
+    await server.assertUnattended(origin.session, origin.cwd);
+    await transferOf(server, this.#ledger, this.#stow).retire(LIMIT_MS.turn);
   }
 
-  /**
-   * Before every keystroke: the same records and session, at rest, with the expected draft.
-   * `sight` has just been taken, under the pins.
-   */
-  async #guard(sight: Sight, session: string | undefined, box: string): Promise<void> {
-    await this.#preflight();
-    if ((sight.hint ?? (this.#host && session)) !== session) {
-      throw refuse("native_hint_changed", "The pane shows another session.");
-    }
-    if (!sight.idle) throw refuse("pane_not_idle", "The harness is not at rest.");
-    if (sight.box !== box) throw refuse("input_box_not_empty", "Someone else is typing.");
-  }
-
-  /** Pastes `text`, sees it land, and presses Enter. Nothing here is ever repeated. */
-  async #send(
+  /** Submits `text`, checking before each keystroke that the records and the session are unchanged. */
+  #send(
     stage: Reset["stage"],
     session: string | undefined,
     text: string,
     atRest: Sight,
   ): Promise<void> {
-    await this.#guard(atRest, session, "");
-    this.#save({ stage });
-    await this.#terminal.paste(text);
-    // A long paste shows as a placeholder or is drawn in pieces, so the box must read the same twice.
-    let expected = text;
-    const landed = await this.#watch.until(LIMIT_MS.key, ({ box, idle }) => {
-      if (box === expected) return idle;
-      if (box && stage === "pasting") expected = box;
-      return false;
-    });
-    if (!landed) throw refuse("input_not_landed", "The paste did not show in the input box.");
-    await this.#guard(landed, session, expected);
-    await this.#terminal.enter();
+    return this.#input.submit({
+      text,
+      isLong: stage === "pasting",
+      intend: () => this.#save({ stage }),
+      check: async ({ hint }) => {
+        await this.#preflight();
+        if ((hint ?? (this.#server && session)) !== session) {
+          throw refuse("native_hint_changed", "The pane shows another session.");
+        }
+      },
+    }, atRest);
   }
 
   /** Returns the pane at rest in its new session. */
   async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
     // A goal that the hook would refuse to retire is found while the context is still there.
-    if (receipt?.phase === "prepared") {
-      refreshed(receipt, await this.#host?.goal(origin.session) ?? null);
-    }
-    const before = await this.#host?.loaded();
+    if (receipt?.phase === "prepared") await this.#server?.assertGoalUnchanged(receipt);
+    const before = await this.#server?.loaded();
     await this.#send(
       "clearing",
       origin.session,
-      RUNTIMES[origin.runtime].clear,
-      this.#host ? await this.#watch.look() : atRest,
+      this.#driver.clear,
+      this.#server ? await this.#input.look() : atRest,
     );
     const isNew = async ({ hint }: Sight): Promise<boolean> =>
-      this.#host
-        ? await this.#host.hasFreshThread(before ?? [], origin.cwd)
+      this.#server
+        ? await this.#server.hasFreshSession(before ?? [], origin.cwd)
         : hint !== undefined && hint !== origin.session;
-    const cleared = await this.#watch.until(
+    const cleared = await this.#input.until(
       LIMIT_MS.clear,
       async (sight) => sight.idle && sight.box === "" && await isNew(sight),
     );
     const settled = cleared &&
       (this.#terminal.flickers
-        ? await this.#watch.stableIdle(LIMIT_MS.clear, () => this.#assertOwner())
+        ? await this.#input.atRest(LIMIT_MS.clear, () => this.#assertOwner())
         : cleared);
     if (settled && settled.hint === cleared?.hint) return settled;
     throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
-  /** Whether `happened` comes to hold before the harness shows that it blocked the prompt. */
-  async #unlessBlocked(
-    within: number,
-    happened: (sight: Sight) => boolean | Promise<boolean>,
-  ): Promise<boolean> {
-    let [held, emptyAt] = [false, performance.now()];
-    await this.#watch.until(within, async (sight) => {
-      // A blocked prompt comes back to the box, or brings up a dialog.
-      if (sight.box === "") emptyAt = performance.now();
-      held = await happened(sight);
-      return held || performance.now() - emptyAt > LIMIT_MS.rejection;
-    });
-    return held;
-  }
-
   async #confirm(): Promise<void> {
-    await this.#unlessBlocked(LIMIT_MS.acceptance, () => this.#reset.accepted !== null);
+    await this.#input.unlessBlocked(LIMIT_MS.acceptance, () => this.#reset.accepted !== null);
     const session = this.#reset.accepted?.session;
     if (session === undefined) {
       throw refuse("input_not_accepted", "The hook did not admit the continuation.");
@@ -198,9 +179,9 @@ class Delivery {
       throw refuse("binding_changed", "The binding is not the admitted session.");
     }
     // A hook that dies after its admission, or another of the user's hooks, can still block it.
-    const started = await this.#unlessBlocked(
+    const started = await this.#input.unlessBlocked(
       LIMIT_MS.start,
-      (sight) => this.#watch.hasStarted(session, sight),
+      (sight) => this.#input.hasStarted(session, sight),
     );
     if (!started) {
       throw refuse("turn_not_started", "The continuation was admitted, but no turn was seen.");
@@ -212,9 +193,9 @@ class Delivery {
 export async function deliver(ledger: Ledger, stow: string): Promise<void> {
   if (!await claim(ledger, stow)) return;
   try {
-    const receipt = ledger.need("reset", stow).host_goal;
-    await using host = receipt ? await CodexHost.open(receipt.server) : undefined;
-    await new Delivery(ledger, stow, host).run();
+    const reset = ledger.need("reset", stow);
+    await using server = await serverOf(reset);
+    await new Delivery(ledger, stow, await partOf(reset.origin.runtime, "pane"), server).run();
   } catch (error) {
     ledger.update(
       "reset",

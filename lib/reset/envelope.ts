@@ -1,9 +1,8 @@
 /** The continuation's text, and its last line, the envelope. Pure. The envelope only locates. */
+import type { Pin } from "../foreman/model.ts";
+import { isRecordId } from "../foreman/shape.ts";
+import { ENVELOPE_PREFIX } from "../hooks/envelope_prefix.ts";
 import { asList, asObject, hasExactly, parseObject } from "../system/json.ts";
-import type { Pin } from "./model.ts";
-import { isRecordId } from "./shape.ts";
-
-export const PREFIX = "Herdr reset input receipt:";
 
 export interface Envelope {
   foreground: Pin[];
@@ -21,14 +20,14 @@ export function envelopeLine({ foreground, session, state, stow }: Envelope): st
     );
   const pins = foreground.map(({ identity, pid }) => `{"identity": "${identity}", "pid": ${pid}}`)
     .join(", ");
-  return `${PREFIX} {"foreground": [${pins}], "native_session": {"kind": "id", "value": ${
+  return `${ENVELOPE_PREFIX} {"foreground": [${pins}], "native_session": {"kind": "id", "value": ${
     text(session)
   }}, ` +
     `"schema_version": 1, "state": ${text(state)}, "stow": ${text(stow)}}`;
 }
 
 export function parseEnvelope(line: string): Envelope | undefined {
-  const fields = parseObject(line.slice(PREFIX.length)) ?? {};
+  const fields = parseObject(line.slice(ENVELOPE_PREFIX.length)) ?? {};
   const { native_session, schema_version, state, stow } = fields;
   const { kind, value: session } = asObject(native_session);
   const foreground = asList(fields.foreground).map(asObject);
@@ -43,7 +42,7 @@ export function parseEnvelope(line: string): Envelope | undefined {
   return valid ? { foreground: foreground as unknown as Pin[], session, state, stow } : undefined;
 }
 
-/** Removes one of Claude's long-paste frames, if it spans the whole prompt and its ids match. */
+/** Removes one frame that a harness has put around a long paste, if it spans the whole prompt and its ids match. */
 export function unframe(prompt: string): string {
   const whole = prompt.trim();
   const [open, id] = /^<pasted_content id="([\w-]+)">\n/.exec(whole) ?? [];
@@ -70,8 +69,8 @@ export function readPrompt(prompt: string): Reading {
   );
   return {
     text,
-    closing: last?.startsWith(PREFIX) ? last : undefined,
-    lines: all.filter((line) => line.startsWith(PREFIX)),
+    closing: last?.startsWith(ENVELOPE_PREFIX) ? last : undefined,
+    lines: all.filter((line) => line.startsWith(ENVELOPE_PREFIX)),
   };
 }
 

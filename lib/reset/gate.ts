@@ -1,23 +1,25 @@
 /** The gate: admits a continuation only if the records prove that it is the planned one, and once. */
-import { noteSession } from "../identity/lifecycle.ts";
-import { allInstances } from "../identity/lookup.ts";
+import { applyChange } from "../agent/changes.ts";
+import { allInstances } from "../agent/lookup.ts";
+import { allResets, Ledger } from "../foreman/ledger.ts";
+import type { Acceptance, Reset } from "../foreman/model.ts";
+import { assertReady } from "../foreman/stow.ts";
+import { assertAtRest } from "../foreman/supervision.ts";
+import { partOf } from "../harness/registry.ts";
+import type { SessionServer } from "../harness/server.ts";
 import { sha256 } from "../system/digest.ts";
 import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
 import { asText, type JsonObject, sameJson } from "../system/json.ts";
+import { reasonOf, refuse } from "../system/refusal.ts";
 import { Store } from "../system/store.ts";
 import { openPane } from "../terminal/open.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { CodexHost } from "./codex_host.ts";
 import { parseEnvelope, type Reading, readPrompt } from "./envelope.ts";
-import { allResets, Ledger } from "./ledger.ts";
-import type { Acceptance, Reset } from "./model.ts";
+import { serverOf, transferOf } from "./goal.ts";
 import { assertPinned, hasWorker } from "./pins.ts";
-import { reasonOf, refuse } from "./reasons.ts";
 import { awaitsInput } from "./standing.ts";
-import { assertReady } from "./stow.ts";
-import { assertAtRest } from "./supervision.ts";
 
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
 export type Ruling = "pass" | "admit";
@@ -76,12 +78,12 @@ class Proof {
     // Giving up early would block a prompt that the other installed hook then admits.
     using _lock = await this.#ledger.lock(DEADLINE_MS);
     if (await this.#prove() === "twin") return "pass";
-    const { host_goal: receipt, origin } = this.#reset;
-    await using host = receipt ? await CodexHost.open(receipt.server) : undefined;
-    if (host) await this.#proveThread(host);
+    const { origin } = this.#reset;
+    await using server = await serverOf(this.#reset);
+    if (server) await this.#proveThread(server);
     const { session } = this.#claim;
     this.#rebind();
-    if (host) await this.#takeOver(host);
+    if (server) await this.#takeOver(server);
     const readBack = await this.#terminal.look();
     await assertPinned(this.#reset, readBack);
     if (readBack.hint !== session) {
@@ -140,10 +142,10 @@ class Proof {
         "The pane does not show this session.",
       );
     }
-    if (receipt && this.#payload.permission_mode !== "bypassPermissions") {
+    if (receipt && !(await partOf(origin.runtime, "server")).neverAsks(this.#payload)) {
       throw refuse(
         "incoming_native_permission_mode_unverified",
-        "The new thread does not report bypassPermissions.",
+        "The new thread would ask for approvals.",
       );
     }
     if ((receipt?.target_thread ?? session) !== session) {
@@ -169,7 +171,7 @@ class Proof {
     return "proved";
   }
 
-  /** An agent that joined hcom has no launch hook, so its row follows the session here. */
+  /** Moves the binding to the new session, and the record of an agent that no launcher watches. */
   #rebind(): void {
     const { store, binding } = this.#ledger;
     const { session } = this.#claim;
@@ -185,39 +187,35 @@ class Proof {
         mode === "joined" && sessionId === binding.session
       );
       if (joined) {
-        noteSession(
-          store,
-          joined.processId,
-          session,
-          asText(this.#payload.transcript_path) ?? null,
-        );
+        applyChange(store, joined.processId, {
+          session: { id: session, location: asText(this.#payload.transcript_path) ?? null },
+        });
       }
     });
   }
 
-  /** What ties a Codex thread to the pane: this one-time input, on the saved server, in the same folder. */
-  async #proveThread(host: CodexHost): Promise<void> {
+  /** Proves that a server's thread is the pane's: it is new, in the same folder, and got this one-time input. */
+  async #proveThread(server: SessionServer): Promise<void> {
     const { origin, scheduled_at } = this.#reset;
-    const { createdAt, forkedFromId } = await host.read(this.#claim.session);
-    const isNew = Number(createdAt) >= Math.floor(Date.parse(scheduled_at) / 1000) && !forkedFromId;
+    const isNew = await server.isNewSince(this.#claim.session, Date.parse(scheduled_at));
     if (!isNew || realFolder(asText(this.#payload.cwd) ?? "") !== origin.cwd) {
       throw refuse(
         "host_goal_target_changed",
         "This thread was not opened by a clear in the foreman's folder.",
       );
     }
-    await host.assertUnattended(this.#claim.session, origin.cwd);
+    await server.assertUnattended(this.#claim.session, origin.cwd);
   }
 
   /** Retires the source, and creates no goal: a prompt that is blocked after this activates nothing. */
-  async #takeOver(host: CodexHost): Promise<void> {
+  async #takeOver(server: SessionServer): Promise<void> {
     const { session } = this.#claim;
     this.#ledger.update(
       "reset",
       this.#stow,
       ({ host_goal }) => ({ host_goal: host_goal && { ...host_goal, target_thread: session } }),
     );
-    await host.transfer(this.#ledger, this.#stow).retire(RETIRE_MS);
+    await transferOf(server, this.#ledger, this.#stow).retire(RETIRE_MS);
     const view = await this.#terminal.look();
     await assertPinned(this.#reset, view);
     if (!view.agent || ![undefined, this.#reset.origin.session, session].includes(view.hint)) {

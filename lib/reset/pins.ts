@@ -1,4 +1,5 @@
 /** Pins name the exact programs in a pane's foreground. */
+import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
 import {
@@ -9,9 +10,8 @@ import {
   type ProcessId,
   sameProcess,
 } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
 import type { PaneView } from "../terminal/terminal.ts";
-import type { Pin, Reset } from "./model.ts";
-import { refuse } from "./reasons.ts";
 import type { Liveness } from "./standing.ts";
 
 function pinsOf(processes: readonly ProcessId[]): Promise<Pin[]> {

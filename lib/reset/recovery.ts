@@ -1,10 +1,11 @@
 /** The operator's ways out of a reset. None of them types anything. */
+import type { Ledger } from "../foreman/ledger.ts";
+import type { Reset } from "../foreman/model.ts";
+import type { Receipt } from "../harness/server.ts";
+import { refuse } from "../system/refusal.ts";
 import { openPane } from "../terminal/open.ts";
-import { CodexHost } from "./codex_host.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Receipt, Reset } from "./model.ts";
+import { serverOf, transferOf } from "./goal.ts";
 import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
-import { refuse } from "./reasons.ts";
 import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
 
 /** The row as it is once a dead deliverer is taken into account. */
@@ -18,7 +19,7 @@ export function finalize(ledger: Ledger, stow: string): Reset {
   return ledger.update("reset", stow, asItStands);
 }
 
-/** An operator's word activates nothing: admission, target, binding and pane must name one thread. */
+/** Gives the goal to the new thread, but only if the admission, the binding and the pane all name it. */
 async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promise<void> {
   const session = reset.accepted?.session;
   if (session === undefined) {
@@ -34,17 +35,17 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
   ) {
     throw refuse(
       "binding_changed",
-      "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit Codex and run `foreman reset-abandon`.",
+      "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit the harness and run `foreman reset-abandon`.",
     );
   }
-  await using host = await CodexHost.open(receipt.server);
-  if (!(await host.loaded()).includes(session)) {
+  await using server = await serverOf(reset);
+  if (!server || !(await server.loaded()).includes(session)) {
     throw refuse(
       "binding_changed",
       "The admitted thread is no longer loaded. Resume it in its pane.",
     );
   }
-  await host.transfer(ledger, reset.id).restore();
+  await transferOf(server, ledger, reset.id).restore();
 }
 
 export async function reconcile(
@@ -75,7 +76,7 @@ export async function reconcile(
   if (!accepted && isIntact(reset)) {
     throw no("Nothing was cleared or sent, so nothing was delivered.");
   }
-  // Without a goal to move, an operator's word is enough, as it is for Claude and Grok.
+  // Without a goal to move, an operator's word is enough.
   const pending = receipt !== null && receipt.phase !== "verified" &&
     (accepted !== null || receipt.source_goal !== null);
   if (pending) await finishGoal(ledger, reset, receipt);

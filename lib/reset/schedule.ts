@@ -1,37 +1,26 @@
 /** `foreman reset`: every check that can be made while the context is still there, then the handover. */
-import { findCaller, toolOf } from "../harness/caller.ts";
-import { clearRestricts } from "../harness/codex/next_thread.ts";
-import { discover } from "../harness/codex/server.ts";
-import { RUNTIMES } from "../harness/runtimes.ts";
+import { Ledger } from "../foreman/ledger.ts";
+import type { Binding, Reset } from "../foreman/model.ts";
+import { callerBinding, principalOf } from "../foreman/owner.ts";
+import { assertReady } from "../foreman/stow.ts";
+import { assertAtRest } from "../foreman/supervision.ts";
+import { findCaller, isServer } from "../harness/caller.ts";
+import type { Running } from "../harness/hooks.ts";
+import { partOf, supports } from "../harness/registry.ts";
 import { inputBox } from "../harness/screen.ts";
-import { findSession } from "../settings/read.ts";
+import type { Receipt } from "../harness/server.ts";
+import { hookStatus } from "../hooks/status.ts";
 import type { Env } from "../system/environment.ts";
-import { readObject } from "../system/files.ts";
-import { asObject } from "../system/json.ts";
-import {
-  commandLine,
-  environmentOf,
-  ownIdentity,
-  type ProcessId,
-  sameProcess,
-} from "../system/process.ts";
+import { environmentOf, ownIdentity, type ProcessId, sameProcess } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
-import { CodexHost } from "./codex_host.ts";
-import { prepare } from "./goal_transfer.ts";
-import { hookStatus, type Running } from "./hook_check.ts";
-import { Ledger } from "./ledger.ts";
-import type { Binding, Receipt, Reset } from "./model.ts";
-import { callerBinding, principalOf } from "./owner.ts";
 import { hasWorker } from "./pins.ts";
-import { refuse } from "./reasons.ts";
 import { finalize } from "./recovery.ts";
 import { awaitsInput, goalInTransit } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
-import { assertReady } from "./stow.ts";
-import { assertAtRest } from "./supervision.ts";
 
 function replay(ledger: Ledger, earlier: Reset): Reset {
   const reset = finalize(ledger, earlier.id);
@@ -56,22 +45,23 @@ async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
       `${runtime} is not in the foreground of pane ${pane.id}. Run \`foreman bind\` again.`,
     );
   }
-  // A Codex pane may have no hint, and its id may since have gone to another agent's pane.
+  // A pane whose session is on a server may have no hint, and its id may since have gone to another agent.
   const isOurs = sameProcess(agent.process, process) ||
     (principal !== undefined && principal === principalOf(store, agent.process));
-  if ((hint ?? (runtime === "codex" && isOurs && session)) !== session) {
+  if ((hint ?? (supports(runtime, "server") && isOurs && session)) !== session) {
     throw refuse(
       "native_hint_changed",
       "The pane shows another session than the bound one. Run `foreman bind` again.",
     );
   }
-  if (!terminal.followsClear(runtime)) {
+  const driver = await partOf(runtime, "pane");
+  if (pane.terminal === "herdr" && driver.losesHerdr) {
     throw refuse(
       "reset_cannot_finish",
       `Herdr does not follow ${runtime} to a new session, so the reset could not be proved. Run the foreman in tmux.`,
     );
   }
-  if (inputBox(screen, RUNTIMES[runtime].box) !== "") {
+  if (inputBox(screen, driver.box) !== "") {
     throw refuse(
       "input_box_not_empty",
       "The input box is hidden or holds a draft, which is never erased. Try again once it is empty.",
@@ -91,9 +81,14 @@ async function assertHook({ runtime, cwd }: Binding, env: Env, running: Running)
 }
 
 /** A shell profile can give a tool call other state than the harness gives its hooks. */
-function assertSameState(store: Store, { runtime, home }: Binding, pid: number): void {
-  const fromSettings = runtime === "claude" && asObject(readObject(`${home}/settings.json`)?.env);
-  const env = { ...environmentOf(pid), ...fromSettings } as Env;
+async function assertSameState(
+  store: Store,
+  { runtime, cwd }: Binding,
+  pid: number,
+): Promise<void> {
+  const own = environmentOf(pid);
+  const added = own.HOME && (await partOf(runtime, "hooks")).variables?.({ env: own, cwd });
+  const env = { ...own, ...added } as Env;
   if (!env.HOME || stateFolder(env) === store.folder) return;
   throw refuse(
     "reset_cannot_finish",
@@ -103,44 +98,25 @@ function assertSameState(store: Store, { runtime, home }: Binding, pid: number):
   );
 }
 
-async function prepareGoal(
+/** Checks the hook, and for a session on a server also that server. Returns the goal's receipt, if any. */
+async function checkHarness(
   ledger: Ledger,
   binding: Binding,
   { pid }: ProcessId,
   env: Env,
-): Promise<Receipt> {
-  const { session, cwd } = binding;
-  const words = commandLine(pid);
-  if (env.HCOM_PROCESS_ID && words.includes("--no-daemon")) {
-    const { access } = await findSession("codex", session, { env, cwd }, {});
-    throw access === "danger-full-access, never"
-      ? refuse(
-        "reset_cannot_finish",
-        "This Codex has no server, because a launch option or its config would not hold on one. Launch it afresh " +
-          "with `hcom codex --yolo` and no profile. To reset after a resume, set full access and policy never in config.toml.",
-      )
-      : refuse(
-        "permissions_restricted",
-        "A Codex reset needs approval policy never and full access. No permission was changed.",
-      );
-  }
-  const server = await discover(pid, { env, cwd }, Deno.statSync(ledger.store.path).uid);
-  await using host = await CodexHost.open(server);
-  await host.assertUnattended(session, cwd);
-  if (clearRestricts(words, { env, cwd })) {
-    throw refuse(
-      "reset_cannot_finish",
-      "This Codex was resumed on a private server, so /clear would give the new thread the config's " +
-        "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config.",
-    );
-  }
-  await assertHook(binding, env, { pid, server: host.client });
-  return prepare(
-    server,
+): Promise<Receipt | null> {
+  const { runtime, session, cwd } = binding;
+  const servers = supports(runtime, "server") ? await partOf(runtime, "server") : undefined;
+  const receipt = await servers?.prepare({
+    pid,
     session,
-    await host.goal(session),
-    ledger.all("reset").flatMap(({ host_goal }) => host_goal ?? []),
-  );
+    place: { env, cwd },
+    user: Deno.statSync(ledger.store.path).uid,
+    earlier: ledger.all("reset").flatMap(({ host_goal }) => host_goal ?? []),
+  });
+  await using server = receipt && await servers?.connect(receipt.server);
+  await assertHook(binding, env, { pid, server });
+  return receipt ?? null;
 }
 
 /** An older reset that could still be recovered gives way, unless a goal hangs on it. */
@@ -203,16 +179,9 @@ export async function schedule(
   await assertReady(stow);
   assertAtRest(ledger, stow.id);
   const agent = await checkPane(store, binding);
-  // Codex's hooks run under its server, which is also this command's ancestor.
-  assertSameState(
-    store,
-    binding,
-    toolOf(caller.process) === "codex" ? caller.process.pid : agent.pid,
-  );
-  const receipt = binding.runtime === "codex"
-    ? await prepareGoal(ledger, binding, agent, env)
-    : null;
-  if (!receipt) await assertHook(binding, env, agent);
+  // A server runs the hooks of its sessions, and is then this command's ancestor.
+  await assertSameState(store, binding, isServer(caller.process) ? caller.process.pid : agent.pid);
+  const receipt = await checkHarness(ledger, binding, agent, env);
   {
     using _lock = await ledger.lock();
     store.transaction(() => {

@@ -1,5 +1,5 @@
 /** Where a reset stands, and the one route out of it. Pure. */
-import type { Binding, Receipt, Reset } from "./model.ts";
+import type { Binding, Reset } from "../foreman/model.ts";
 
 export type Route =
   | "wait"
@@ -63,11 +63,4 @@ export function routeOf(reset: Reset, binding: Binding, alive: Liveness): Route 
   return (receipt?.target_thread ?? binding.session) === origin.session
     ? "clear_then_paste"
     : "paste";
-}
-
-/** Null without a cap. */
-export function remainingBudget({ source_goal: goal }: Receipt): number | null {
-  return goal === null || goal.tokenBudget === null
-    ? null
-    : Math.max(0, goal.tokenBudget - goal.tokensUsed);
 }

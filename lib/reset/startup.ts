@@ -1,11 +1,11 @@
 /** Starts the deliverer. Only the process that the row names can claim it, and only once. */
+import type { Ledger } from "../foreman/ledger.ts";
+import type { Reset } from "../foreman/model.ts";
 import { Child } from "../system/child.ts";
 import type { Env } from "../system/environment.ts";
 import { ownIdentity, sameProcess } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Reset } from "./model.ts";
-import { refuse } from "./reasons.ts";
 
 /** The startup allowance. A child that has not claimed has typed nothing, so it can be replaced. */
 const ATTEMPTS = 2;
@@ -26,7 +26,7 @@ export async function startDeliverer(ledger: Ledger, stow: string, env: Env): Pr
       within: CLAIM_MS,
       signal: exited.signal,
     });
-    // The row is believed, not the child. Once unnamed, it cannot claim late.
+    // Remove the child from the row before retrying, so that a slow child cannot claim the reset too.
     const reset = ledger.update(
       "reset",
       stow,

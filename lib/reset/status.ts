@@ -1,11 +1,13 @@
 /** A reset as `foreman reset-status` shows it, with the next step. It changes nothing. */
-import { RUNTIMES } from "../harness/runtimes.ts";
+import type { Ledger } from "../foreman/ledger.ts";
+import type { Reset } from "../foreman/model.ts";
+import type { PaneDriver } from "../harness/pane.ts";
+import { partOf } from "../harness/registry.ts";
+import { remainingBudget } from "../harness/server.ts";
 import type { JsonObject } from "../system/json.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Reset } from "./model.ts";
 import { livenessOf } from "./pins.ts";
 import { asItStands } from "./recovery.ts";
-import { goalInTransit, remainingBudget, type Route, routeOf } from "./standing.ts";
+import { goalInTransit, type Route, routeOf } from "./standing.ts";
 
 export interface ResetStatus extends JsonObject {
   stow: string;
@@ -17,7 +19,7 @@ export interface ResetStatus extends JsonObject {
   host_goal: JsonObject;
 }
 
-function nextStep(route: Route, reset: Reset): string {
+function nextStep(route: Route, reset: Reset, { clear }: PaneDriver): string {
   const { id, foreman, origin: { runtime }, process, host_goal: receipt, status } = reset;
   const where = `--foreman ${foreman} --stow ${id}`;
   const paste = "paste resume_prompt, exactly, and press Enter.";
@@ -33,9 +35,8 @@ function nextStep(route: Route, reset: Reset): string {
       : `Nothing is left to do.${spent}`,
     reset_again:
       "The context is intact: do not clear or paste. Mend the cause, then reset from a new stow.",
-    clear_then_paste: `With the pane idle and its input box empty, run ${
-      RUNTIMES[runtime].clear
-    } in the same process, then ${paste}`,
+    clear_then_paste:
+      `With the pane idle and its input box empty, run ${clear} in the same process, then ${paste}`,
     paste: `Do not clear again. With the pane idle and its input box empty, ${paste}`,
     reconcile:
       `The continuation was admitted. Run \`foreman reset-reconcile ${where} --outcome delivered\`.` +
@@ -85,7 +86,7 @@ export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatu
     foreground: reset.foreground,
     host_goal: goalView(reset),
     route,
-    next: nextStep(route, reset),
+    next: nextStep(route, reset, await partOf(reset.origin.runtime, "pane")),
     ...(prompt && { resume_prompt: prompt }),
   };
 }

@@ -1,14 +1,12 @@
 /** Keeps a history from going to any endpoint but the one that it came from. */
 import { type Endpoint, type Endpoints, EVERY_PROVIDER, LEFT_OUT } from "../harness/endpoint.ts";
 import type { NativeOption } from "../harness/options.ts";
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { sameJson } from "../system/json.ts";
-import { Refusal } from "../system/refusal.ts";
-
-export type EndpointReason = "endpoint-changed";
+import { type Refusal, refuse } from "../system/refusal.ts";
 
 /** A session that is about to be continued. */
 export interface Journey {
@@ -25,8 +23,8 @@ export interface Journey {
 
 const BUILT_IN: Endpoint = { where: {}, keys: [] };
 
-function changed(what: string, remedy: string): Refusal<EndpointReason> {
-  return new Refusal(
+function changed(what: string, remedy: string): Refusal {
+  return refuse(
     "endpoint-changed",
     `The session's history would go elsewhere: ${what}. Nothing was sent. ${remedy}, or pass --accept-endpoint to accept the change.`,
   );
@@ -44,7 +42,7 @@ export async function assertUnmoved(
   { harness, saved, place, options = [] }: Journey,
   inherited: Env = place.env,
 ): Promise<void> {
-  const routing = await HARNESSES[harness].routing();
+  const routing = await partOf(harness, "routing");
   if (!routing.contradiction) return;
   const [now, unnamed] = [place.env, inherited].map((env) =>
     routing.endpoints({ ...place, env }, options)[saved.provider ?? ""] ?? BUILT_IN
@@ -56,7 +54,7 @@ export async function assertUnmoved(
 /** Returns the environment that reaches the session's own endpoint, or refuses. */
 export async function ownEndpoint(journey: Journey): Promise<Env> {
   const { harness, saved, place, options = [], recorded, shell } = journey;
-  const routing = await HARNESSES[harness].routing();
+  const routing = await partOf(harness, "routing");
   const provider = saved.provider ?? "";
   const under = (env: Env): Endpoint =>
     routing.endpoints({ ...place, env }, options)[provider] ?? BUILT_IN;
@@ -65,7 +63,7 @@ export async function ownEndpoint(journey: Journey): Promise<Env> {
     return place.env;
   }
   if (recorded[EVERY_PROVIDER]?.keyInOptions) {
-    throw new Refusal(
+    throw refuse(
       "endpoint-changed",
       "This agent's key was in a launch option, and hcom stores no key. Nothing was sent. Give the " +
         "key in a variable or in the harness's config, then pass --accept-endpoint.",

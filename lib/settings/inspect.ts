@@ -1,26 +1,25 @@
 /** The strict read: every line of a session is checked, and the result gets a fingerprint. */
-import { HARNESSES, isHarness } from "../harness/registry.ts";
+import type { SessionFiles } from "../harness/file_store.ts";
+import { partOf, supports, titlesWith } from "../harness/registry.ts";
 import {
   badSettings,
   type Permissions,
   type SavedSession,
   type SettingsReason,
-  unavailable,
 } from "../harness/saved.ts";
-import type { SessionStore } from "../harness/session.ts";
 import { sha256 } from "../system/digest.ts";
 import type { Env } from "../system/environment.ts";
 import { isUuid, storedId } from "../system/ids.ts";
 import { parseObject } from "../system/json.ts";
 import { isBlank, LineSplitter } from "../system/lines.ts";
 import { isFolderName } from "../system/paths.ts";
-import { Refusal } from "../system/refusal.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
 import { NARROW, type ReadLimits, SourceFile, WIDE } from "../system/source_file.ts";
 import { assertFolder, explain, requestedFolder } from "./read.ts";
 
 /** Names one saved session. */
 export interface SessionAddress {
-  /** `codex` or `pi`. */
+  /** One of those that `hcn inspect --help` names. */
   harness: string;
   /** The session's UUID. */
   sessionId: string;
@@ -48,7 +47,7 @@ export type NativeSettings =
   }
   | { v: 1; status: "unavailable"; harness: string; reason: SettingsReason; detail: string };
 
-type Strict = NonNullable<SessionStore["strict"]>;
+type Strict = NonNullable<SessionFiles["strict"]>;
 
 export interface Inspection {
   saved: SavedSession & { model: string; provider: string };
@@ -59,7 +58,7 @@ export interface Inspection {
 function limitsOf({ HCN_READ_LIMITS: chosen = "" }: Env): ReadLimits {
   if (chosen === "") return NARROW;
   if (chosen.toLowerCase() === "wide") return WIDE;
-  throw unavailable(
+  throw refuse(
     "invalid-request",
     "HCN_READ_LIMITS has one value, `wide`. Set it to that, or unset it.",
   );
@@ -79,7 +78,7 @@ async function scan(
       const record = parseObject(line);
       if (typeof record?.type === "string") fold.add(record);
       else if (!isBlank(line)) {
-        throw unavailable(
+        throw refuse(
           record ? "settings-unavailable" : format.malformed,
           `Line ${number} of ${source.path} is not a JSON record in UTF-8. Remove that line, or ` +
             "resume with `hcn interactive` or `hcom`, which pass over it.",
@@ -89,7 +88,7 @@ async function scan(
   }
   source.assertUnchanged();
   if (!isBlank(splitter.rest())) {
-    throw unavailable(
+    throw refuse(
       "source-incomplete",
       `Line ${number + 1} of ${source.path} has no end: it is being written, or a crash tore it. ` +
         "Try again once its agent is idle.",
@@ -102,22 +101,26 @@ async function scan(
 export async function inspect(
   { harness, sessionId, cwd, env = Deno.env.toObject() }: SessionAddress,
 ): Promise<Inspection> {
-  const store = isHarness(harness) ? await HARNESSES[harness].sessions() : undefined;
+  const store = supports(harness, "inspect")
+    ? (await partOf(harness, "sessions")).files
+    : undefined;
   const format = store?.strict;
   if (!store || !format) {
-    throw unavailable(
+    throw refuse(
       "unsupported-harness",
-      "Native settings are read for Codex or Pi. `hcn sessions` shows Claude's.",
+      `Native settings are read for ${
+        titlesWith("inspect")
+      }. \`hcn sessions\` shows those of the others.`,
     );
   }
   if (!isUuid(sessionId)) {
-    throw unavailable(
+    throw refuse(
       "invalid-request",
       "--resume takes a session's UUID; `hcn sessions` lists them.",
     );
   }
   if (!isFolderName(cwd)) {
-    throw unavailable("invalid-request", "--cwd takes the absolute path of the session's folder.");
+    throw refuse("invalid-request", "--cwd takes the absolute path of the session's folder.");
   }
   const [id, real, limits] = [storedId(sessionId), requestedFolder(cwd), limitsOf(env)];
   let what = `The ${harness} session store`;
@@ -147,17 +150,14 @@ export function unavailableSettings(
 }
 
 /**
- * Reads the settings that a Codex or Pi session last ran with. It starts no process and returns
+ * Reads the settings that a session last ran with. It starts no process and returns
  * no conversation text.
  *
  * ```ts
- * import { inspectSession } from "@baton/baton";
+ * import { inspectSession, listSessions } from "@baton/baton";
  *
- * const settings = await inspectSession({
- *   harness: "codex",
- *   sessionId: "01a2ce0a-b3b8-7082-87b3-14a1deba54ea",
- *   cwd: Deno.cwd(),
- * });
+ * const [{ harness, id }] = await listSessions();
+ * const settings = await inspectSession({ harness, sessionId: id, cwd: Deno.cwd() });
  * console.log(settings.status === "available" ? settings.model : settings.detail);
  * ```
  */

@@ -1,10 +1,10 @@
-/** Lists saved sessions. Files are ordered by their dates, and opened only until the rows are full. */
-import { HARNESS_NAMES, HARNESSES, type HarnessName } from "../harness/registry.ts";
+/** Lists saved sessions. They are ordered by their dates, and read only until the rows are full. */
+import { type HarnessName, namesWith, partOf } from "../harness/registry.ts";
 import type { SettingsReason } from "../harness/saved.ts";
-import type { SessionFile, SessionStore } from "../harness/session.ts";
+import type { SessionRef, SessionStore } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
-import { ifPresent, realFolder } from "../system/files.ts";
-import { SourceFile, WIDE } from "../system/source_file.ts";
+import { realFolder } from "../system/files.ts";
+import { WIDE } from "../system/source_file.ts";
 import { explain, requestedFolder } from "./read.ts";
 
 /** Which sessions to list. */
@@ -44,22 +44,20 @@ export interface SessionRow {
 interface Candidate {
   harness: HarnessName;
   store: SessionStore;
-  file: SessionFile;
-  time: number;
+  session: SessionRef & { updatedAt: number };
 }
 
-/** The row for a file, or undefined if it does not provably belong to the `wanted` folder. */
+/** The row for a session, or undefined if it does not provably belong to the `wanted` folder. */
 async function rowOf(
-  { harness, store, file, time }: Candidate,
+  { harness, store, session }: Candidate,
   wanted?: (cwd: string) => boolean,
 ): Promise<SessionRow | undefined> {
-  const row = { harness, id: file.id, updatedAt: new Date(time).toISOString() };
+  const row = { harness, id: session.id, updatedAt: new Date(session.updatedAt).toISOString() };
   let cwd: string | undefined;
   try {
-    using source = new SourceFile(file.path, WIDE);
-    cwd = store.folder(source);
+    cwd = store.folder(session);
     if (wanted && cwd !== undefined && !wanted(cwd)) return undefined;
-    const saved = await store.latest(source, file.id, { effort: true });
+    const saved = await store.read(session, { effort: true });
     if (wanted && !wanted(saved.cwd)) return undefined;
     return {
       ...row,
@@ -70,7 +68,7 @@ async function rowOf(
     };
   } catch (error) {
     if (wanted && cwd === undefined) return undefined;
-    const { reason, message: detail } = explain(error, file.path, WIDE);
+    const { reason, message: detail } = explain(error, session.location, WIDE);
     return {
       ...row,
       cwd: cwd ?? null,
@@ -97,12 +95,11 @@ export async function listSessions(query: SessionQuery = {}): Promise<SessionRow
   const { all = false, limit = 20, env = Deno.env.toObject() } = query;
   const cwd = requestedFolder(query.cwd ?? ".");
   const candidates: Candidate[] = [];
-  for (const harness of query.harness ? [query.harness] : HARNESS_NAMES) {
-    const store = await HARNESSES[harness].sessions();
+  for (const harness of query.harness ? [query.harness] : namesWith("sessions")) {
+    const store = await partOf(harness, "sessions");
     try {
-      for (const file of store.list({ env, cwd, everywhere: all }, WIDE.entries)) {
-        const time = ifPresent(() => Deno.lstatSync(file.path))?.mtime?.getTime();
-        if (time !== undefined) candidates.push({ harness, store, file, time });
+      for (const session of store.list({ env, cwd, everywhere: all })) {
+        candidates.push({ harness, store, session });
       }
     } catch (error) {
       throw explain(error, `The ${harness} session store`, WIDE);
@@ -112,7 +109,7 @@ export async function listSessions(query: SessionQuery = {}): Promise<SessionRow
   const isHere = (folder: string): boolean =>
     known.getOrInsertComputed(folder, () => realFolder(folder) === cwd);
   const rows: SessionRow[] = [];
-  for (const candidate of candidates.sort((a, b) => b.time - a.time)) {
+  for (const candidate of candidates.sort((a, b) => b.session.updatedAt - a.session.updatedAt)) {
     if (rows.length >= limit) break;
     const row = await rowOf(candidate, all ? undefined : isHere);
     if (row) rows.push(row);

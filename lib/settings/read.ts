@@ -1,27 +1,20 @@
 /** Opens saved sessions, and turns whatever goes wrong into a reason with a remedy. */
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
-import { type SavedSession, type SettingsReason, unavailable } from "../harness/saved.ts";
-import { type Place, TooManyEntries, type Wanted } from "../harness/session.ts";
+import { TooManyEntries } from "../harness/file_store.ts";
+import { type HarnessName, partOf } from "../harness/registry.ts";
+import type { SavedSession, SettingsReason } from "../harness/saved.ts";
+import type { Place, SessionRef, Wanted } from "../harness/session.ts";
 import { realFolder } from "../system/files.ts";
 import { storedId } from "../system/ids.ts";
 import { LineTooLong } from "../system/lines.ts";
-import { messageOf, Refusal } from "../system/refusal.ts";
-import {
-  FileChanged,
-  FileTooLarge,
-  type ReadLimits,
-  SourceFile,
-  WIDE,
-} from "../system/source_file.ts";
+import { messageOf, Refusal, refuse } from "../system/refusal.ts";
+import { FileChanged, FileTooLarge, type ReadLimits, WIDE } from "../system/source_file.ts";
 
 export function explain(error: unknown, what: string, limits: ReadLimits): Refusal<SettingsReason> {
   if (error instanceof Refusal) {
-    return error.reason === "invalid-env"
-      ? unavailable("session-unavailable", error.message)
-      : error;
+    return error.reason === "invalid-env" ? refuse("session-unavailable", error.message) : error;
   }
   if (error instanceof FileChanged) {
-    return unavailable(
+    return refuse(
       "source-changed",
       `${what} changed while it was read. Let its agent finish, then try again.`,
     );
@@ -33,7 +26,7 @@ export function explain(error: unknown, what: string, limits: ReadLimits): Refus
   const remedy = tooLarge || error instanceof TooManyEntries
     ? raise
     : "Check the file and its permissions.";
-  return unavailable(
+  return refuse(
     tooLarge ? "source-too-large" : "session-unavailable",
     `${what} cannot be read: ${messageOf(error)}. ${remedy}`,
   );
@@ -43,7 +36,7 @@ export function explain(error: unknown, what: string, limits: ReadLimits): Refus
 export function requestedFolder(cwd: string): string {
   const real = realFolder(cwd);
   if (real === undefined) {
-    throw unavailable(
+    throw refuse(
       "cwd-refused",
       `${cwd} is not a folder. Pass the session's own folder as --cwd.`,
     );
@@ -53,38 +46,35 @@ export function requestedFolder(cwd: string): string {
 
 export function assertFolder(saved: SavedSession, real: string): void {
   if (realFolder(saved.cwd) === real) return;
-  throw unavailable(
+  throw refuse(
     "cwd-refused",
     `Session ${saved.id} belongs to ${saved.cwd}, not to ${real}. Pass that folder as --cwd.`,
   );
 }
 
-/** The path of a session's one live file. */
 export async function locateSession(
   harness: HarnessName,
   id: string,
   place: Place,
-): Promise<string> {
+  lastSeen?: string | null,
+): Promise<SessionRef> {
   try {
-    return (await HARNESSES[harness].sessions()).locate(storedId(id), place, WIDE.entries);
+    return (await partOf(harness, "sessions")).find(storedId(id), place, lastSeen);
   } catch (error) {
     throw explain(error, `The ${harness} session store`, WIDE);
   }
 }
 
-/** The latest settings in a session file, read from its end under the wide limits. */
+/** The latest settings of a session, under the wide limits. */
 export async function readLatest(
   harness: HarnessName,
-  id: string,
-  path: string,
+  session: SessionRef,
   wanted: Wanted,
 ): Promise<SavedSession> {
-  const store = await HARNESSES[harness].sessions();
   try {
-    using source = new SourceFile(path, WIDE);
-    return await store.latest(source, storedId(id), wanted);
+    return await (await partOf(harness, "sessions")).read(session, wanted);
   } catch (error) {
-    throw explain(error, path, WIDE);
+    throw explain(error, session.location, WIDE);
   }
 }
 
@@ -94,5 +84,5 @@ export async function findSession(
   place: Place,
   wanted: Wanted,
 ): Promise<SavedSession> {
-  return readLatest(harness, id, await locateSession(harness, id, place), wanted);
+  return readLatest(harness, await locateSession(harness, id, place), wanted);
 }

@@ -21,10 +21,10 @@ export interface Exit {
   remains: Remains | undefined;
 }
 
-/** For a child that belongs to a tracked agent. */
-export interface Tracked extends Pick<Ownership, "others"> {
-  /** The id in its mark. */
-  owner: string;
+/** Whose a child is, and what among its descendants is not its own. */
+export interface Tracked extends Pick<Ownership, "others" | "daemons"> {
+  /** The id in its mark; a new one by default. */
+  owner?: string;
 }
 
 /** How long output is waited for, in all, after the exit: a survivor may hold the pipe for good. */
@@ -46,15 +46,14 @@ export class Child {
   constructor(
     { program, args, cwd, env }: Invocation,
     stdio: "piped" | "inherit" | "detached",
-    tracked: string | Tracked = newId(),
+    { owner = newId(), others, daemons }: Tracked = {},
   ) {
-    const { owner, others }: Tracked = typeof tracked === "string" ? { owner: tracked } : tracked;
-    this.#whose = { owners: [owner], others };
+    this.#whose = { owners: [owner], others, daemons };
     this.#process = new Deno.Command(program, {
       args,
       cwd,
       clearEnv: true,
-      env: { ...env, ...ownerMark(owner, env) },
+      env: { ...env, ...ownerMark(owner, env, daemons) },
       stdin: stdio === "inherit" ? stdio : "piped",
       stdout: stdio === "detached" ? "null" : stdio,
       stderr: stdio === "detached" ? "null" : stdio,

@@ -1,4 +1,4 @@
-import { Refusal } from "./refusal.ts";
+import { refuse } from "./refusal.ts";
 
 /** Environment variables, by name. */
 export type Env = Record<string, string>;
@@ -14,7 +14,7 @@ export function parseAssignments(assignments: readonly string[]): Env {
   return Object.fromEntries(assignments.map((assignment) => {
     const [, name, value] = /^([A-Za-z_]\w*)=([^\0]*)$/.exec(assignment) ?? [];
     if (name !== undefined) return [name, value];
-    throw new Refusal(
+    throw refuse(
       "invalid-env",
       "--env takes NAME=VALUE, where NAME has letters, digits and _ and no leading digit.",
     );
@@ -23,5 +23,5 @@ export function parseAssignments(assignments: readonly string[]): Env {
 
 export function homeOf(env: Env): string {
   if (env.HOME) return env.HOME;
-  throw new Refusal("invalid-env", "HOME is not set. Set it to your home folder.");
+  throw refuse("invalid-env", "HOME is not set. Set it to your home folder.");
 }

@@ -1,5 +1,5 @@
+import { resolve } from "node:path";
 import type { Env } from "./environment.ts";
-import { resolve } from "./paths.ts";
 
 function isExecutable(path: string): boolean {
   try {

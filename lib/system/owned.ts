@@ -13,7 +13,7 @@ import {
   sameProcess,
   variablesByPid,
 } from "./process.ts";
-import { isSharedServer, movedVariables, PLACE_VARIABLES, placeOf } from "./shared.ts";
+import { type Daemon, isSharedServer, movedVariables, placeOf, placeVariables } from "./shared.ts";
 import { until } from "./wait.ts";
 
 /** Whose processes are meant. */
@@ -24,6 +24,8 @@ export interface Ownership {
   known?: readonly ProcessId[];
   /** The processes of other agents, as far as the caller has a record of them. */
   others?: () => readonly ProcessId[];
+  /** The daemons that are left alone, with all that they run. */
+  daemons?: readonly Daemon[];
   /** Nothing that they started can serve anyone else, as on a machine that is thrown away. */
   everything?: boolean;
 }
@@ -60,8 +62,11 @@ function markOf(owner: string): string {
  * server hands the mark to every later pane, so a second variable says where the child, which
  * gets `env`, itself runs.
  */
-export function ownerMark(owner: string, env?: Env): Env {
-  return { [markOf(owner)]: "1", ...(env && { [markOf(owner) + PLACE]: `?${placeOf(env)}` }) };
+export function ownerMark(owner: string, env?: Env, daemons: readonly Daemon[] = []): Env {
+  return {
+    [markOf(owner)]: "1",
+    ...(env && { [markOf(owner) + PLACE]: `?${placeOf(env, daemons)}` }),
+  };
 }
 
 /** For a process that is meant to outlive whoever owns its parent. */
@@ -69,8 +74,8 @@ export function withoutMarks(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith(PREFIX)));
 }
 
-function readMarks(): Map<number, Env> {
-  return variablesByPid([`${PREFIX}[0-9A-Za-z_]+`, ...PLACE_VARIABLES].join("|"));
+function readMarks(daemons: readonly Daemon[] = []): Map<number, Env> {
+  return variablesByPid([`${PREFIX}[0-9A-Za-z_]+`, ...placeVariables(daemons)].join("|"));
 }
 
 /** Those of `owners` whose mark some process carries. */
@@ -80,8 +85,10 @@ export function withProcesses(owners: readonly string[], marks = readMarks()): s
 }
 
 /** Throws if the look fails. */
-export function remainsOf({ owners, known = [], others, everything }: Ownership): Remains {
-  const marks = readMarks();
+export function remainsOf(
+  { owners, known = [], others, daemons = [], everything }: Ownership,
+): Remains {
+  const marks = readMarks(daemons);
   const present = withProcesses(owners, marks).map(markOf);
   if (present.length + known.length === 0) return { owned: [], shared: [] };
   const all = probe().filter(({ ended }) => !ended);
@@ -108,14 +115,16 @@ export function remainsOf({ owners, known = [], others, everything }: Ownership)
   const hasMoved = (info: ProcessInfo, counts = /./): boolean => {
     const places = marked.includes(info) ? placesOf(info) : everyPlace;
     return places.length > 0 &&
-      places.every((place) => movedVariables(envOf(info), place).some((name) => counts.test(name)));
+      places.every((place) =>
+        movedVariables(envOf(info), place, daemons).some((name) => counts.test(name))
+      );
   };
   const isLauncher = ({ pid }: ProcessInfo): boolean =>
     children.get(pid)?.some((child) => hasMoved(child, /^HCOM_PROCESS_ID$/)) ?? false;
   const tracked = among(others?.() ?? []);
   const servesOthers = (info: ProcessInfo): boolean =>
     tracked.includes(info) || hasMoved(info) || isLauncher(info) ||
-    isSharedServer(info, children.has(info.pid) || !pids.has(info.parent));
+    isSharedServer(info, children.has(info.pid) || !pids.has(info.parent), daemons);
   const spared = withDescendants(everything ? [] : [...family].filter(servesOthers), roots);
   const sparedPids = new Set(spared.values().map(({ pid }) => pid));
 

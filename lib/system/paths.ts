@@ -1,4 +1,5 @@
-/** POSIX paths. Importing `node:path` would add half of an empty `deno run` to every command. */
+/** Paths as people and harnesses write them. */
+import { resolve } from "node:path";
 import { encode } from "./text.ts";
 
 /** An absolute path with no control character, of at most 4096 bytes. */
@@ -6,16 +7,7 @@ export function isFolderName(path: unknown): path is string {
   return typeof path === "string" && /^\/\P{Cc}*$/u.test(path) && encode(path).length <= 4096;
 }
 
-/** `path` taken from `base`, with a leading `~` as `home` if one is given. */
-export function resolve(base: string, path: string, home?: string): string {
-  if (home !== undefined && /^~(\/|$)/.test(path)) return home + path.slice(1);
-  return path.startsWith("/") ? path : `${base}/${path}`;
-}
-
-export function dirname(path: string): string {
-  return path.slice(0, path.lastIndexOf("/")) || "/";
-}
-
-export function basename(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+/** `path` taken from `base`, with a leading `~` standing for `home`. */
+export function expandPath(base: string, path: string, home: string | undefined): string {
+  return resolve(base, home !== undefined && /^~(\/|$)/.test(path) ? home + path.slice(1) : path);
 }

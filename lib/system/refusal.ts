@@ -1,14 +1,26 @@
+import type { Reason } from "./reasons.ts";
+
 /** Baton will not go on. `reason` is a stable code; the message names the cause and the remedy. */
-export class Refusal<Reason extends string = string> extends Error {
+export class Refusal<Code extends string = string> extends Error {
   /** The code that programs branch on. */
-  readonly reason: Reason;
+  readonly reason: Code;
 
   /** Makes a refusal from its code and its sentence for people. */
-  constructor(reason: Reason, message: string) {
+  constructor(reason: Code, message: string) {
     super(message);
     this.name = "Refusal";
     this.reason = reason;
   }
+}
+
+/** Every refusal is made here, so that its code is one from the catalogue. */
+export function refuse<Code extends Reason>(reason: Code, message: string): Refusal<Code> {
+  return new Refusal(reason, message);
+}
+
+/** The code for any error. */
+export function reasonOf(error: unknown): string {
+  return error instanceof Refusal ? error.reason : "unexpected_error";
 }
 
 export function messageOf(error: unknown): string {

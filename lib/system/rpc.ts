@@ -1,4 +1,4 @@
-/** The bookkeeping of the one JSON-RPC client, in Codex's form, which has no `jsonrpc` member. */
+/** The bookkeeping of the one JSON-RPC client. Its messages have no `jsonrpc` member. */
 import { asObject, asText, isObject, type JsonObject } from "./json.ts";
 
 export type RpcId = string | number;

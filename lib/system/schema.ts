@@ -42,9 +42,16 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
 `,
   `
-  -- Where its requests go, and what its harness last reported. Both are null until they are known.
+  -- Where its requests go, and what its harness last reported. Each is null until it is known.
   ALTER TABLE principals ADD COLUMN endpoints TEXT;
-  ALTER TABLE principals ADD COLUMN reported TEXT;
+  ALTER TABLE principals ADD COLUMN settings TEXT;
+  ALTER TABLE principals ADD COLUMN context TEXT;
+  ALTER TABLE principals ADD COLUMN pane TEXT;
+  ALTER TABLE principals ADD COLUMN shouldRun INTEGER NOT NULL DEFAULT 0;
+  UPDATE principals SET shouldRun = 1
+    WHERE id IN (SELECT principal FROM instances WHERE mode = 'tui' AND NOT stopping);
+  -- Null for a process that nothing watches.
+  ALTER TABLE instances ADD COLUMN activity TEXT;
   -- A stow from before any bind was every foreman's. Now it is the one's that has reset from it.
   INSERT OR IGNORE INTO records (rowid, foreman, kind, id, record)
     SELECT -reset.rowid, reset.foreman, 'stow', stow.id, stow.record FROM records stow
@@ -57,7 +64,10 @@ export const JSON_COLUMNS: readonly string[] = [
   "options",
   "variables",
   "endpoints",
-  "reported",
+  "settings",
+  "context",
+  "pane",
+  "activity",
   "process",
   "launcher",
   "server",

@@ -1,7 +1,7 @@
 /** A file that another program owns, read within bounds and never through a link. */
 import { sha256 } from "./digest.ts";
 import { linesBackward, LineSplitter } from "./lines.ts";
-import { Refusal } from "./refusal.ts";
+import { refuse } from "./refusal.ts";
 
 export interface ReadLimits {
   /** Directory entries looked at in one store. */
@@ -37,7 +37,7 @@ export class SourceFile {
     const named = Deno.lstatSync(path);
     if (!named.isFile) {
       const kind = named.isSymlink ? "a symbolic link" : "not a regular file";
-      throw new Refusal(
+      throw refuse(
         "session-unavailable",
         `${path} is ${kind}. Put the session file itself there.`,
       );

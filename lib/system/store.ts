@@ -2,11 +2,9 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { type Env, homeOf } from "./environment.ts";
 import { entriesOf, ifPresent } from "./files.ts";
-import { messageOf, Refusal } from "./refusal.ts";
+import { messageOf, Refusal, refuse } from "./refusal.ts";
 import { JSON_COLUMNS, MIGRATIONS } from "./schema.ts";
 import { until, type WaitOptions } from "./wait.ts";
-
-export type StoreReason = "state-unusable" | "state-corrupt" | "state-newer" | "state-busy";
 
 /** Objects are stored as JSON. */
 type Value = string | number | object | null | undefined;
@@ -18,29 +16,29 @@ export function stateFolder(env: Env): string {
   const folder = env.BATON_HOME || `${xdg ?? `${homeOf(env)}/.local/state`}/baton`;
   // Hooks run in other folders, where a relative path would name other state.
   if (!folder.startsWith("/")) {
-    throw new Refusal<StoreReason>("state-unusable", "BATON_HOME must be an absolute path.");
+    throw refuse("state-unusable", "BATON_HOME must be an absolute path.");
   }
   return ifPresent(() => Deno.realPathSync(folder)) ?? folder.replace(/(.)\/+$/, "$1");
 }
 
-function explain(error: unknown, path: string): Refusal<StoreReason> {
+function explain(error: unknown, path: string): Refusal {
   if (error instanceof Refusal) return error;
   const text = messageOf(error);
   if (
     error instanceof SyntaxError || /malformed|not a database|no such (table|column)/.test(text)
   ) {
-    return new Refusal(
+    return refuse(
       "state-corrupt",
       `${path} is damaged, and was left as it is. Restore it from a backup, or move it away to start afresh.`,
     );
   }
   if (/is locked/.test(text)) {
-    return new Refusal("state-busy", `Another process holds ${path}. Try again.`);
+    return refuse("state-busy", `Another process holds ${path}. Try again.`);
   }
   const remedy = /full|space/i.test(text)
     ? "Free some disk space"
     : "Make its folder writable, leave the agent's sandbox, or set BATON_HOME";
-  return new Refusal(
+  return refuse(
     "state-unusable",
     `${path} cannot be used: ${text}. ${remedy}, then try again.`,
   );
@@ -70,7 +68,7 @@ export class Store {
     this.#db = this.#guard(() => {
       const info = ifPresent(() => Deno.lstatSync(this.path));
       if (info && !info.isFile) {
-        throw new Refusal(
+        throw refuse(
           "state-unusable",
           `${this.path} is not a regular file. Put the file itself there, or link its folder.`,
         );
@@ -84,7 +82,7 @@ export class Store {
     try {
       // No WAL: its readers must write, and an agent in a read-only sandbox cannot.
       this.#exec(`PRAGMA busy_timeout = ${busyMs}; PRAGMA secure_delete = ON`);
-      if (this.#version() < SCHEMA_VERSION) this.transaction(() => this.#migrate());
+      if (this.#version() < SCHEMA_VERSION) this.#upgrade();
     } catch (error) {
       this.#db.close();
       throw error;
@@ -176,16 +174,25 @@ export class Store {
   #version(): number {
     const version = this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
     if (version <= SCHEMA_VERSION) return version;
-    throw new Refusal<StoreReason>(
+    throw refuse(
       "state-newer",
       `${this.path} has schema ${version}, and this Baton knows up to ${SCHEMA_VERSION}. It was left as it is. Upgrade Baton.`,
     );
   }
 
+  /** A reader that may not write takes an older file as it is. Later schemas only add columns, so it finds them missing. */
+  #upgrade(): void {
+    try {
+      this.transaction(() => this.#migrate());
+    } catch (error) {
+      if (!/readonly database/.test(messageOf(error)) || this.#version() === 0) throw error;
+    }
+  }
+
   #migrate(): void {
     const version = this.#version();
     if (version === 0 && this.get("SELECT 1 FROM sqlite_schema")) {
-      throw new Refusal<StoreReason>(
+      throw refuse(
         "state-corrupt",
         `${this.path} is another program's database. Move it away, or set BATON_HOME.`,
       );

@@ -29,7 +29,7 @@ export function shellWords(words: readonly string[]): string {
   return words.map((word) =>
     /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)
       ? word
-      // Grok expands `$NAME` even inside quotes, so each `$` ends its quoted run.
+      // One harness expands `$NAME` in a hook even inside quotes, so each `$` ends its quoted run.
       : `'${word.replaceAll("'", `'\\''`).replaceAll("$", () => "$''")}'`
   ).join(" ");
 }

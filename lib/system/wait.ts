@@ -35,7 +35,8 @@ export async function until<T>(
   }
 }
 
-function onChange(path: string, wake: () => void): Deno.FsWatcher | undefined {
+/** Undefined if the path cannot be watched. */
+export function onChange(path: string, wake: () => void): Deno.FsWatcher | undefined {
   try {
     const watcher = Deno.watchFs(path, { recursive: false });
     (async (): Promise<void> => {

@@ -1,4 +1,4 @@
-import type { Activity } from "../harness/runtime.ts";
+import type { ActivityState } from "../harness/live.ts";
 import { isSessionId } from "../system/ids.ts";
 import {
   asList,
@@ -11,17 +11,18 @@ import {
 } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import { identify, probe } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
 import { encode } from "../system/text.ts";
-import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
+import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
 
 /** Herdr 0.8.2 to 0.9. Raw requests carry no version, so this is checked with `ping`. */
 const PROTOCOLS = { oldest: 20, newest: 22 };
 const ANSWER_MS = 10_000;
-const ACTIVITY: Record<string, Activity> = {
+const ACTIVITY: Record<string, ActivityState> = {
   idle: "idle",
   done: "idle",
   working: "working",
-  blocked: "blocked",
+  blocked: "waiting",
 };
 
 /** With a foreground group, its leader alone, since hook and MCP children come and go. */
@@ -62,11 +63,6 @@ export class HerdrPane implements Terminal {
     this.#address = address;
   }
 
-  /** Herdr 0.8.2 never replaces Grok's hint, and no release is known for certain to. */
-  followsClear(agent: string): boolean {
-    return agent !== "grok";
-  }
-
   async look(): Promise<PaneView> {
     const pane = asObject((await this.#ask("pane.get")).pane);
     const info = asObject((await this.#ask("pane.process_info")).process_info);
@@ -94,6 +90,11 @@ export class HerdrPane implements Terminal {
 
   async enter(): Promise<void> {
     await this.#ask("pane.send_keys", { keys: ["enter"] });
+  }
+
+  /** Herdr does not pass a pane's title on. */
+  title(): Promise<undefined> {
+    return Promise.resolve(undefined);
   }
 
   async report({ name }: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void> {

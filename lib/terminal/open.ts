@@ -1,8 +1,9 @@
 /** Finds a pane's address, and the terminal that serves it. */
 import type { Env } from "../system/environment.ts";
 import { ifPresent } from "../system/files.ts";
+import { refuse } from "../system/refusal.ts";
 import { HerdrPane } from "./herdr.ts";
-import { type PaneAddress, refuse, type Terminal } from "./terminal.ts";
+import type { PaneAddress, Terminal } from "./terminal.ts";
 import { TmuxPane } from "./tmux.ts";
 import { tmux, tmuxSocket } from "./tmux_client.ts";
 

@@ -1,16 +1,6 @@
 /** One pane of a terminal multiplexer, always addressed by its socket and id. */
-import type { Activity } from "../harness/runtime.ts";
+import type { ActivityState } from "../harness/live.ts";
 import type { ProcessId } from "../system/process.ts";
-import { Refusal } from "../system/refusal.ts";
-
-export type TerminalReason =
-  | "terminal_unavailable"
-  | "foreground_unreadable"
-  | "native_hint_malformed";
-
-export function refuse(reason: TerminalReason, message: string): Refusal<TerminalReason> {
-  return new Refusal(reason, message);
-}
 
 export interface PaneAddress {
   terminal: "tmux" | "herdr";
@@ -26,7 +16,7 @@ export interface PaneView {
   /** The session that the terminal believes the harness has open. It may lag. */
   hint: string | undefined;
   /** The terminal's own judgement, where it has one. */
-  activity: Activity | undefined;
+  activity: ActivityState | undefined;
   /** The visible rows, with their styles. */
   screen: string;
 }
@@ -34,8 +24,8 @@ export interface PaneView {
 export interface Terminal {
   /** Its `activity` is inferred from the screen, so one read proves nothing. */
   readonly flickers: boolean;
-  /** Whether it would learn of this harness's new session after a clear. */
-  followsClear(agent: string): boolean;
+  /** The title that the program in the pane has set. */
+  title(): Promise<string | undefined>;
   look(): Promise<PaneView>;
   /** A bracketed paste, with no Enter. Success means only that the bytes are queued. */
   paste(text: string): Promise<void>;

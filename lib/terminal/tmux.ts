@@ -1,7 +1,8 @@
 import { toolOf } from "../harness/caller.ts";
 import { newId } from "../system/ids.ts";
 import { idOf, lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
-import { type PaneAddress, type PaneView, refuse, type Terminal } from "./terminal.ts";
+import { refuse } from "../system/refusal.ts";
+import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
 import { tmux } from "./tmux_client.ts";
 
 /** A pane option. It names its process, so an earlier harness's hint is no hint. */
@@ -20,8 +21,9 @@ export class TmuxPane implements Terminal {
     this.#address = address;
   }
 
-  followsClear(): boolean {
-    return true;
+  async title(): Promise<string> {
+    return (await this.#run([["display", "-p", "-t", this.#address.id, "#{pane_title}"]]))
+      .trimEnd();
   }
 
   async look(): Promise<PaneView> {
@@ -71,7 +73,7 @@ export class TmuxPane implements Terminal {
       hint: agent && hint.startsWith(hintPrefix(agent))
         ? hint.slice(hintPrefix(agent).length)
         : undefined,
-      activity: /[^0]/.test(obstacles) ? "blocked" : undefined,
+      activity: /[^0]/.test(obstacles) ? "waiting" : undefined,
       screen: rows.join("\n"),
     };
   }

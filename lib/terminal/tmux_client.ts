@@ -1,9 +1,8 @@
 /** Runs tmux commands against one server. */
 import type { Env } from "../system/environment.ts";
-import { messageOf } from "../system/refusal.ts";
+import { messageOf, refuse } from "../system/refusal.ts";
 import { decode, encode } from "../system/text.ts";
 import { utilityPath } from "../system/utility.ts";
-import { refuse } from "./terminal.ts";
 
 const ANSWER_MS = 10_000;
 

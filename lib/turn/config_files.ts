@@ -1,13 +1,14 @@
 /** hcn's config files: the user's own, and those of the project that a run is in. */
+import { dirname } from "node:path";
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import { isSetting } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
 import { exists, ifPresent } from "../system/files.ts";
 import { parseObject } from "../system/json.ts";
-import { dirname, resolve } from "../system/paths.ts";
-import { messageOf } from "../system/refusal.ts";
+import { expandPath } from "../system/paths.ts";
+import { messageOf, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
-import { MAX_SECONDS, refuse, SANDBOXES } from "./request.ts";
+import { MAX_SECONDS, SANDBOXES } from "./request.ts";
 
 export interface ConfigFile {
   path: string;
@@ -90,7 +91,7 @@ function readConfigFile(path: string): ConfigFile | undefined {
 export function userConfig({ env, cwd }: Place): ConfigFile | undefined {
   const base = env.XDG_CONFIG_HOME || (env.HOME && `${env.HOME}/.config`);
   const folder = env.HCN_CONFIG_DIR || (base && `${base}/hcn`);
-  return folder ? readConfigFile(`${resolve(cwd, folder, env.HOME)}/config.json`) : undefined;
+  return folder ? readConfigFile(`${expandPath(cwd, folder, env.HOME)}/config.json`) : undefined;
 }
 
 /** The files from `cwd` up to the root of its git checkout, the nearest first. */

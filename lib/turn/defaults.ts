@@ -4,10 +4,12 @@
  */
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import type { Headless } from "../harness/dialect.ts";
+import { supports } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
+import { refuse } from "../system/refusal.ts";
 import { type ConfigFile, projectConfigs, userConfig } from "./config_files.ts";
-import { refuse, type RunRequest } from "./request.ts";
+import type { RunRequest } from "./request.ts";
 
 /** The run that the files are applied to. */
 export interface Run {
@@ -24,8 +26,10 @@ function notForProjects({ path }: ConfigFile, key: string, effect: string): Erro
 }
 
 /** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
-function levelOf({ access, path }: ConfigFile, { headless, request }: Run): Access | undefined {
-  if (access?.key !== "sandbox" || access.level === "read" || headless.takesSandbox) {
+function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undefined {
+  if (
+    access?.key !== "sandbox" || access.level === "read" || supports(request.harness, "sandbox")
+  ) {
     return access?.level;
   }
   if (access.level === "full") return undefined;
@@ -65,16 +69,18 @@ export function withDefaults(
   run: Run,
   accessIsNamed: boolean,
 ): { request: RunRequest; access?: Access } {
-  const { request, headless, place } = run;
+  const { request, place } = run;
   const [user, project] = [userConfig(place), projectConfigs(place.cwd)];
-  const provider = request.provider ?? (headless.takesProvider ? user?.provider : undefined);
+  const provider = request.provider ??
+    (supports(request.harness, "chooseProvider") ? user?.provider : undefined);
   for (const file of request.provider === undefined ? project : []) {
     if ((file.provider ?? provider) !== provider) {
       throw notForProjects(file, "provider", "change the provider");
     }
     // A harness with several providers finds a model in any of them, unless one is named.
     if (
-      file.model && headless.takesProvider && provider === undefined && request.model === undefined
+      file.model && supports(request.harness, "chooseProvider") && provider === undefined &&
+      request.model === undefined
     ) {
       throw notForProjects(file, "model", "choose the provider too");
     }

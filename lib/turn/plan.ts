@@ -1,9 +1,8 @@
 /** Works out the command that answers a request, with the permissions that it may have. */
 import type { Access } from "../harness/access.ts";
-import { HARMLESS } from "../harness/allow_lists.ts";
 import type { Headless, Script } from "../harness/dialect.ts";
 import { redact } from "../harness/redact.ts";
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import { harmlessOf, type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
 import { assertUnmoved } from "../settings/destination.ts";
@@ -11,10 +10,10 @@ import { readLatest } from "../settings/read.ts";
 import { assertClosed } from "../settings/writer.ts";
 import { withChanges } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
-import { Refusal } from "../system/refusal.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
 import { withDefaults, withinProject } from "./defaults.ts";
 import { STEP_MS } from "./machine.ts";
-import { checkModel, checkShape, refuse, requestedAccess, type RunRequest } from "./request.ts";
+import { checkModel, checkShape, requestedAccess, type RunRequest } from "./request.ts";
 import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./session.ts";
 import type { Plan } from "./turn.ts";
 
@@ -57,7 +56,7 @@ export function planOf(
       harness,
       dialect,
       prompt,
-      hidden: redact(HARMLESS[harness as HarnessName], args, sessionId ? [sessionId] : []).hidden,
+      hidden: redact(harmlessOf(harness), args, sessionId ? [sessionId] : []).hidden,
       input,
       resume: sessionId === undefined
         ? undefined
@@ -107,7 +106,7 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const { harness, headless, request } = checked;
   checkModel(request, headless);
   const resume = await sessionFile(harness, request, checked.place);
-  const recorded = await readLatest(harness, resume.id, resume.path, { limits: true }).catch(
+  const recorded = await readLatest(harness, resume, { limits: true }).catch(
     (error) => {
       if (checked.access !== undefined) return undefined;
       throw error instanceof Refusal
@@ -161,14 +160,14 @@ export function withNotice(plan: FullPlan, saved: SavedSession | undefined): Ful
 export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPlan> {
   return refusingAs("invalid-option-value", async () => {
     const harness = checkShape(request, relay);
-    const headless = await HARNESSES[harness].headless();
+    const headless = await partOf(harness, "headless");
     const env = withChanges(Deno.env.toObject(), request.env ?? {});
     // A fingerprinted run has its own words for a folder that is not there.
     const cwd = request.fingerprint === undefined
       ? existingFolder(request.cwd ?? ".")
       : request.cwd ?? "/";
     const place = { env, cwd };
-    const access = requestedAccess(request, headless) ??
+    const access = requestedAccess(request) ??
       (headless.limits.namesAccess(place, request.passthrough ?? [])
         ? "native" as const
         : undefined);
@@ -189,7 +188,7 @@ export async function planTurn(request: RunRequest, relay: boolean): Promise<Ful
   if (resume) {
     await refusingAs(
       "invalid-option-value",
-      () => assertClosed(harness as HarnessName, resume.id, invocation),
+      () => assertClosed(harness, resume.id, invocation),
     );
   }
   return plan;

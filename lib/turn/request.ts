@@ -1,16 +1,15 @@
 /** A request for one response, and the checks that need nothing but the request. */
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import type { Headless } from "../harness/dialect.ts";
-import type { PlanReason } from "../harness/events.ts";
-import { HARNESS_NAMES, type HarnessName, isHarness } from "../harness/registry.ts";
+import { type HarnessName, namesWith, supports, titlesWith } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
-import { Refusal } from "../system/refusal.ts";
+import { refuse } from "../system/refusal.ts";
 
 /** One response from a harness. */
 export interface RunRequest {
-  /** `codex`, `claude` or `pi`. */
+  /** One of those that `hcn run --help` names. */
   harness: string;
   /** Sent as data, never as a flag, a command or a file reference. */
   prompt: string;
@@ -26,7 +25,7 @@ export interface RunRequest {
   savedSettings?: boolean;
   /** Let the harness only read, or also write in its folder, whatever the session or a config says. */
   access?: "read" | "write";
-  /** Codex's sandbox, in place of `access`. */
+  /** In place of `access`, for a harness that has a sandbox. */
   sandbox?: "read-only" | "workspace-write" | "danger-full-access";
   /** Resume even if the history would go to another endpoint than it came from. */
   acceptEndpoint?: boolean;
@@ -34,7 +33,7 @@ export interface RunRequest {
   model?: string;
   /** The reasoning effort, for a run without a fingerprint. */
   effort?: string;
-  /** Pi's provider, for a run without a fingerprint. */
+  /** For a harness that has several, in a run without a fingerprint. */
   provider?: string;
   /** Native arguments, for a run without a fingerprint. */
   passthrough?: string[];
@@ -52,16 +51,12 @@ export const MAX_SECONDS = 2_000_000;
 /** The values of `--sandbox`, in the order of {@link ACCESS_LEVELS}. */
 export const SANDBOXES: readonly string[] = ["read-only", "workspace-write", "danger-full-access"];
 
-export function refuse(reason: PlanReason, message: string): Refusal<PlanReason> {
-  return new Refusal(reason, message);
-}
-
 export function checkShape(request: RunRequest, relay: boolean): HarnessName {
   const { harness, prompt, resume, fingerprint, timeoutSeconds = 0, inactivitySeconds = 0 } =
     request;
   const invalid = (message: string): Error => refuse("invalid-option-value", message);
-  if (!isHarness(harness)) {
-    throw refuse("unsupported-harness", `Name a harness: ${HARNESS_NAMES.join(", ")}.`);
+  if (!supports(harness, "headless")) {
+    throw refuse("unsupported-harness", `Name a harness: ${namesWith("headless").join(", ")}.`);
   }
   if (prompt.trim() === "") {
     throw invalid(
@@ -85,10 +80,12 @@ export function checkShape(request: RunRequest, relay: boolean): HarnessName {
   if (relay && request.access !== undefined) {
     throw invalid("--native-approvals runs in the session's read-only sandbox. Remove --access.");
   }
-  if (relay && harness !== "codex") {
+  if (relay && !supports(harness, "relayApprovals")) {
     throw refuse(
       "unsupported-option",
-      "--native-approvals is for Codex. `hcom ask` also relays Claude's.",
+      `--native-approvals is for ${
+        titlesWith("relayApprovals")
+      }. \`hcom ask\` relays the requests of the others.`,
     );
   }
   if (relay && fingerprint === undefined) {
@@ -110,8 +107,11 @@ export function checkModel(
       "--model, --effort and --provider each take 1 to 1024 characters.",
     );
   }
-  if (provider !== undefined && !headless.takesProvider) {
-    throw refuse("unsupported-option", `--provider is for Pi. Set ${harness}'s in its own config.`);
+  if (provider !== undefined && !supports(harness, "chooseProvider")) {
+    throw refuse(
+      "unsupported-option",
+      `--provider is for ${titlesWith("chooseProvider")}. Set ${harness}'s in its own config.`,
+    );
   }
   if (provider !== undefined && model === undefined) {
     throw refuse("invalid-option-value", "--provider needs --model too.");
@@ -144,7 +144,6 @@ export function checkNoRival(request: RunRequest, flag: string): void {
 /** The access that `--access` or `--sandbox` asks for. */
 export function requestedAccess(
   { harness, access, sandbox }: RunRequest,
-  headless: Headless,
 ): Access | undefined {
   if (access !== undefined && access !== "read" && access !== "write") {
     throw refuse("invalid-option-value", "--access takes read or write.");
@@ -153,7 +152,7 @@ export function requestedAccess(
   if (access !== undefined) {
     throw refuse("mutually-exclusive-options", "Pass --access or --sandbox, not both.");
   }
-  if (!headless.takesSandbox) {
+  if (!supports(harness, "sandbox")) {
     throw refuse(
       "unsupported-option",
       `${harness} takes no --sandbox. Pass --access read or --access write.`,

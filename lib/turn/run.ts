@@ -12,7 +12,7 @@ import { Turn } from "./turn.ts";
 export interface RunOptions extends RunRequest {
   /**
    * Answers each approval request with the id of one of its choices. It needs a fingerprinted,
-   * read-only Codex session. Without it, requests are declined.
+   * read-only session of a harness that relays them. Without it, requests are declined.
    */
   onApproval?(request: ApprovalRequest): string | Promise<string>;
   /** Ends the response and every process that it started. */
@@ -45,10 +45,11 @@ async function answer(
  * Leaving the loop early stops the harness.
  *
  * ```ts
- * import { runResponse } from "@baton/baton";
+ * import { listSessions, runResponse } from "@baton/baton";
  *
+ * const [{ harness }] = await listSessions();
  * const signal = AbortSignal.timeout(60_000);
- * for await (const event of runResponse({ harness: "codex", prompt: "Say hello", signal })) {
+ * for await (const event of runResponse({ harness, prompt: "Say hello", signal })) {
  *   if (event.kind === "message") console.log(event.text);
  *   if (event.kind === "failure") throw new Error(event.message);
  * }

@@ -1,14 +1,14 @@
 /** Finds and reads the session that a request continues. */
 import type { PlanReason } from "../harness/events.ts";
-import { HARNESSES, type HarnessName } from "../harness/registry.ts";
+import { type HarnessName, supports, titlesWith } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
-import type { Place, SessionFile } from "../harness/session.ts";
+import type { Place, SessionRef } from "../harness/session.ts";
 import { inspect } from "../settings/inspect.ts";
 import { assertFolder, locateSession, readLatest } from "../settings/read.ts";
-import { isUuid, storedId } from "../system/ids.ts";
+import { isUuid } from "../system/ids.ts";
 import { isFolderName } from "../system/paths.ts";
-import { Refusal } from "../system/refusal.ts";
-import { checkNoRival, refuse, type RunRequest } from "./request.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
+import { checkNoRival, type RunRequest } from "./request.ts";
 
 const RUN_REASONS = /option|^(native-settings-|unknown-effort|unsupported-harness|invalid-env)/;
 
@@ -31,8 +31,11 @@ export async function inspectedSession(
 ): Promise<SavedSession> {
   const { fingerprint = "", resume, cwd } = request;
   const flag = "--native-settings-fingerprint";
-  if (!(await HARNESSES[harness].sessions()).strict) {
-    throw refuse("invalid-option-value", `${flag} is for Codex or Pi. Pass --saved-settings.`);
+  if (!supports(harness, "inspect")) {
+    throw refuse(
+      "invalid-option-value",
+      `${flag} is for ${titlesWith("inspect")}. Pass --saved-settings.`,
+    );
   }
   checkNoRival(request, flag);
   if (!/^[0-9a-f]{64}$/.test(fingerprint)) {
@@ -79,10 +82,10 @@ export function sessionFile(
   harness: HarnessName,
   { resume }: RunRequest,
   place: Place,
-): Promise<SessionFile> {
+): Promise<SessionRef> {
   return refusingAs("invalid-option-value", async () => {
     const id = resume ?? await newestId(harness, place);
-    return { id: storedId(id), path: await locateSession(harness, id, place) };
+    return await locateSession(harness, id, place);
   });
 }
 
@@ -93,16 +96,16 @@ export async function recordedSession(
   place: Place,
 ): Promise<SavedSession> {
   checkNoRival(request, "--saved-settings");
-  const { id, path } = await sessionFile(harness, request, { ...place, everywhere: true });
+  const session = await sessionFile(harness, request, { ...place, everywhere: true });
   return await refusingAs("native-settings-unavailable", async () => {
-    const saved = await readLatest(harness, id, path, {
+    const saved = await readLatest(harness, session, {
       effort: true,
       provider: true,
       limits: true,
     });
     if (request.cwd !== undefined) assertFolder(saved, place.cwd);
     if (saved.model !== null) return saved;
-    throw new Refusal(
+    throw refuse(
       "settings-unavailable",
       "The session has recorded no model yet. Leave out --saved-settings.",
     );

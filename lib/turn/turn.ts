@@ -1,6 +1,7 @@
 /** The I/O shell of the turn machine: a child, four timers and a stream of events. */
 import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
+import { DAEMONS } from "../harness/registry.ts";
 import { Child, type Invocation, type Tracked } from "../system/child.ts";
 import { which } from "../system/executable.ts";
 import { newId } from "../system/ids.ts";
@@ -92,7 +93,7 @@ export class Turn {
       child = this.#child = new Child(
         { ...invocation, program: own.program, env: { ...env, ...own.env } },
         "piped",
-        this.#witness,
+        { ...this.#witness, daemons: DAEMONS },
       );
     } catch (error) {
       this.abort({

@@ -1,6 +1,6 @@
 /** hcom's lookups, the hook, and a whole reset. */
-import { currentBinding } from "../../lib/identity/lookup.ts";
-import { markRunning, recordStop, reserve } from "../../lib/identity/lifecycle.ts";
+import { currentBinding } from "../../lib/agent/lookup.ts";
+import { markRunning, recordStop, reserve } from "../../lib/agent/lifecycle.ts";
 import { Store } from "../../lib/system/store.ts";
 import { Lab } from "../lab/lab.ts";
 import { eventually } from "../lab/wait.ts";

@@ -1,5 +1,5 @@
 /** A Codex server on a real Unix socket, which can lose the request or the reply of a mutation. */
-import { SUPPORTED_CODEX_VERSIONS } from "../../lib/harness/codex/server.ts";
+import { SUPPORTED_CODEX_VERSIONS } from "../../lib/harness/codex/socket.ts";
 
 const MUTATIONS = ["turn/interrupt", "thread/goal/clear", "thread/goal/set"];
 

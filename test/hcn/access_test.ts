@@ -186,7 +186,7 @@ labTest(
     const id = await claudeSession(lab, edits);
     await lab.ok(["git", "init", "-q", lab.root]);
     lab.write(`${lab.home}/.claude/settings.json`, { permissions: { defaultMode: "acceptEdits" } });
-    lab.write("../.claude/settings.local.json", { permissions: { defaultMode: "plan" } });
+    lab.write("../.claude/settings.local.json", { permissions: { defaultMode: "dontAsk" } });
     assert.deepEqual(await claudeWrites(lab, resume("claude", id)), []);
   },
 );

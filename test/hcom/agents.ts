@@ -3,7 +3,7 @@ import { DatabaseSync } from "node:sqlite";
 import type { Lab } from "../lab/lab.ts";
 import { eventually } from "../lab/wait.ts";
 
-/** A quick stand-in for Claude: it saves a session, runs the launch's hook, and waits. */
+/** A quick stand-in for Claude: it saves a session, reports it, and waits. */
 export function fakeClaude(lab: Lab) {
   lab.program(
     "claude",
@@ -20,8 +20,7 @@ file=$HOME/.claude/projects/app/$id.jsonl
 mkdir -p "\${file%/*}"
 [ -n "$NO_FILE" ] || printf '{"type":"permission-mode","permissionMode":"default"}\\n{"type":"assistant","uuid":"a","cwd":"%s","message":{"model":"m"}}\\n' "$PWD" >>"$file"
 echo "$HCOM_INSTANCE_NAME $HCOM_PRINCIPAL_ID $HCOM_PROCESS_ID $id $*" >>"$LAB_ROOT/starts"
-printf '{"session_id":"%s","transcript_path":"%s"}' "$id" "$file" |
-  sh -c "$(sed 's/.*"command":"\\([^"]*\\)".*/\\1/' "$plugin/hooks/hooks.json")"
+printf '{"session":{"id":"%s","location":"%s"},"activity":{"state":"idle"}}' "$id" "$file" >"$plugin/../reports/latest.json"
 exec sleep 600`,
   );
 }
@@ -34,8 +33,10 @@ export function starts(lab: Lab) {
   });
 }
 
-export const agent = async (lab: Lab, name: string) =>
-  (await lab.run(["hcom", "list", name, "--json"])).json;
+export async function agent(lab: Lab, name: string) {
+  const { code, json } = await lab.run(["hcom", "list", name, "--json"]);
+  return code === 0 ? json : undefined;
+}
 export const events = async (lab: Lab, ...filter: string[]) =>
   (await lab.ok(["hcom", "events", "--last", "999", ...filter])).events;
 

@@ -4,14 +4,11 @@ import { type Lab, tmuxTest } from "../lab/lab.ts";
 import type { Pane } from "../lab/pane.ts";
 import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
-import { agent, running, sql } from "./agents.ts";
+import { agent, running } from "./agents.ts";
 
 const launch = (lab: Lab, ...words: string[]) => openUi(lab, "claude", words);
 const reported = (lab: Lab, mode: string) =>
-  eventually(
-    `the report of ${mode}`,
-    () => sql(lab, "SELECT reported FROM principals")[0].reported?.includes(mode),
-  );
+  running(lab, "luna", ({ permissions }) => permissions === mode);
 
 async function turn(pane: Pane) {
   const say = `said ${crypto.randomUUID().slice(0, 8)}`;

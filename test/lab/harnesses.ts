@@ -2,18 +2,16 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { brotliDecompressSync } from "node:zlib";
+import { HARNESSES as REGISTERED, harnessNamed } from "../../lib/harness/registry.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const CACHE = `${PROJECT}/.lab`;
-export const HARNESSES = ["codex", "claude", "pi", "grok"];
+export const HARNESSES = REGISTERED.map(({ name }) => name);
 
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
 function manifest(name: string) {
-  const pinned = JSON.parse(
-    Deno.readTextFileSync(`${PROJECT}/test/lab/packages/${name}/package.json`),
-  );
-  const [[npmName, version]] = Object.entries<string>(pinned.dependencies);
+  const { npmPackage: npmName, testedVersion: version } = harnessNamed(name)!;
   // `deno task check:codex VERSION` tries a release that is not pinned yet.
   const candidate = name === "codex" ? Deno.env.get("LAB_CODEX_VERSION") : undefined;
   return { npmName, version: candidate ?? version };

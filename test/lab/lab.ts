@@ -25,7 +25,7 @@ function nodeRunsPi() {
   return major > 22 || (major === 22 && minor >= 19);
 }
 
-const PI_ON_NODE = nodeRunsPi();
+export const PI_ON_NODE = nodeRunsPi();
 
 interface Options {
   cwd?: string;
@@ -40,10 +40,13 @@ export class Lab {
   readonly state = `${this.home}/.local/state/baton`;
   readonly model = new ScriptedModel();
   readonly cwd: string;
+  /** Whether its panes are in a terminal that a person is looking at, where some UIs draw otherwise. */
+  readonly attached: boolean;
   readonly env: Record<string, string>;
   #started: Running[] = [];
 
-  constructor({ folder = "app", install = INSTALL } = {}) {
+  constructor({ folder = "app", install = INSTALL, attached = false } = {}) {
+    this.attached = attached;
     assert(
       Deno.env.has("LAB_ENTERED"),
       "Harnesses run only in the lab: use `deno task test FILE`.",
@@ -232,6 +235,14 @@ export function labTest(
   );
 }
 
+/** With `bothTerminals`, it runs in a detached tmux and again in an attached one. */
 export function tmuxTest(name: string, body: Parameters<typeof labTest>[1], options = {}) {
-  labTest(`${name} (needs tmux)`, body, { ...options, ...needs("tmux") });
+  labTest(`${name} (needs tmux)`, body, {
+    attached: Deno.env.has("LAB_ATTACHED"),
+    ...options,
+    ...needs("tmux"),
+  });
+  if (options.bothTerminals) {
+    tmuxTest(`${name}, attached`, body, { ...options, bothTerminals: false, attached: true });
+  }
 }

@@ -22,8 +22,17 @@ export class Pane {
       ...shell,
     );
     const pane = new Pane(lab, id.trim());
+    if (lab.attached) await pane.#attach(size);
     await pane.shows("lab$");
     return pane;
+  }
+
+  /** Gives the pane colours to report, and a client, which runs in a second private tmux. */
+  async #attach(size: string[]) {
+    await this.lab.tmux("set", "-g", "window-style", "fg=#eeeeee,bg=#101010");
+    const client = ["env", "-u", "TMUX", "tmux", "-u", "attach", "-t", this.id];
+    await this.lab.tmux("-L", "screen", "new-session", "-d", ...size, ...client);
+    await eventually("the client", () => this.lab.tmux("list-clients", "-t", this.id));
   }
 
   /** Runs a command from the shell, as its own job, and prints `exit=N` after it. */

@@ -5,7 +5,7 @@
 export async function eventually<T>(
   what: string | (() => unknown),
   check: () => T | Promise<T>,
-  ms = 40_000,
+  ms = Number(Deno.env.get("LAB_WAIT_MS") ?? 40_000),
 ) {
   const deadline = Date.now() + ms;
   while (true) {

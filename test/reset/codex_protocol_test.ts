@@ -1,7 +1,7 @@
 /** What `deno task check:codex VERSION` runs, with the approval tests, on a new Codex release. */
 import assert from "node:assert/strict";
 
-import { connect } from "../../lib/harness/codex/server.ts";
+import { connect } from "../../lib/harness/codex/socket.ts";
 import { Threads } from "../../lib/harness/codex/threads.ts";
 import { pinnedVersion } from "../lab/harnesses.ts";
 import { labTest } from "../lab/lab.ts";

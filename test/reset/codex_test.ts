@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { connect, discover } from "../../lib/harness/codex/server.ts";
+import { connect, discover } from "../../lib/harness/codex/socket.ts";
 import { agent } from "../hcom/agents.ts";
 import { withFaults } from "../lab/faults.ts";
 import { configureCodex } from "../lab/homes.ts";

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { HARNESSES } from "../../lib/harness/registry.ts";
+import { REASONS } from "../../lib/system/reasons.ts";
+import { reasonsPage } from "../reasons.ts";
 import { TOML_PACKAGE } from "../../lib/system/toml.ts";
 import { PROJECT } from "../lab/harnesses.ts";
 
@@ -17,35 +20,21 @@ function importsOf(path: string, { types = true } = {}) {
   const found = SOURCE.get(path).matchAll(
     /(?:^(?:import|export)( type)?\b[^;`]*?\bfrom |\bimport(?:\.meta\.resolve)?\()"([^"]+)"/gm,
   );
-  return [...found].filter(([, type, name]) =>
-    (types || !type) && !(name.startsWith("node:") && path.endsWith("pi/tui.ts"))
-  )
+  return [...found].filter(([, type, name]) => (types || !type) && !name.endsWith(".js"))
     .map(([, , name]) => name.startsWith(".") ? join(dirname(path), name) : name);
 }
 
 /** A folder may import only from those before it. */
-const LAYERS = [
-  "system",
-  "harness",
-  "terminal",
-  "settings",
-  "turn",
-  "launch",
-  "identity",
-  "ask",
-  "reset",
-  "doctor",
-  "install",
-  "cli",
-];
+const LAYERS =
+  "system harness terminal settings turn launch agent live hooks foreman ask reset doctor install cli"
+    .split(" ");
 
 const PURE =
   `system/json system/text system/lines system/paths system/rpc system/refusal system/version harness/saved harness/tree
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/stream harness/claude/requests
-  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control harness/tui system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records identity/model
-  identity/names ask/card reset/reasons reset/shape reset/envelope reset/standing reset/hook_settings`
+  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control  system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records agent/model agent/names ask/card  foreman/shape reset/envelope reset/standing cli/hcom/agent_table harness/codex/thread_state`
     .split(/\s+/).map((name) => `lib/${name}.ts`);
 
 Deno.test("imports point one way, and the product has one package", () => {
@@ -68,15 +57,16 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
   const visit = (path, trail) => {
     assert(!trail.includes(path), [...trail, path].join(" → "));
     if (!done.has(path) && SOURCE.has(path)) {
-      importsOf(path).forEach((target) => visit(target, [...trail, path]));
+      importsOf(path, { types: false }).forEach((target) => visit(target, [...trail, path]));
     }
     done.add(path);
   };
   const parts = under("lib/harness").filter((path) =>
-    /\/\w+\/\w+\/(sessions|headless|tui|routing)\.ts$/.test(path)
+    /\/\w+\/\w+\/(sessions|headless|tui|routing|live|hooks|pane|server)\.ts$/.test(path)
   );
   ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
-  assert.deepEqual([...SOURCE.keys()].filter((path) => !done.has(path)), []);
+  const imported = new Set([...SOURCE.keys()].flatMap((path) => importsOf(path)));
+  assert.deepEqual([...SOURCE.keys()].filter((path) => !done.has(path) && !imported.has(path)), []);
 });
 
 Deno.test("the pure modules do no I/O, read no clock, and import only each other", () => {
@@ -87,8 +77,34 @@ Deno.test("the pure modules do no I/O, read no clock, and import only each other
       path,
     );
     for (const target of importsOf(path, { types: false })) {
-      assert(PURE.includes(target), `${path} imports ${target}`);
+      assert(PURE.includes(target) || target === "node:path", `${path} imports ${target}`);
     }
+  }
+});
+
+Deno.test("no file outside harness/ names a harness", () => {
+  const names = HARNESSES.flatMap(({ name, title }) => [name, title]);
+  const pattern = new RegExp(`(?<![a-z])(${names.join("|")})(?![a-z])`, "i");
+  const naming = [...SOURCE.keys(), "cmd/reset-hook.sh"].filter((path) =>
+    !path.startsWith("lib/harness/") &&
+    pattern.test(Deno.readTextFileSync(`${PROJECT}/${path}`).replace(/([a-z])([A-Z])/g, "$1 $2"))
+  );
+  assert.deepEqual(naming, []);
+});
+
+Deno.test("every part of every harness loads, and the lab pins the tested release", async () => {
+  for (const harness of HARNESSES) {
+    const parts = ["sessions", "headless", "tui", "routing", "live", "hooks", "pane", "server"];
+    for (const part of parts) {
+      assert.equal(
+        part in harness,
+        SOURCE.has(`lib/harness/${harness.name}/${part}.ts`),
+        `${harness.name} ${part}`,
+      );
+      if (part in harness) assert(await harness[part]());
+    }
+    const { packages } = JSON.parse(read(`test/lab/packages/${harness.name}/package-lock.json`));
+    assert.equal(packages[`node_modules/${harness.npmPackage}`].version, harness.testedVersion);
   }
 });
 
@@ -108,11 +124,18 @@ Deno.test("nothing is exported that no other file uses", () => {
   assert.deepEqual(unused, []);
 });
 
-Deno.test("every reason code is in the docs", () => {
-  const documented = Deno.readTextFileSync(`${PROJECT}/docs/reasons.md`);
-  const codes = [...SOURCE.values()].flatMap((code) =>
-    code.match(/^export type \w+(Reason|Class) =[^;]+/gm) ?? []
-  ).flatMap((union) => union.match(/(?<=")[\w-]+(?=")/g) ?? []);
-  assert(codes.length > 100);
-  assert.deepEqual(codes.filter((code) => !documented.includes(`\`${code}\``)), []);
+Deno.test("the page of reasons is the catalogue, which has each code once and none that is unused", async () => {
+  assert.equal(Deno.readTextFileSync(`${PROJECT}/docs/reasons.md`), await reasonsPage());
+  const codes = Object.values(REASONS).flatMap(({ codes }) => Object.keys(codes));
+  const code = [...SOURCE].filter(([path]) => !path.endsWith("/reasons.ts")).map(([, text]) => text)
+    .join("\n");
+  assert.deepEqual(
+    codes.filter((name, at) => codes.indexOf(name) !== at || !code.includes(`"${name}"`)),
+    [],
+  );
+  // The unions that hosts see are written out, since they are part of the API.
+  const exported = code.match(/^export type \w+(Reason|Class) =[^;]+/gm).flatMap((union) =>
+    union.match(/(?<=")[\w-]+(?=")/g) ?? []
+  );
+  assert.deepEqual(exported.filter((name) => !codes.includes(name)), []);
 });

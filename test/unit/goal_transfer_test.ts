@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CodexHost } from "../../lib/reset/codex_host.ts";
-import { GoalTransfer, prepare } from "../../lib/reset/goal_transfer.ts";
+import { GoalTransfer, prepare } from "../../lib/harness/codex/goal_transfer.ts";
 import { GoalServer } from "../fakes/goal_server.ts";
 import { Home, homeTest } from "./homes.ts";
 import { fc, property } from "./property.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { HARMLESS } from "../../lib/harness/allow_lists.ts";
+import { harmlessOf, namesWith } from "../../lib/harness/registry.ts";
 import { redact, withoutHidden } from "../../lib/harness/redact.ts";
 import { fc, property } from "./property.ts";
 
@@ -31,7 +31,7 @@ const FLAGS = ["--settings", "--mcp-config", "--api-key", "--config", "--new", "
 const others = fc.array(fc.constantFrom(["--model", "m1"], ["--verbose"], ["--new"], ["exec"]));
 
 property("a secret is not shown, however it is held and spelt", [
-  fc.constantFrom(...Object.values(HARMLESS)),
+  fc.constantFrom(...namesWith("headless").map(harmlessOf)),
   secret,
   fc.constantFrom(...HOLDERS),
   fc.constantFrom(...SPELLINGS),
@@ -50,5 +50,5 @@ property("a secret is not shown, however it is held and spelt", [
 Deno.test("a harmless value is shown in every spelling", () => {
   const args = `exec -m a -mb --model c --model=d -s=read-only -c model="e" -cmodel="f"
     --config=sandbox_workspace_write.network_access=true --json resume -- the-id -`.split(/\s+/);
-  assert.deepEqual(redact(HARMLESS.codex, args, ["the-id"]), { shown: args, hidden: [] });
+  assert.deepEqual(redact(harmlessOf("codex"), args, ["the-id"]), { shown: args, hidden: [] });
 });

@@ -1,13 +1,17 @@
 import assert from "node:assert/strict";
 
-import { RUNTIMES } from "../../lib/harness/runtimes.ts";
+import { namesWith, partOf } from "../../lib/harness/registry.ts";
 import { inputBox } from "../../lib/harness/screen.ts";
 import { envelopeLine, parseEnvelope, readPrompt, unframe } from "../../lib/reset/envelope.ts";
-import { installedIn, withHook } from "../../lib/reset/hook_settings.ts";
+import { installedIn, withHook } from "../../lib/harness/hook_settings.ts";
 import { awaitsInput, routeOf } from "../../lib/reset/standing.ts";
 import { hintOf, pinnedPids } from "../../lib/terminal/herdr.ts";
 import { fixture } from "./homes.ts";
 import { fc, property } from "./property.ts";
+
+const PANES = Object.fromEntries(
+  await Promise.all(namesWith("pane").map(async (name) => [name, await partOf(name, "pane")])),
+);
 
 const PIN = { identity: "a".repeat(64), pid: 4242 };
 
@@ -38,7 +42,7 @@ property("any envelope survives a frame, and only one whole matching frame is re
 });
 
 Deno.test("each harness's recorded input box is read as empty or as its draft", () => {
-  for (const [name, { box }] of Object.entries(RUNTIMES)) {
+  for (const [name, { box }] of Object.entries(PANES)) {
     assert.deepEqual(
       ["empty", "draft"].map((state) => inputBox(fixture(`${name}/box-${state}.txt`), box)),
       ["", "a draft"],
@@ -46,10 +50,10 @@ Deno.test("each harness's recorded input box is read as empty or as its draft", 
     );
   }
   assert.equal(
-    inputBox(`   enter select · esc back\n${fixture("codex/box-empty.txt")}`, RUNTIMES.codex.box),
+    inputBox(`   enter select · esc back\n${fixture("codex/box-empty.txt")}`, PANES.codex.box),
     undefined,
   );
-  const claude = (row) => inputBox(`────\n${row}\n────\n`, RUNTIMES.claude.box);
+  const claude = (row) => inputBox(`────\n${row}\n────\n`, PANES.claude.box);
   assert.equal(claude('❯ \x1b[7mT\x1b[0;2mry "this"\x1b[0m'), "");
   assert.equal(claude("❯ \x1b[38;5;2mgreen\x1b[38;2;3;2;3m\n  more"), "green\n  more");
   assert.equal(claude("❯ \x1b[7mx\x1b[0m"), "x");
@@ -93,7 +97,12 @@ property("after any adds and removes, the shared entry is there once, exactly wh
   const wanted = new Set();
   let settings = original;
   for (const [runtime, add] of edits) {
-    settings = withHook(settings, runtime, add ? "'/a b/reset-hook'" : undefined);
+    settings = withHook(
+      settings,
+      runtime,
+      ["UserPromptSubmit", "SessionStart"],
+      add ? "'/a b/reset-hook'" : undefined,
+    );
     wanted[add ? "add" : "delete"](runtime);
     assert.deepEqual(installedIn(settings)?.wantedBy ?? [], [...wanted].sort());
     if (wanted.size === 0) assert.deepEqual(settings, original);

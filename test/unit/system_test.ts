@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { optionValue, splitArguments } from "../../lib/harness/options.ts";
 import { tui as claude } from "../../lib/harness/claude/tui.ts";
 import { tui as codex } from "../../lib/harness/codex/tui.ts";
-import { freshName, splitName } from "../../lib/identity/names.ts";
+import { freshName, splitName } from "../../lib/agent/names.ts";
 import { askPs, isAlive, ownIdentity, parseStat } from "../../lib/system/process.ts";
 import { shellWords, toml, visible } from "../../lib/system/text.ts";
 import { fc, property } from "./property.ts";

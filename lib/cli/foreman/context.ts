@@ -1,4 +1,4 @@
-import type { Ledger } from "../../reset/ledger.ts";
+import type { Ledger } from "../../foreman/ledger.ts";
 import type { Args } from "../../system/args.ts";
 import type { Env } from "../../system/environment.ts";
 import type { Store } from "../../system/store.ts";

@@ -1,11 +1,9 @@
 /** foreman's commands. Programs get JSON, and a terminal gets a summary with the next step. */
+import { Ledger } from "../../foreman/ledger.ts";
+import { findLedger } from "../../foreman/owner.ts";
 import { deliver } from "../../reset/deliver.ts";
-import { Ledger } from "../../reset/ledger.ts";
-import { findLedger } from "../../reset/owner.ts";
-import { reasonOf } from "../../reset/reasons.ts";
 import { type Args, UsageError } from "../../system/args.ts";
-import { draw, print, printJson, tell } from "../../system/output.ts";
-import { messageOf } from "../../system/refusal.ts";
+import { print, printJson } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 import { visible } from "../../system/text.ts";
 import type { Entry, Handler } from "../main.ts";
@@ -57,10 +55,5 @@ export const foreman: Entry = {
       await deliver(new Ledger(store, id), stow);
     },
   },
-  report(error): number {
-    const [code, message] = [reasonOf(error), messageOf(error)];
-    if (Deno.stderr.isTerminal()) tell(`foreman: ${message} [${code}]`);
-    else draw(JSON.stringify({ error: code, message, details: {} }) + "\n");
-    return 1;
-  },
+  refusesOnStderr: true,
 };

@@ -1,16 +1,16 @@
-import { BACKUP, removeOriginalHooks } from "../../doctor/original_hooks.ts";
-import { isRuntime, RUNTIME_NAMES } from "../../harness/runtime.ts";
-import { hookStatus } from "../../reset/hook_check.ts";
-import { addHook, removeHook } from "../../reset/hook_install.ts";
+import { namesWith, supports } from "../../harness/registry.ts";
+import { addHook, removeHook } from "../../hooks/install.ts";
+import { BACKUP, removeOriginalHooks } from "../../hooks/original.ts";
+import { hookStatus } from "../../hooks/status.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import type { Reply } from "./context.ts";
 
 export async function hooks(args: Args): Promise<Reply> {
   const [verb, harness] = args.expect(1, 2);
   const place = { env: Deno.env.toObject(), cwd: Deno.cwd() };
-  if (verb === "status" && (harness === undefined || isRuntime(harness))) {
+  if (verb === "status" && (harness === undefined || supports(harness, "hooks"))) {
     const statuses = await Promise.all(
-      (harness ? [harness] : RUNTIME_NAMES).map((name) => hookStatus(name, place)),
+      (harness ? [harness] : namesWith("hooks")).map((name) => hookStatus(name, place)),
     );
     const lines = statuses.map(({ harness, problem }) =>
       `${harness}: ${
@@ -24,14 +24,16 @@ export async function hooks(args: Args): Promise<Reply> {
     const lines = files.map((file) => `Took its hooks out of ${file}; see ${file}${BACKUP}.`);
     return { json: { files }, summary: lines.join("\n") || "None of its hooks were found." };
   }
-  if ((verb !== "add" && verb !== "remove") || !isRuntime(harness)) {
-    throw new UsageError(`Say add, remove or status, then one of ${RUNTIME_NAMES.join(", ")}.`);
+  if ((verb !== "add" && verb !== "remove") || !supports(harness, "hooks")) {
+    throw new UsageError(
+      `Say add, remove or status, then one of ${namesWith("hooks").join(", ")}.`,
+    );
   }
   const change = await (verb === "add" ? addHook : removeHook)(harness, place);
   const lines = [
     change.changed ? `Updated ${change.file}.` : `${change.file} needed no change.`,
     change.trust && change.trust !== "unchanged" &&
-    `Codex's trust was ${change.trust} for this one hook, in its config.toml.`,
+    `${harness}'s trust was ${change.trust} for this one hook, in its own config.`,
     verb === "add" &&
     `Next: start ${harness} afresh in tmux or Herdr, and have it run \`foreman bind\`.`,
   ];

@@ -1,3 +1,4 @@
+import { namesWith, titlesWith } from "../../harness/registry.ts";
 import type { Flag, Program } from "../../system/args.ts";
 
 const COMMON: Record<string, Flag> = {
@@ -15,7 +16,7 @@ export const FOREMAN: Program = {
     {
       name: "bind",
       summary: "Record which pane and session supervise",
-      notes: "Run it from the foreman's own tool call. Codex on a shared daemon must pass --pane.",
+      notes: "Run it from the foreman's own tool call. On a shared daemon it must pass --pane.",
       flags: {
         pane: { value: "ID", help: "The pane, such as %3 or w1:p2 (default: the caller's)" },
         "take-over": { value: "ID", help: "Carry on with the records of this other foreman" },
@@ -68,7 +69,7 @@ export const FOREMAN: Program = {
     },
     {
       name: "reset-reconcile",
-      summary: "Record how a reset ended, and finish a Codex goal transfer",
+      summary: "Record how a reset ended, and finish a goal transfer",
       flags: {
         stow: STOW,
         outcome: {
@@ -93,12 +94,12 @@ export const FOREMAN: Program = {
     {
       name: "hooks",
       operands: "add|remove|status [harness]",
-      words: ["add", "remove", "status", "claude", "codex", "grok", "original-hcom"],
-      summary: "Install, remove or check the gate in claude, codex or grok",
+      words: ["add", "remove", "status", ...namesWith("hooks"), "original-hcom"],
+      summary: `Install, remove or check the gate in ${titlesWith("hooks")}`,
       notes:
         "`remove original-hcom` takes out the hooks that the original hcom left, and keeps a copy.",
       flags: { json: COMMON.json },
-      example: "foreman hooks add claude",
+      example: `foreman hooks add ${namesWith("hooks")[0]}`,
     },
     {
       name: "member",

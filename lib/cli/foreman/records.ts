@@ -1,11 +1,10 @@
 /** The commands that write and show a foreman's records. */
-import { bindingOf, currentBinding, needName } from "../../identity/lookup.ts";
-import { principalIn } from "../../identity/views.ts";
-import { bind } from "../../reset/binding.ts";
-import { allBindings } from "../../reset/ledger.ts";
-import { invalid } from "../../reset/shape.ts";
-import { statusOf } from "../../reset/status.ts";
-import { saveStow, viewOf } from "../../reset/stow.ts";
+import { currentRecord, needName, recordOf } from "../../agent/lookup.ts";
+import { principalIn } from "../../agent/views.ts";
+import { bind } from "../../foreman/binding.ts";
+import { allBindings } from "../../foreman/ledger.ts";
+import { invalid } from "../../foreman/shape.ts";
+import { saveStow, viewOf } from "../../foreman/stow.ts";
 import {
   addEvent,
   addHold,
@@ -14,7 +13,8 @@ import {
   openHolds,
   pendingEvents,
   resumeHolds,
-} from "../../reset/supervision.ts";
+} from "../../foreman/supervision.ts";
+import { statusOf } from "../../reset/status.ts";
 import { UsageError } from "../../system/args.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
 import { table } from "../../system/text.ts";
@@ -118,10 +118,10 @@ function principalOf({ args, store }: Context): string | null {
   if (agent !== undefined && principal !== undefined) {
     throw new UsageError("Pass --agent or --principal, not both.");
   }
-  if (principal !== undefined && !bindingOf(store, principal)) {
+  if (principal !== undefined && !recordOf(store, principal)) {
     throw invalid("--principal is not one that hcom has on record");
   }
-  return agent === undefined ? principal ?? null : currentBinding(store, needName(store, agent)).id;
+  return agent === undefined ? principal ?? null : currentRecord(store, needName(store, agent)).id;
 }
 
 export function member(context: Context): Reply {

@@ -1,10 +1,10 @@
 /** The commands that schedule a reset, follow it and close it. */
-import type { Ledger } from "../../reset/ledger.ts";
-import type { Reset } from "../../reset/model.ts";
-import { refuse } from "../../reset/reasons.ts";
+import type { Ledger } from "../../foreman/ledger.ts";
+import type { Reset } from "../../foreman/model.ts";
 import { abandon, reconcile } from "../../reset/recovery.ts";
 import { schedule } from "../../reset/schedule.ts";
 import { statusOf } from "../../reset/status.ts";
+import { refuse } from "../../system/refusal.ts";
 import type { Context, Reply } from "./context.ts";
 
 async function reply(ledger: Ledger, reset: Reset, more: object = {}): Promise<Reply> {

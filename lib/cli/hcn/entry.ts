@@ -1,6 +1,5 @@
 /** hcn's commands. Each is loaded only when it runs. */
-import { tell } from "../../system/output.ts";
-import { messageOf, Refusal } from "../../system/refusal.ts";
+import { Refusal } from "../../system/refusal.ts";
 import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCN } from "./program.ts";
 
@@ -15,8 +14,7 @@ const HANDLERS = {
   doctor: lazy(import.meta.resolve("./doctor.ts"), "doctor"),
 } satisfies Record<string, Handler>;
 
-function report(error: unknown): number {
-  tell(`hcn: ${messageOf(error)}`);
+function exitCode(error: unknown): number {
   return error instanceof Refusal ? 2 : 4;
 }
 
@@ -25,5 +23,5 @@ export function hcn(...names: (keyof typeof HANDLERS)[]): Entry {
   const handlers = names.length > 0
     ? Object.fromEntries(names.map((name) => [name, HANDLERS[name]]))
     : { ...HANDLERS };
-  return { program: HCN, handlers, implied: names[0], report };
+  return { program: HCN, handlers, implied: names[0], exitCode };
 }

@@ -1,8 +1,8 @@
-import { isHarness, OTHER_HARNESSES } from "../../harness/registry.ts";
-import { unavailable } from "../../harness/saved.ts";
+import { isKnownName, namesWith } from "../../harness/registry.ts";
 import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { printJson } from "../../system/output.ts";
+import { refuse } from "../../system/refusal.ts";
 import { FOREIGN_FLAGS } from "./program.ts";
 
 const ACCEPTED = ["native-settings", "resume", "session-id", "cwd", "json"];
@@ -11,8 +11,8 @@ export async function inspect(args: Args): Promise<number> {
   const [harness = "", ...extra] = args.operands;
   const unknown = args.unknown.find((flag) => !FOREIGN_FLAGS.includes(flagName(flag) ?? ""));
   if (unknown !== undefined) throw new UsageError(unknownFlag(unknown));
-  if (!isHarness(harness) && !OTHER_HARNESSES.includes(harness)) {
-    throw new UsageError("Name a harness: codex or pi.");
+  if (!isKnownName(harness)) {
+    throw new UsageError(`Name a harness: ${namesWith("inspect").join(" or ")}.`);
   }
   const [sessionId, cwd] = [args.get("resume") ?? args.get("session-id"), args.get("cwd")];
   const surplus = [...extra, ...args.unknown, ...args.misused].length > 0 ||
@@ -22,7 +22,7 @@ export async function inspect(args: Args): Promise<number> {
   const settings = surplus || sessionId === undefined || cwd === undefined
     ? unavailableSettings(
       harness,
-      unavailable(
+      refuse(
         "invalid-request",
         surplus
           ? "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else."

@@ -1,7 +1,6 @@
 /** `hcn inspect --argv` and `--runtime`. */
-import { HARMLESS } from "../../harness/allow_lists.ts";
 import { redact } from "../../harness/redact.ts";
-import { type HarnessName, TESTED_VERSIONS } from "../../harness/registry.ts";
+import { harmlessOf, harnessNamed } from "../../harness/registry.ts";
 import { versionOf } from "../../harness/version.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { which } from "../../system/executable.ts";
@@ -17,7 +16,7 @@ export async function preview(args: Args): Promise<void> {
   const { invocation, promptAt, rules } = await previewTurn(request, false);
   const { program, args: words, env, cwd } = invocation;
   const session = rules.resume ? [rules.resume.id] : [];
-  const { shown } = redact(HARMLESS[program as HarnessName], words, session);
+  const { shown } = redact(harmlessOf(program), words, session);
   const argv = [
     program,
     ...shown.map((word, at) => at === promptAt ? `[prompt:${words[at].length}ch]` : word),
@@ -36,7 +35,7 @@ export async function preview(args: Args): Promise<void> {
     argv,
     executable: { path, version },
     resume: { status: version ? "supported" : "unknown", reason },
-    verifiedAgainst: TESTED_VERSIONS[program as HarnessName],
+    verifiedAgainst: harnessNamed(program)?.testedVersion,
     extensionOptions: null,
   });
 }

@@ -1,6 +1,9 @@
+import { namesWith, titlesWith } from "../../harness/registry.ts";
 import type { Flag, Program } from "../../system/args.ts";
 
-const HARNESSES = ["codex", "claude", "pi"];
+const NAMES = namesWith("sessions");
+const INTERFACES = namesWith("tui").map((name) => `${name}-cli`).join(", ");
+const [EXAMPLE] = namesWith("inspect");
 
 const ENV: Flag = {
   value: "NAME=VALUE",
@@ -28,13 +31,13 @@ const RUN_FLAGS: Record<string, Flag> = {
   },
   sandbox: {
     value: "MODE",
-    help: "Codex's sandbox, in place of --access",
+    help: `The sandbox of ${titlesWith("sandbox")}, in place of --access`,
     choices: ["read-only", "workspace-write", "danger-full-access"],
   },
   "accept-endpoint": ACCEPT_ENDPOINT,
   model: { value: "MODEL", help: "The model" },
   effort: { value: "LEVEL", help: "The reasoning effort" },
-  provider: { value: "NAME", help: "Pi's provider" },
+  provider: { value: "NAME", help: `The provider, for ${titlesWith("chooseProvider")}` },
   env: ENV,
   timeout: { value: "SECONDS", help: "End the response after this long" },
   "inactivity-timeout": {
@@ -56,7 +59,7 @@ export const HCN: Program = {
     {
       name: "sessions",
       operands: "[harness]",
-      words: HARNESSES,
+      words: NAMES,
       summary: "List saved sessions, newest first",
       flags: {
         cwd: { value: "DIR", help: "The folder whose sessions to list (default: this one)" },
@@ -69,10 +72,11 @@ export const HCN: Program = {
     {
       name: "inspect",
       operands: "<harness>",
-      words: HARNESSES,
+      words: NAMES,
       summary: "Read a session's saved settings, or preview a run",
-      notes:
-        `--native-settings reads a Codex or Pi session and starts no process. It takes only --resume,
+      notes: `--native-settings reads a ${
+        titlesWith("inspect")
+      } session and starts no process. It takes only --resume,
 --cwd and --json, writes one JSON object, and exits 0 (available) or 2 (unavailable).
 HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB a line.
 --argv and --runtime take the flags of \`hcn run\`.`,
@@ -85,12 +89,12 @@ HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB 
         mode: { value: "MODE", help: "Only `headless-turn`", choices: ["headless-turn"] },
         ...RUN_FLAGS,
       },
-      example: 'hcn inspect codex --native-settings --resume "$ID" --cwd "$PWD"',
+      example: `hcn inspect ${EXAMPLE} --native-settings --resume "$ID" --cwd "$PWD"`,
     },
     {
       name: "run",
       operands: "<harness> [prompt]",
-      words: HARNESSES,
+      words: NAMES,
       summary: "Get one response",
       notes:
         `A resume is never wider than the session recorded, or than the harness's own resume would be.
@@ -100,23 +104,22 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcn
       flags: {
         ...RUN_FLAGS,
         "native-approvals": {
-          help:
-            "Relay Codex's approval requests; decisions come on stdin. Needs --json and a fingerprint",
+          help: `Relay the approval requests of ${
+            titlesWith("relayApprovals")
+          }; decisions come on stdin. Needs --json and a fingerprint`,
         },
       },
-      example:
-        'hcn run codex --resume "$ID" --cwd "$PWD" --native-settings-fingerprint "$HASH" "Go on"',
+      example: `hcn run ${EXAMPLE} --resume "$ID" --saved-settings "Go on"`,
     },
     {
       name: "interactive",
       operands: "<harness>",
-      words: HARNESSES,
+      words: NAMES,
       summary: "Resume the terminal UI, with launch evidence on a control pipe",
-      notes:
-        `Supported interfaces: codex-cli, claude-cli, pi-cli. The records are ready, refused, started
+      notes: `Supported interfaces: ${INTERFACES}. The records are ready, refused, started
 and closed. An exit code alone proves nothing. All flags but the last three are required.`,
       flags: {
-        interface: { value: "NAME", help: "codex-cli, claude-cli or pi-cli" },
+        interface: { value: "NAME", help: `One of ${INTERFACES}` },
         resume: { value: "ID", help: "The exact session id" },
         cwd: { value: "DIR", help: "The session's own folder, as an absolute path" },
         "launch-id": { value: "UUID", help: "A UUID v4, repeated in every record" },
@@ -126,7 +129,7 @@ and closed. An exit code alone proves nothing. All flags but the last three are 
         "accept-endpoint": ACCEPT_ENDPOINT,
       },
       example:
-        'hcn interactive pi --interface pi-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo',
+        `hcn interactive ${EXAMPLE} --interface ${EXAMPLE}-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo`,
     },
     {
       name: "doctor",

@@ -1,7 +1,8 @@
 /** Reads the flags that `hcn run` and its previews share. */
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { parseAssignments } from "../../system/environment.ts";
-import { MAX_SECONDS, refuse, type RunRequest } from "../../turn/request.ts";
+import { refuse } from "../../system/refusal.ts";
+import { MAX_SECONDS, type RunRequest } from "../../turn/request.ts";
 import { isStdin, onePrompt } from "../input.ts";
 import { FOREIGN_FLAGS } from "./program.ts";
 

@@ -1,4 +1,4 @@
-import { HARNESS_NAMES, isHarness } from "../../harness/registry.ts";
+import { namesWith, supports } from "../../harness/registry.ts";
 import { listSessions, type SessionRow } from "../../settings/list.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
@@ -15,8 +15,8 @@ function cells(
 
 export async function sessions(args: Args): Promise<void> {
   const [harness] = args.expect(0, 1) as (string | undefined)[];
-  if (harness !== undefined && !isHarness(harness)) {
-    throw new UsageError(`Sessions are listed for ${HARNESS_NAMES.join(", ")}.`);
+  if (harness !== undefined && !supports(harness, "sessions")) {
+    throw new UsageError(`Sessions are listed for ${namesWith("sessions").join(", ")}.`);
   }
   if (args.has("cwd") && args.has("all")) throw new UsageError("Pass --cwd or --all, not both.");
   const limit = (args.whole("limit", 1_000_000) ?? 20) || Infinity;

@@ -1,7 +1,7 @@
+import { pendingApprovals } from "../../agent/approvals.ts";
+import { sweep } from "../../agent/liveness.ts";
 import { approve, type ApproveReason } from "../../ask/approve.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
-import { pendingApprovals } from "../../identity/approvals.ts";
-import { sweep } from "../../identity/liveness.ts";
 import type { Args } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";

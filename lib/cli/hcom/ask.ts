@@ -1,14 +1,14 @@
+import { chooseAnswer } from "../../agent/approvals.ts";
+import { needName } from "../../agent/lookup.ts";
 import { Ask } from "../../ask/ask.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
 import { hasKeyboard, Keyboard } from "../../ask/keyboard.ts";
-import { chooseAnswer } from "../../identity/approvals.ts";
-import { needName } from "../../identity/lookup.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { printJson, tell } from "../../system/output.ts";
-import { messageOf, Refusal } from "../../system/refusal.ts";
+import { messageOf, Refusal, refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { refusalEvents } from "../../turn/failure.ts";
-import { MAX_SECONDS, refuse } from "../../turn/request.ts";
+import { MAX_SECONDS } from "../../turn/request.ts";
 import { onePrompt } from "../input.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
 import { callerOf } from "./caller.ts";

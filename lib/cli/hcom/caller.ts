@@ -1,4 +1,4 @@
-import type { Shell } from "../../identity/target.ts";
+import type { Shell } from "../../agent/target.ts";
 import type { Args } from "../../system/args.ts";
 
 /** The shell that this command came from, and whether it accepts another endpoint. */

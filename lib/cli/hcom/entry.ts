@@ -1,11 +1,11 @@
 /** hcom's commands. Each is loaded only when it runs. */
-import { HARNESS_NAMES } from "../../harness/registry.ts";
+import { namesWith } from "../../harness/registry.ts";
 import { load } from "../../system/lazy.ts";
 import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCOM } from "./program.ts";
 
 const launch = lazy(import.meta.resolve("./launch.ts"), "launch");
-const launches = HARNESS_NAMES.map((
+const launches = namesWith("tui").map((
   harness,
 ): [string, Handler] => [harness, (args, raw) => launch(args, [harness, ...raw])]);
 

@@ -1,9 +1,9 @@
-import { type EventFilter, lastStop, readEvents } from "../../identity/events.ts";
-import { sweep } from "../../identity/liveness.ts";
-import { bindingOf, instanceOf, needName } from "../../identity/lookup.ts";
-import { refuse } from "../../identity/model.ts";
+import { type EventFilter, lastStop, readEvents } from "../../agent/events.ts";
+import { sweep } from "../../agent/liveness.ts";
+import { instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { printJson } from "../../system/output.ts";
+import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 
 function filterOf(store: Store, args: Args): EventFilter {
@@ -19,12 +19,12 @@ function filterOf(store: Store, args: Args): EventFilter {
     };
   }
   if (
-    principal === undefined || bindingOf(store, principal) ||
+    principal === undefined || recordOf(store, principal) ||
     readEvents(store, { principal }, 1).length > 0
   ) return { principal };
   throw refuse(
     "unknown-agent",
-    `No agent has had the principal ${principal}. \`hcom list --stopped\` shows them.`,
+    `No agent has had the principal ${principal}. \`hcom list --stopped --json\` shows them.`,
   );
 }
 

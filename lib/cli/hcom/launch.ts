@@ -1,5 +1,4 @@
 /** The commands that start a terminal UI. */
-import type { HarnessName } from "../../harness/registry.ts";
 import {
   adoption,
   downgrade,
@@ -8,15 +7,15 @@ import {
   launching,
   type Naming,
   trackedResume,
-} from "../../identity/intent.ts";
-import { launchHere, launchInWindow } from "../../identity/launch.ts";
-import { knownName } from "../../identity/lookup.ts";
-import type { Instance } from "../../identity/model.ts";
-import { checkName, checkTag, displayName } from "../../identity/names.ts";
-import type { Departure } from "../../identity/supervise.ts";
-import { namesHolding } from "../../identity/target.ts";
-import { agentNamed } from "../../identity/views.ts";
-import { attend } from "../../identity/window.ts";
+} from "../../agent/intent.ts";
+import { knownName } from "../../agent/lookup.ts";
+import type { Instance } from "../../agent/model.ts";
+import { checkName, checkTag, displayName } from "../../agent/names.ts";
+import { namesHolding } from "../../agent/target.ts";
+import { agentNamed } from "../../agent/views.ts";
+import { launchHere, launchInWindow } from "../../live/launch.ts";
+import type { Departure } from "../../live/supervise.ts";
+import { attend } from "../../live/window.ts";
 import { Args, flagName, UsageError } from "../../system/args.ts";
 import { realFolder } from "../../system/files.ts";
 import { print, tell } from "../../system/output.ts";
@@ -93,7 +92,7 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
   const env = Deno.env.toObject();
   const cwd = realFolder(args.get("dir") ?? ".");
   if (!cwd) throw new UsageError(`${args.get("dir") ?? "."} is not a folder.`);
-  const intent = await launching(harness as HarnessName, native, { env, cwd }, namingOf(args));
+  const intent = await launching(harness, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });
   return await carryOut(store, intent, args);
 }

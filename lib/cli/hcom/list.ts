@@ -1,6 +1,4 @@
-import { knownName } from "../../identity/lookup.ts";
-import { refuse } from "../../identity/model.ts";
-import { displayName } from "../../identity/names.ts";
+import { knownName } from "../../agent/lookup.ts";
 import {
   type Agent,
   agentNamed,
@@ -9,21 +7,44 @@ import {
   stoppedAgents,
   type Unresolved,
   withTag,
-} from "../../identity/views.ts";
+} from "../../agent/views.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
+import { attempt } from "../../system/process.ts";
+import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { table } from "../../system/text.ts";
+import { agentTable } from "./agent_table.ts";
 
-function show(agents: Agent[]): void {
-  const rows = agents.map((agent) => {
-    const { tool, status, pid, principal, session_id, directory, resumable } = agent;
-    const state = status !== "inactive" ? status : resumable ? "stopped" : "stopped, not resumable";
-    return [displayName(agent), tool, state, pid, principal, session_id, directory].map((cell) =>
-      String(cell || "-")
-    );
-  });
-  print(table([["NAME", "TOOL", "STATUS", "PID", "PRINCIPAL", "SESSION", "FOLDER"], ...rows]));
+function tableOf(agents: Agent[]): string {
+  const columns = Deno.stdout.isTerminal() && attempt(() => Deno.consoleSize().columns) || 80;
+  return agentTable(agents, { columns, now: Date.now(), home: Deno.env.get("HOME") });
+}
+
+function showDetails(agent: Agent): void {
+  const { principal, session_id, directory, pid } = agent;
+  const details = { principal, session: session_id, folder: directory, pid };
+  print(
+    `${tableOf([agent])}\n\n${
+      table(Object.entries(details).map(([name, value]) => [name, String(value || "-")]))
+    }`,
+  );
+}
+
+/** A terminal is redrawn in place. Anything else gets the list again whenever it differs. */
+async function watch(store: Store, agents: () => Agent[], json: boolean): Promise<number> {
+  const redraws = !json && Deno.stdout.isTerminal();
+  let shown: string | undefined;
+  await store.until(() => {
+    const now = agents();
+    const state = redraws ? tableOf(now) : JSON.stringify(now.map(withTag));
+    if (state !== shown) {
+      print(json ? state : redraws ? `\x1b[H\x1b[J${state}` : `${tableOf(now)}\n`);
+    }
+    shown = state;
+    return false;
+  }, { every: 1000 });
+  return 0;
 }
 
 function showOne(found: Agent | Unresolved | undefined, typed: string, json: boolean): number {
@@ -34,7 +55,7 @@ function showOne(found: Agent | Unresolved | undefined, typed: string, json: boo
     );
   }
   if (json) printJson(found);
-  else if (found.status !== "unresolved") show([found]);
+  else if (found.status !== "unresolved") showDetails(found);
   else {
     tell(
       `hcom: no running agent has this principal (${found.reason}); it is bound to ${
@@ -45,13 +66,16 @@ function showOne(found: Agent | Unresolved | undefined, typed: string, json: boo
   return !json && found.status === "unresolved" ? 1 : 0;
 }
 
-export function list(args: Args): number {
+export async function list(args: Args): Promise<number> {
   const [typed] = args.expect(0, 1) as (string | undefined)[];
   const [principal, json] = [args.get("principal"), args.has("json")];
   if (typed !== undefined && principal !== undefined) {
     throw new UsageError("Pass a name or --principal, not both.");
   }
-  using store = new Store(Deno.env.toObject());
+  if (args.has("watch") && (typed ?? principal) !== undefined) {
+    throw new UsageError("--watch shows every agent, and takes no name.");
+  }
+  using store = new Store(Deno.env.toObject(), { create: args.has("watch") });
   if (principal !== undefined) return showOne(principalIn(store, principal), principal, json);
   if (typed !== undefined) {
     const name = knownName(store, typed);
@@ -61,9 +85,11 @@ export function list(args: Args): number {
       json,
     );
   }
-  const agents = args.has("stopped") ? stoppedAgents(store) : runningAgents(store);
+  const current = (): Agent[] => args.has("stopped") ? stoppedAgents(store) : runningAgents(store);
+  if (args.has("watch")) return await watch(store, current, json);
+  const agents = current();
   if (json) printJson(agents.map(withTag));
-  else if (agents.length > 0) show(agents);
+  else if (agents.length > 0) print(tableOf(agents));
   else {
     tell(
       args.has("stopped")

@@ -1,3 +1,5 @@
+import type { Harness } from "../../harness/harness.ts";
+import { HARNESSES } from "../../harness/registry.ts";
 import type { Command, Flag, Program } from "../../system/args.ts";
 
 const JSON_FLAG = { json: { help: "Write JSON" } };
@@ -20,7 +22,7 @@ export const LAUNCH_FLAGS: Record<string, Flag> = {
   terminal: TERMINAL,
 };
 
-function launch(name: string, title: string): Command {
+function launch({ name, title }: Harness): Command {
   return {
     name,
     operands: "[native args]",
@@ -35,9 +37,7 @@ export const HCOM: Program = {
   name: "hcom",
   summary: "named coding agents whose identity survives a resume",
   commands: [
-    launch("codex", "Codex"),
-    launch("claude", "Claude Code"),
-    launch("pi", "Pi"),
+    ...HARNESSES.filter(({ tui }) => tui).map(launch),
     {
       name: "resume",
       aliases: ["r"],
@@ -121,8 +121,9 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
     {
       name: "list",
       operands: "[name]",
-      summary: "Show agents; it changes nothing",
+      summary: "Show what each agent is doing; it changes nothing",
       flags: {
+        watch: { help: "Keep it current, until Ctrl-C" },
         stopped: { help: "The agents that are not running" },
         principal: { value: "ID", help: "The agent with exactly this principal" },
         ...JSON_FLAG,
@@ -151,7 +152,7 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
     {
       name: "report",
       operands: "<process-id>",
-      summary: "Take a harness's session report on stdin",
+      summary: "Take a hook's payload on stdin",
       flags: {},
       example: "",
     },

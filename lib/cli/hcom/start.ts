@@ -1,6 +1,7 @@
-import { join } from "../../identity/join.ts";
-import { checkName, checkTag } from "../../identity/names.ts";
-import { agentNamed } from "../../identity/views.ts";
+import { join } from "../../agent/join.ts";
+import { checkName, checkTag } from "../../agent/names.ts";
+import { agentNamed } from "../../agent/views.ts";
+import { findCaller } from "../../harness/caller.ts";
 import type { Args } from "../../system/args.ts";
 import { print, printJson } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
@@ -11,7 +12,7 @@ export async function start(args: Args): Promise<void> {
   const tag = args.has("tag") ? checkTag(args.need("tag")) : null;
   const env = Deno.env.toObject();
   using store = new Store(env, { create: true });
-  const agent = agentNamed(store, await join(store, env, name, tag));
+  const agent = agentNamed(store, await join(store, findCaller(env), env, name, tag));
   if (args.has("json")) printJson(agent);
   else print(`[hcom:${agent?.name}] principal ${agent?.principal}`);
 }

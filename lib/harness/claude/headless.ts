@@ -1,8 +1,7 @@
 import { newId } from "../../system/ids.ts";
-import { Refusal } from "../../system/refusal.ts";
+import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
 import { asData, type Headless } from "../dialect.ts";
-import type { PlanReason } from "../events.ts";
 import { ControlDialect } from "./control.ts";
 import {
   joinedFlags,
@@ -37,7 +36,7 @@ function permissionsFor(
 
 function assertNoSettings(passthrough: readonly string[]): void {
   if (!passthrough.some((word) => /^--settings(=|$)/.test(word))) return;
-  throw new Refusal<PlanReason>(
+  throw refuse(
     "mutually-exclusive-options",
     "Claude keeps only one --settings, and this run needs it for the sandbox. Put yours in a settings file of the project.",
   );
@@ -45,8 +44,6 @@ function assertNoSettings(passthrough: readonly string[]): void {
 
 export const headless: Headless<ClaudeSession> = {
   efforts: ["low", "medium", "high", "xhigh", "max"],
-  takesProvider: false,
-  takesSandbox: false,
   limits,
 
   ordinary({ prompt, resume, saved, access, model, effort, passthrough }) {

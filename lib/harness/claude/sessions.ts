@@ -1,17 +1,14 @@
+import { basename, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { ifPresent } from "../../system/files.ts";
 import { isUuid } from "../../system/ids.ts";
 import { asText, parseObject } from "../../system/json.ts";
-import { resolve } from "../../system/paths.ts";
+import { refuse } from "../../system/refusal.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { ambiguous, NoSuchSession, type Reported, unavailable } from "../saved.ts";
-import {
-  boundedListing,
-  type Place,
-  type SessionFile,
-  type SessionStore,
-  type Wanted,
-} from "../session.ts";
+import { boundedListing, fileStore } from "../file_store.ts";
+import type { Reported } from "../live.ts";
+import { ambiguous, NoSuchSession } from "../saved.ts";
+import type { Place, SessionRef, SessionStore, Wanted } from "../session.ts";
 import { holder } from "./holder.ts";
 import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
@@ -27,20 +24,29 @@ function root(place: Place): string {
   return `${claudeHome(place)}/projects`;
 }
 
-/** Claude cuts a long name at 200 characters and adds a hash. Names collide, so this only narrows. */
-function mayBelongTo(cwd: string, name: string): boolean {
-  return name.slice(0, 200) === cwd.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
+/** Where Claude keeps a folder's sessions. It cuts a long name at 200 characters, and adds a hash. */
+export function projectFolder(place: Place, cwd: string): string {
+  const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
+  const hash = cwd.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${root(place)}/${
+    name.length > 200 ? `${name.slice(0, 200)}-${Math.abs(hash).toString(36)}` : name
+  }`;
 }
 
-function list(place: Place, maxEntries: number): SessionFile[] {
+/** Two folders can have one name, so this only narrows the search. */
+function mayBelongTo(place: Place, name: string): boolean {
+  return name.slice(0, 200) === basename(projectFolder(place, place.cwd)).slice(0, 200);
+}
+
+function list(place: Place, maxEntries: number): SessionRef[] {
   const entries = boundedListing(maxEntries);
   const store = root(place);
-  return entries(store).filter(({ name }) => place.everywhere || mayBelongTo(place.cwd, name))
+  return entries(store).filter(({ name }) => place.everywhere || mayBelongTo(place, name))
     .flatMap((project) =>
       entries(`${store}/${project.name}`).flatMap(({ name }) => {
         const id = name.slice(0, -".jsonl".length);
         return name.endsWith(".jsonl") && isUuid(id)
-          ? { id, path: `${store}/${project.name}/${name}` }
+          ? { id, location: `${store}/${project.name}/${name}` }
           : [];
       })
     );
@@ -79,32 +85,29 @@ function limitLines(source: SourceFile): Uint8Array[] {
 function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   const cwd = folder(source);
   if (cwd === undefined) {
-    throw unavailable(
+    throw refuse(
       "session-unavailable",
       `${source.path} holds no conversation yet. Start a new session.`,
     );
   }
   return {
-    ...settingsOf({ id, path: source.path, cwd }, source.tail()),
+    ...settingsOf({ id, location: source.path, cwd }, source.tail()),
     ...(wanted.limits && toolLimitsOf(limitLines(source))),
   };
 }
 
 /** A later prompt was somebody else's, and so is a mode that the file got in a later, orderly exit. */
-function withReport(saved: ClaudeSession, { at, mode }: Reported): ClaudeSession {
-  const writtenAt = Deno.statSync(saved.path).mtime?.getTime() ?? 0;
+function withReport(saved: ClaudeSession, { at, permissions: mode }: Reported): ClaudeSession {
+  const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
   const fileIsNewer = (saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at);
-  if (mode === undefined || fileIsNewer) return saved;
+  if (!mode || fileIsNewer) return saved;
   return { ...saved, access: mode, permissionMode: mode, doubt: undefined };
 }
 
 export const sessions: SessionStore<ClaudeSession> = {
   variables: ["CLAUDE_CONFIG_DIR"],
   root,
-  locate,
-  list,
-  folder,
-  latest,
+  ...fileStore({ locate, list, folder, latest }),
   withReport,
   holder: (id, place) => holder(id, claudeHome(place)),
 };

@@ -1,8 +1,8 @@
 /** Claude's settings files, as Claude layers them. */
+import { resolve } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { resolve } from "../../system/paths.ts";
 import type { NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
 import { claudeHome } from "./sessions.ts";
@@ -49,4 +49,10 @@ export function settingsLayers(place: Place, options: readonly NativeOption[] = 
     { source: "flag", settings: flag || {} },
     { source: "managed", settings: readObject(MANAGED) ?? {} },
   ];
+}
+
+/** Whether the settings turn off every hook and module. */
+export function hooksAreOff(place: Place, options: readonly NativeOption[]): boolean {
+  return settingsLayers(place, options).map(({ settings }) => settings.disableAllHooks)
+    .findLast((value) => value !== undefined) === true;
 }

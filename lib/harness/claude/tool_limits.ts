@@ -11,7 +11,10 @@ export interface ToolLimits {
 /** A session that lacks one of these was given a list of tools. */
 const USUAL = ["Bash", "Read", "Write", "Edit"];
 const EVIDENCE =
-  /"attachment":\{"type":"(prompt_snapshot|deferred_tools_delta|sandbox_instructions)"/;
+  /^\{"type":"api-request(-shape)?"|"attachment":\{"type":"(prompt_snapshot|deferred_tools_delta|sandbox_instructions)"/;
+
+const namesOf = (tools: unknown): string[] =>
+  asList(tools).map((tool) => String(asObject(tool).name));
 
 export function showsLimits(line: Uint8Array): boolean {
   return EVIDENCE.test(decode(line.subarray(0, 200)));
@@ -19,27 +22,26 @@ export function showsLimits(line: Uint8Array): boolean {
 
 /** Folds the lines that {@link showsLimits} picks, oldest first. */
 export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
-  const tools = new Set<string>();
-  let [isListed, sandboxed] = [false, false];
+  const shapes = new Map<unknown, string[]>();
+  const deferred = new Set<string>();
+  let offered: string[] | undefined;
+  let sandboxed = false;
   for (const line of lines) {
-    const { attachment, isSidechain } = parseObject(line) ?? {};
-    const { type, tools: listed, addedNames, readdedNames, removedNames, content } = asObject(
-      attachment,
-    );
+    const { type, shape, shapeHash, querySource, attachment, isSidechain } = parseObject(line) ??
+      {};
+    const { type: attached, tools, addedNames, removedNames, content } = asObject(attachment);
     if (isSidechain) continue;
-    if (type === "sandbox_instructions") sandboxed = Boolean(content);
-    if (Array.isArray(listed)) {
-      isListed = true;
-      USUAL.forEach((name) => tools.delete(name));
+    if (type === "api-request-shape") shapes.set(shapeHash, namesOf(asObject(shape).tools));
+    // Titles and subagents have tools of their own.
+    if (/^(sdk$|repl_main_thread)/.test(String(querySource))) {
+      offered = shapes.get(shapeHash) ?? offered;
     }
-    const added = [
-      ...asList(listed).map((tool) => asObject(tool).name),
-      ...asList(addedNames),
-      ...asList(readdedNames),
-    ];
-    added.forEach((name) => tools.add(String(name)));
-    asList(removedNames).forEach((name) => tools.delete(String(name)));
+    if (tools) offered = namesOf(tools);
+    if (attached === "sandbox_instructions") sandboxed = Boolean(content);
+    asList(addedNames).forEach((name) => deferred.add(String(name)));
+    asList(removedNames).forEach((name) => deferred.delete(String(name)));
   }
-  const isLimited = isListed && USUAL.some((name) => !tools.has(name));
-  return { ...(isLimited && { tools: [...tools] }), ...(sandboxed && { sandboxed }) };
+  if (!offered || USUAL.every((name) => offered.includes(name))) return { sandboxed };
+  const all = offered.includes("ToolSearch") ? [...offered, ...deferred] : offered;
+  return { sandboxed, tools: all.filter((name) => name !== "DeferredToolPlaceholder") };
 }

@@ -72,7 +72,7 @@ function newestDescendant(tree: Tree<Turn>, marked: Turn): Turn {
 }
 
 export function settingsOf(
-  session: Pick<SavedSession, "id" | "path" | "cwd">,
+  session: Pick<SavedSession, "id" | "location" | "cwd">,
   linesNewestFirst: Iterable<Uint8Array>,
 ): ClaudeSession {
   const seen: Ending = {};
@@ -80,7 +80,7 @@ export function settingsOf(
     for (const line of linesNewestFirst) {
       const record = parseObject(line);
       if (!record && !seen.mode && /^\{.*"permission(-m|M)ode/.test(decode(line))) {
-        throw badSettings(session.path, "a damaged line could hold the latest permission mode");
+        throw badSettings(session.location, "a damaged line could hold the latest permission mode");
       }
       if (!record || record.isSidechain === true) continue;
       note(seen, record);
@@ -100,7 +100,7 @@ export function settingsOf(
     );
   } catch (error) {
     throw error instanceof Cycle
-      ? badSettings(session.path, "the records' parents form a cycle")
+      ? badSettings(session.location, "the records' parents form a cycle")
       : error;
   }
   if (
@@ -108,7 +108,7 @@ export function settingsOf(
       value !== undefined && !isSetting(value)
     )
   ) {
-    throw badSettings(session.path, "the latest model, effort or permission mode is not valid");
+    throw badSettings(session.location, "the latest model, effort or permission mode is not valid");
   }
   const known = seen.cutOff ? undefined : seen.mode;
   return {

@@ -2,15 +2,15 @@
  * Codex's config as Codex layers it. Reading it here takes no process, so a preview can show the
  * real command and a launch waits for nothing. The tests hold it to what the real Codex does.
  */
+import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
-import { dirname, resolve } from "../../system/paths.ts";
-import { messageOf } from "../../system/refusal.ts";
+import { expandPath } from "../../system/paths.ts";
+import { messageOf, refuse } from "../../system/refusal.ts";
 import { decode } from "../../system/text.ts";
 import { parseToml } from "../../system/toml.ts";
 import { listed, type NativeOption } from "../options.ts";
-import { unavailable } from "../saved.ts";
 import type { Place } from "../session.ts";
 import { codexHome } from "./store.ts";
 
@@ -50,10 +50,10 @@ function withFullPaths(value: unknown, key: string, full: (path: string) => stri
 function readLayer(path: string, { env }: Place): JsonObject | undefined {
   try {
     const bytes = ifPresent(() => Deno.readFileSync(path));
-    const full = (relative: string): string => resolve(dirname(path), relative, env.HOME);
+    const full = (relative: string): string => expandPath(dirname(path), relative, env.HOME);
     return bytes && asObject(withFullPaths(parseToml(decode(bytes)), "", full));
   } catch (error) {
-    throw unavailable(
+    throw refuse(
       "settings-unavailable",
       `${path} cannot be read: ${messageOf(error)}. Mend it, then try again.`,
     );
@@ -109,6 +109,11 @@ function profilePath(place: Place, options: readonly NativeOption[]): string | u
   return name === undefined ? undefined : `${codexHome(place)}/${name}.config.toml`;
 }
 
+/** What these options alone set. */
+export function flagSettings(options: readonly NativeOption[]): JsonObject {
+  return options.map(flagLayer).reduce(merge, {});
+}
+
 /** Whether these options, or the profile that they name, choose a sandbox. */
 export function namesSandbox(place: Place, options: readonly NativeOption[]): boolean {
   const path = profilePath(place, options);
@@ -125,7 +130,9 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   // A flag of its own beats `-c`, wherever it stands.
   const isOverride = ([name]: NativeOption): number => Number(listed("-c --config", name));
   const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a)).map((option) =>
-    asObject(withFullPaths(flagLayer(option), "", (at) => resolve(place.cwd, at, place.env.HOME)))
+    asObject(
+      withFullPaths(flagLayer(option), "", (at) => expandPath(place.cwd, at, place.env.HOME)),
+    )
   );
   const { folders, main } = checkoutOf(place.cwd) ?? { folders: [place.cwd], main: place.cwd };
   const projects = asObject([...own, ...flags].reduce(merge).projects);

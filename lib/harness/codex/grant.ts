@@ -109,12 +109,15 @@ function narrower(saved: CodexSession, other: Sandbox, rival: string): CodexSess
 
 /** How to give a session its sandbox, whatever the config says now. */
 export function grantOf(
-  { sandbox, cwd, path }: Pick<CodexSession, "sandbox" | "cwd" | "path">,
+  { sandbox, cwd, location }: Pick<CodexSession, "sandbox" | "cwd" | "location">,
   place: Place,
   { settings }: CodexConfig,
 ): Grant {
   if (sandbox.mode === "unknown") {
-    throw badSettings(path, "the sandbox is of a kind that cannot be restored without widening it");
+    throw badSettings(
+      location,
+      "the sandbox is of a kind that cannot be restored without widening it",
+    );
   }
   if (sandbox.mode === "custom") return profileGrant(sandbox, { ...place, cwd }, settings);
   if (sandbox.mode !== "workspace-write") {

@@ -19,13 +19,11 @@ function sandboxFlags({ access, saved, place, passthrough }: OrdinaryRun<CodexSe
   if (!sandbox) return [];
   if (access && sandbox.mode !== "custom") return [`--sandbox=${SANDBOX_MODES[access]}`];
   return configFlags(
-    grantOf({ path: "the config", ...saved, cwd: here.cwd, sandbox }, here, config()).config,
+    grantOf({ location: "the config", ...saved, cwd: here.cwd, sandbox }, here, config()).config,
   );
 }
 
 export const headless: Headless<CodexSession> = {
-  takesProvider: false,
-  takesSandbox: true,
   limits,
 
   // Passthrough comes early: `-s` is not accepted after `resume`, and `-i` takes every word up to a flag.

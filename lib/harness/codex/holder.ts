@@ -3,19 +3,28 @@ import { ifPresent } from "../../system/files.ts";
 import { utility } from "../../system/utility.ts";
 import type { Holder } from "../session.ts";
 
-/** The pid that holds the lock, as far as the system tells. */
-function lockOwner(path: string, inode: number | null): number | undefined {
-  const found = Deno.build.os === "linux"
-    ? new RegExp(`^\\d+: FLOCK +\\w+ +WRITE +(\\d+) \\w+:\\w+:${inode} `, "m").exec(
-      utility("cat", ["/proc/locks"]).stdout,
-    )
-    : /^(\d+)/.exec(utility("/usr/sbin/lsof", ["-t", "--", path]).stdout);
-  return Number(found?.[1]) || undefined;
+export function lockFolder(home: string): string {
+  return `${home}/thread-writer-locks`;
+}
+
+/** The pid that holds each of these locks, as far as the system tells. */
+export function lockOwners(paths: readonly string[]): (number | undefined)[] {
+  if (Deno.build.os !== "linux") {
+    return paths.map((path) =>
+      parseInt(utility("/usr/sbin/lsof", ["-t", "--", path]).stdout) || undefined
+    );
+  }
+  const held = utility("cat", ["/proc/locks"]).stdout.matchAll(
+    /^\d+: FLOCK +\w+ +WRITE +(\d+) \w+:\w+:(\d+) /gm,
+  );
+  const byInode = new Map(held.map(([, pid, inode]) => [Number(inode), Number(pid)]));
+  return paths.map((path) =>
+    byInode.get(ifPresent(() => Deno.statSync(path))?.ino ?? -1) || undefined
+  );
 }
 
 export function holder(id: string, home: string): Holder | undefined {
-  const path = `${home}/thread-writer-locks/${id}.lock`;
+  const path = `${lockFolder(home)}/${id}.lock`;
   using lock = ifPresent(() => Deno.openSync(path));
-  if (!lock || lock.tryLockSync(false)) return undefined;
-  return { pid: lockOwner(path, lock.statSync().ino) };
+  return !lock || lock.tryLockSync(false) ? undefined : { pid: lockOwners([path])[0] };
 }

@@ -1,7 +1,7 @@
 /** Sees through npm's launcher, which costs a start of Node and, on Node 20, stays as the agent's parent. */
+import { dirname } from "node:path";
 import type { Env } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
-import { dirname } from "../../system/paths.ts";
 
 /** The binary that `program` would start, with the variables that the launcher would add. */
 export function nativeBinary(program: string): { program: string; env: Env } {

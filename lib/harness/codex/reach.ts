@@ -1,6 +1,7 @@
 /** What a sandbox lets a command do, so that two sandboxes can be compared. Pure. */
+import { basename, dirname, join } from "node:path";
 import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
-import { basename, dirname, resolve } from "../../system/paths.ts";
+import { expandPath } from "../../system/paths.ts";
 import { PROTECTED, type Rules, type Sandbox } from "./sandbox.ts";
 
 /** The folders that a sandbox's relative rules start from. */
@@ -20,16 +21,6 @@ const WORKSPACE_RULES: JsonObject = {
 };
 
 const isGlob = (path: string): boolean => /[*?[]/.test(path);
-
-/** A path with no `.`, `..` or trailing slash, as Codex records it. */
-function tidy(path: string): string {
-  const parts: string[] = [];
-  for (const part of path.split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "" && part !== ".") parts.push(part);
-  }
-  return path.startsWith("/") ? `/${parts.join("/")}` : parts.join("/");
-}
 
 function accessAt(rules: Rules, path: string): number {
   if (Object.hasOwn(rules, path)) return RANK[rules[path]];
@@ -73,10 +64,10 @@ function* entriesOf(
   for (const [key, value] of Object.entries(filesystem)) {
     const bases = /^:(workspace|project)_roots$/.test(key)
       ? roots
-      : [key.startsWith(":") ? key : resolve("/", key, home)];
+      : [key.startsWith(":") ? key : expandPath("/", key, home)];
     for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
       if (typeof access !== "string") continue;
-      const paths = bases.map((base) => tidy(`${base}/${below}`));
+      const paths = bases.map((base) => join(base, below).replace(/(.)\/$/, "$1"));
       yield {
         key,
         below: isObject(value) ? below : undefined,
@@ -113,7 +104,7 @@ function ancestry(
 
 function withOwnRoots(chain: JsonObject[], folders: Folders): Folders {
   const own = Object.entries(Object.assign({}, ...chain.map((profile) => profile.workspace_roots)))
-    .flatMap(([root, enabled]) => enabled ? resolve(folders.roots[0], root, folders.home) : []);
+    .flatMap(([root, enabled]) => enabled ? expandPath(folders.roots[0], root, folders.home) : []);
   return { ...folders, roots: [...folders.roots, ...own] };
 }
 

@@ -1,8 +1,8 @@
 /** Gives an agent's launch options to a resume, with its UI or on an app-server. */
 import { exists } from "../../system/files.ts";
 import { asObject, isObject, type JsonObject } from "../../system/json.ts";
+import { refuse } from "../../system/refusal.ts";
 import { listed, type NativeOption, without } from "../options.ts";
-import { unavailable } from "../saved.ts";
 import type { Place } from "../session.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { configFlags } from "./overrides.ts";
@@ -34,14 +34,14 @@ export function unrecorded(options: readonly NativeOption[]): NativeOption[] {
 export function resumeConfig(place: Place, options: readonly NativeOption[]): CodexConfig {
   const config = readConfig(place, options);
   if (!config.profile || exists(config.profile.path)) return config;
-  throw unavailable(
+  throw refuse(
     "settings-unavailable",
     `This agent was launched with the profile ${config.profile.path}, which does not exist. Create it again.`,
   );
 }
 
 function needsUi(what: string): Error {
-  return unavailable(
+  return refuse(
     "settings-unavailable",
     `This agent was launched with ${what}, which only Codex's UI applies. Use \`hcom resume\`.`,
   );

@@ -77,7 +77,7 @@ export class RolloutFold implements Fold<CodexSession> {
     const policy = settings.approval_policy;
     return {
       id: this.#id,
-      path: this.#path,
+      location: this.#path,
       cwd,
       model: asText(settings.model) ?? null,
       effort,

@@ -1,111 +1,107 @@
-/** Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades one. */
-import { ifPresent } from "../../system/files.ts";
-import { asText, parseObject, sameJson } from "../../system/json.ts";
-import { commandLine, executableOf } from "../../system/process.ts";
-import { messageOf, Refusal } from "../../system/refusal.ts";
-import { overSocket, RpcClient } from "../../system/rpc_client.ts";
-import { optionValue } from "../options.ts";
+/** What a reset needs from the app-server that holds a thread. */
+import type { JsonObject } from "../../system/json.ts";
+import { commandLine } from "../../system/process.ts";
+import { refuse } from "../../system/refusal.ts";
+import type { ActivityState } from "../live.ts";
+import { optionValue, splitForeign } from "../options.ts";
+import type { Receipt, ResetRequest, Servers, SessionServer, Transfer } from "../server.ts";
 import type { Place } from "../session.ts";
-import { askHarness } from "../version.ts";
-import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { isUnattended, readConfig } from "./config.ts";
+import { GoalTransfer, prepare, refreshed } from "./goal_transfer.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { sessions } from "./sessions.ts";
+import { connect, discover } from "./socket.ts";
+import { Threads } from "./threads.ts";
 
-export type ServerReason =
-  | "daemon_unavailable"
-  | "daemon_socket_changed"
-  | "unsupported_goal_protocol";
-
-/** Add a release only after `deno task check:codex` has passed for it. */
-export const SUPPORTED_CODEX_VERSIONS: readonly string[] = ["0.177.4"];
-
-/** One run of one server: a restart makes a new socket file. */
-export interface ServerAddress {
-  socket: string;
-  file: { ino: number | null; modified: number | undefined; owner: number | null };
-}
-
-function refuse(reason: ServerReason, message: string): Refusal<ServerReason> {
-  return new Refusal(reason, message);
-}
-
-function assertSupported(version: unknown, supported: readonly string[]): void {
-  if (supported.includes(version as string)) return;
-  const named = asText(version)?.match(/^[\w.+-]{1,40}$/)?.[0] ?? "VERSION";
-  throw refuse(
-    "unsupported_goal_protocol",
-    `Goal transfer is checked for Codex ${supported.join(", ")}, not for this server. Run ` +
-      `\`deno task check:codex ${named}\` in Baton's source, and add the version if it passes.`,
+function restricted(): Error {
+  return refuse(
+    "permissions_restricted",
+    "A Codex reset needs a thread that is loaded on its server, in the bound folder, with approval " +
+      "policy never and full access. No permission was changed.",
   );
 }
 
-function fileOf(socket: string): ServerAddress["file"] | undefined {
-  const info = ifPresent(() => Deno.statSync(socket));
-  return info?.isSocket
-    ? { ino: info.ino, modified: info.mtime?.getTime(), owner: info.uid }
-    : undefined;
+export class CodexServer extends Threads implements SessionServer {
+  async activity(thread: string): Promise<ActivityState> {
+    return (await this.read(thread)).state === "active" ? "working" : "idle";
+  }
+
+  async hasStarted(thread: string): Promise<boolean> {
+    return Boolean((await this.read(thread)).preview);
+  }
+
+  /** Title threads and other folders' threads come and go too, and do not count. */
+  async hasFreshSession(before: readonly unknown[], folder: string): Promise<boolean> {
+    for (const id of (await this.loaded()).filter((thread) => !before.includes(thread))) {
+      const { ephemeral, cwd, state, preview } = await this.read(String(id)).catch(() =>
+        ({}) as JsonObject
+      );
+      if (ephemeral === false && cwd === folder && state === "idle" && !preview) return true;
+    }
+    return false;
+  }
+
+  async isNewSince(thread: string, time: number): Promise<boolean> {
+    const { createdAt, forkedFromId } = await this.read(thread);
+    return Number(createdAt) >= Math.floor(time / 1000) && !forkedFromId;
+  }
+
+  async assertUnattended(thread: string, cwd: string): Promise<void> {
+    if (!(await this.loaded()).includes(thread) || !await this.isUnattended(thread, cwd)) {
+      throw restricted();
+    }
+  }
+
+  async assertGoalUnchanged(receipt: Receipt): Promise<void> {
+    refreshed(receipt, await this.goal(receipt.source_thread));
+  }
+
+  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
+    return new GoalTransfer(this, receipt, journal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.client[Symbol.asyncDispose]();
+  }
 }
 
-/** The socket that a Codex UI was told to use, if it was started with one. */
-function remoteSocket(pid: number): string | undefined {
-  return optionValue(commandLine(pid), "--remote")?.match(/^unix:\/\/(\/.+)/s)?.[1];
-}
-
-async function daemonSocket(pid: number, { env, cwd }: Place): Promise<string | undefined> {
-  const printed = await askHarness(
-    executableOf(pid),
-    ["app-server", "daemon", "version"],
-    env,
-    cwd,
+/** Why an agent that hcom launched with no server cannot be reset. */
+async function serverless({ session, place }: ResetRequest): Promise<Error> {
+  const { sandbox, approvalPolicy } = await sessions.read(sessions.find(session, place), {});
+  if (sandbox.mode !== "danger-full-access" || approvalPolicy !== "never") return restricted();
+  return refuse(
+    "reset_cannot_finish",
+    "This Codex has no server, because a launch option or its config would not hold on one. Launch it afresh " +
+      "with `hcom codex --yolo` and no profile. To reset after a resume, set full access and policy never in config.toml.",
   );
-  const { status, socketPath, appServerVersion } = parseObject(printed ?? "") ?? {};
-  if (status !== "running") return undefined;
-  assertSupported(appServerVersion, SUPPORTED_CODEX_VERSIONS);
-  return asText(socketPath)?.match(/^\/.*/s)?.[0];
 }
 
-/** The server behind the Codex UI with this pid. Its socket must belong to `user`. */
-export async function discover(
-  pid: number,
-  place: Place,
-  user: number | null,
-): Promise<ServerAddress> {
-  const socket = remoteSocket(pid) ?? await daemonSocket(pid, place);
-  const file = socket === undefined ? undefined : fileOf(socket);
-  if (socket !== undefined && file?.owner === user && file) return { socket, file };
-  throw refuse(
-    "daemon_unavailable",
-    "No Codex server of yours holds this thread. Run Codex on its daemon, or launch it with `hcom codex`.",
-  );
+/** A UI that resumed or forked over `--remote` takes no permission flag, so its `/clear` takes the config's. */
+function clearRestricts([, verb, ...rest]: readonly string[], place: Place): boolean {
+  if (!["resume", "fork"].includes(verb) || !optionValue(rest, "--remote")) return false;
+  return !isUnattended(readConfig(place, splitForeign(GRAMMAR, rest)));
 }
 
-export async function connect(
-  { socket, file }: ServerAddress,
-  supported: readonly string[] = SUPPORTED_CODEX_VERSIONS,
-): Promise<RpcClient> {
-  const now = fileOf(socket);
-  if (!now) {
-    throw refuse(
-      "daemon_unavailable",
-      `The Codex server at ${socket} is gone. Quit that Codex, then run \`foreman reset-abandon\`.`,
-    );
-  }
-  if (!sameJson(now, file)) {
-    throw refuse(
-      "daemon_socket_changed",
-      `The Codex server at ${socket} was restarted. Quit that Codex, then run \`foreman reset-abandon\`.`,
-    );
-  }
-  const client = new RpcClient(overSocket(Deno.realPathSync(socket)));
-  try {
-    const { userAgent } = await client.call("initialize", INITIALIZE);
-    // The name before the slash is an earlier client's.
-    assertSupported(asText(userAgent)?.match(/^[^/]*\/(\S+)/)?.[1], supported);
-    client.notify(INITIALIZED);
-    return client;
-  } catch (error) {
-    await client[Symbol.asyncDispose]();
-    throw error instanceof Refusal ? error : refuse(
-      "daemon_unavailable",
-      `The Codex server does not answer: ${messageOf(error)}. Try again.`,
-    );
-  }
-}
+export const server: Servers = {
+  launchCommand: "hcom codex --yolo",
+  connect: async (address) => new CodexServer(await connect(address)),
+  // This says nothing about the sandbox, for which the server is asked.
+  neverAsks: (payload) => payload.permission_mode === "bypassPermissions",
+
+  async prepare(request) {
+    const { pid, session, place, user, earlier } = request;
+    const words = commandLine(pid);
+    if (place.env.HCOM_PROCESS_ID && words.includes("--no-daemon")) throw await serverless(request);
+    const address = await discover(pid, place, user);
+    await using threads = new CodexServer(await connect(address));
+    await threads.assertUnattended(session, place.cwd);
+    if (clearRestricts(words, place)) {
+      throw refuse(
+        "reset_cannot_finish",
+        "This Codex was resumed on a private server, so /clear would give the new thread the config's " +
+          "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config.",
+      );
+    }
+    return prepare(address, session, await threads.goal(session), earlier);
+  },
+};

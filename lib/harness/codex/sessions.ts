@@ -2,6 +2,7 @@ import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank, LineSplitter } from "../../system/lines.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
+import { fileStore } from "../file_store.ts";
 import { badSettings } from "../saved.ts";
 import type { SessionStore, Wanted } from "../session.ts";
 import { holder } from "./holder.ts";
@@ -75,15 +76,17 @@ function folder(source: SourceFile): string | undefined {
 export const sessions: SessionStore<CodexSession> = {
   variables: ["CODEX_HOME"],
   root: (place) => `${codexHome(place)}/sessions`,
-  locate,
-  list,
-  folder,
-  latest,
   holder: (id, place) => holder(id, codexHome(place)),
-  strict: {
-    source: "codex-rollout-v1",
-    continuation: "native-approvals",
-    malformed: "session-unavailable",
-    fold: (path, id) => new RolloutFold(path, id),
-  },
+  ...fileStore({
+    locate,
+    list,
+    folder,
+    latest,
+    strict: {
+      source: "codex-rollout-v1",
+      continuation: "native-approvals",
+      malformed: "session-unavailable",
+      fold: (path, id) => new RolloutFold(path, id),
+    },
+  }),
 };

@@ -1,10 +1,12 @@
 /** Finds rollouts under `$CODEX_HOME`. */
+import { resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
-import { resolve } from "../../system/paths.ts";
-import { ambiguous, NoSuchSession, unavailable } from "../saved.ts";
-import { boundedListing, type Place, type SessionFile } from "../session.ts";
+import { refuse } from "../../system/refusal.ts";
+import { boundedListing } from "../file_store.ts";
+import { ambiguous, NoSuchSession } from "../saved.ts";
+import type { Place, SessionRef } from "../session.ts";
 
-interface Rollout extends SessionFile {
+interface Rollout extends SessionRef {
   /** The UUID that a revert adds to the name. */
   revert: string | undefined;
 }
@@ -23,7 +25,7 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
     for (const { name } of list(folder)) {
       if (below > 0 && /^\d{2,4}$/.test(name)) visit(`${folder}/${name}`, below - 1);
       const match = below === 0 && name.includes(id) && NAME.exec(name);
-      if (match) found.push({ id: match[1], revert: match[2], path: `${folder}/${name}` });
+      if (match) found.push({ id: match[1], revert: match[2], location: `${folder}/${name}` });
     }
   };
   visit(root, depth);
@@ -36,7 +38,9 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
  */
 function liveRollout(files: readonly Rollout[]): Rollout | undefined {
   if (files.length === 1) return files[0];
-  const distinct = files.filter(({ path }) => !files.some((other) => `${other.path}.zst` === path));
+  const distinct = files.filter(({ location }) =>
+    !files.some((other) => `${other.location}.zst` === location)
+  );
   const reverts = distinct.filter(({ revert }) => revert !== undefined);
   const rivals = reverts.length > 0 ? reverts : distinct;
   if (rivals.length === 1) return rivals[0];
@@ -55,20 +59,20 @@ export function locate(id: string, place: Place, maxEntries: number): string {
   if (files.length === 0) throw new NoSuchSession(id, `${home}/sessions`);
   const live = liveRollout(files);
   if (active.length === 0 || (live && archived.includes(live))) {
-    throw unavailable(
+    throw refuse(
       "session-unavailable",
       `Session ${id} is archived. Run \`codex unarchive ${id}\`.`,
     );
   }
-  if (!live) throw ambiguous(id, files.map(({ path }) => path));
-  return live.path;
+  if (!live) throw ambiguous(id, files.map(({ location }) => location));
+  return live.location;
 }
 
-export function list(place: Place, maxEntries: number): SessionFile[] {
+export function list(place: Place, maxEntries: number): SessionRef[] {
   const files = scan(`${codexHome(place)}/sessions`, 3, "", maxEntries);
   // Only a revert or packing gives a thread a second file, so the others need no grouping.
   const shared = new Set(
-    files.filter(({ revert, path }) => revert || path.endsWith(".zst")).map(({ id }) => id),
+    files.filter(({ revert, location }) => revert || location.endsWith(".zst")).map(({ id }) => id),
   );
   if (shared.size === 0) return files;
   const groups = Map.groupBy(files.filter(({ id }) => shared.has(id)), ({ id }) => id);

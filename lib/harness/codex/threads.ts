@@ -2,16 +2,8 @@
 import { asList, asObject, asText, type JsonObject, sameJson } from "../../system/json.ts";
 import { lastRecord } from "../../system/last_record.ts";
 import { type RpcClient, RpcError } from "../../system/rpc_client.ts";
+import type { Goal } from "../server.ts";
 import { isSettingsRecord } from "./rollout.ts";
-
-export interface Goal {
-  objective: string;
-  status: string;
-  tokenBudget: number | null;
-  tokensUsed: number;
-  timeUsedSeconds: number;
-  createdAt: number;
-}
 
 export interface RunningTurn {
   id: string | undefined;

@@ -1,22 +1,18 @@
-import type { JsonObject } from "../../system/json.ts";
+import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
+import { hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
-import {
-  badLaunch,
-  hookGroup,
-  type Tracking,
-  type Tui,
-  type TuiCommand,
-  type TuiStart,
-} from "../tui.ts";
-import { type CodexConfig, isUnattended, readConfig } from "./config.ts";
+import { redact } from "../redact.ts";
+import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import { type CodexConfig, flagSettings, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { grantOf } from "./grant.ts";
 import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
+import { codex } from "./mod.ts";
 import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
-import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, setsKey, unrecorded } from "./replay.ts";
+import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
 /** The flags that are known to mean the same when the UI is a client of a server. */
@@ -26,14 +22,25 @@ const SAME_ON_A_SERVER =
 /** The keys of a profile that such a client passes on. */
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const HOOK_SECONDS = 30;
+const REPORTED_EVENTS = { SessionStart: "session_start", PermissionRequest: "permission_request" };
 
-async function trackingConfig({ report }: Tracking): Promise<JsonObject> {
-  const command = shellWords(report);
-  const trusted_hash = await hookHash("session_start", command, HOOK_SECONDS);
-  return {
-    "hooks.SessionStart": [hookGroup(command, HOOK_SECONDS)],
-    "hooks.state": { [`${FLAG_LAYER}:session_start:0:0`]: { trusted_hash } },
-  };
+/** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
+async function trackingConfig(
+  { receiver }: Tracking,
+  options: NativeOption[],
+): Promise<JsonObject> {
+  const command = shellWords(receiver);
+  const own = asObject(flagSettings(options).hooks);
+  const state = { ...asObject(own.state) };
+  const config: JsonObject = { "hooks.state": state };
+  for (const [event, key] of Object.entries(REPORTED_EVENTS)) {
+    const groups = asList(own[event]);
+    config[`hooks.${event}`] = [...groups, hookGroup(command, HOOK_SECONDS)];
+    state[`${FLAG_LAYER}:${key}:${groups.length}:0`] = {
+      trusted_hash: await hookHash(key, command, HOOK_SECONDS),
+    };
+  }
+  return config;
 }
 
 /**
@@ -59,11 +66,7 @@ async function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<CodexSession>,
 ): Promise<TuiCommand> {
   const own = saved ? unrecorded(options) : options;
-  if (tracking && own.some((option) => setsKey(option, /^hooks(\.SessionStart)?\s*=/))) {
-    throw badLaunch(
-      "hcom uses -c hooks.SessionStart itself. Put your own hook in hooks.json, where it still runs.",
-    );
-  }
+
   const config = (saved ? resumeConfig : readConfig)(place, own);
   const verb = saved ? [fork ? "fork" : "resume"] : [];
   // Naming a model swaps a saved null effort for the config's. A fork restores nothing by itself.
@@ -71,7 +74,7 @@ async function command(
     config.settings.model_reasoning_effort === undefined;
   const model = saved && (fork || keepsEffort) ? configFlags(modelConfig(saved)) : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
-  const hooks = tracking ? configFlags(await trackingConfig(tracking)) : [];
+  const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const operands = [
     "-C",
     place.cwd,
@@ -95,17 +98,14 @@ async function command(
   }
   const socket = `${tracking.folder}/codex.sock`;
   const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();
+  const args = ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`];
   return {
     args: [...verb, "--remote", `unix://${socket}`, ...own.flat(), ...model, ...operands],
-    server: {
-      socket,
-      args: ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`],
-    },
+    server: { socket, args, hidden: redact(codex.harmless, args).hidden },
   };
 }
 
 export const tui: Tui<CodexSession> = {
-  interface: "codex-cli",
   unwrap: nativeBinary,
   command,
   grammar: GRAMMAR,

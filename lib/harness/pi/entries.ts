@@ -94,7 +94,7 @@ export function settingsOf(
   }
   return {
     id,
-    path,
+    location: path,
     cwd,
     model: model?.[1] ?? null,
     effort: wantEffort ? effort ?? "off" : null,

@@ -1,8 +1,7 @@
-import { Refusal } from "../../system/refusal.ts";
+import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
 import type { Limits } from "../access.ts";
 import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
-import type { PlanReason } from "../events.ts";
 import { splitForeign, without } from "../options.ts";
 import type { SavedSession } from "../saved.ts";
 import { THINKING_LEVELS } from "./entries.ts";
@@ -23,7 +22,7 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
   const input = /^[\s/]/.test(prompt) ? "" : prompt.trimEnd();
   const argument = input ? prompt.slice(input.length) : asData(prompt, "/");
   if (encode(argument).length > MAX_ARGUMENT || argument.includes("\0")) {
-    throw new Refusal<PlanReason>(
+    throw refuse(
       "invalid-option-value",
       `Pi takes a prompt that starts with / or a space only up to ${MAX_ARGUMENT} bytes. Start it with a word.`,
     );
@@ -66,8 +65,6 @@ function modelOf(
 
 export const headless: Headless = {
   efforts: THINKING_LEVELS,
-  takesProvider: true,
-  takesSandbox: false,
   limits,
 
   // By path, because Pi matches an id by prefix and offers to fork one from another folder.
@@ -77,7 +74,7 @@ export const headless: Headless = {
       ...run.passthrough,
       "--mode",
       "json",
-      ...flag("--session", run.resume?.path),
+      ...flag("--session", run.resume?.location),
       ...modelOf(run),
     ], run.prompt),
     dialect: new StreamDialect(),
@@ -87,7 +84,7 @@ export const headless: Headless = {
     args: [
       ...without(RECORDED, options).flat(),
       ...toolFlags(access, saved),
-      ...["--mode", "rpc", "--session", saved.path],
+      ...["--mode", "rpc", "--session", saved.location],
       ...modelFlags(saved),
     ],
     dialect: new RpcDialect(saved, prompt),

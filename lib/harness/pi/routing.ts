@@ -1,6 +1,6 @@
 import { ifPresent } from "../../system/files.ts";
 import { asList, asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
-import { resolve } from "../../system/paths.ts";
+import { expandPath } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
 import { without } from "../options.ts";
@@ -44,7 +44,7 @@ export const routing: Routing = {
     const { env, cwd } = place;
     const chosen = options.findLast(([name]) => name === "--agent-dir")?.[1];
     const declared = declaredProviders(
-      chosen ? resolve(cwd, chosen, env.HOME) : agentFolder(place),
+      chosen ? expandPath(cwd, chosen, env.HOME) : agentFolder(place),
     );
     return Object.fromEntries(
       Object.keys({ ...BUILT_IN, ...declared }).map((name) => {

@@ -2,6 +2,7 @@ import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
 import { SourceFile, WIDE } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
+import { fileStore } from "../file_store.ts";
 import { badSettings, type SavedSession } from "../saved.ts";
 import type { SessionStore } from "../session.ts";
 import { type Entry, EntryFold, entryOf, headerOf, settingsOf, toolsOf } from "./entries.ts";
@@ -29,28 +30,30 @@ function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
 }
 
 /** Pi restores a session's tools by itself, so they are read only to take some away. */
-export function recordedTools({ id, path }: SavedSession): string[] | undefined {
+export function recordedTools({ id, location: path }: SavedSession): string[] | undefined {
   using source = new SourceFile(path, WIDE);
   return toolsOf(headerOf(firstRecord(source), path, id), entriesNewestFirst(source));
 }
 
 export const sessions: SessionStore = {
   variables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
-  opensByPath: true,
   root,
-  locate,
-  list,
-  folder: (source) => asText(firstRecord(source)?.cwd),
-  latest: (source, id, wanted) =>
-    settingsOf(
-      headerOf(firstRecord(source), source.path, id),
-      entriesNewestFirst(source),
-      !!wanted.effort,
-    ),
-  strict: {
-    source: "pi-session-v1",
-    continuation: "resume",
-    malformed: "settings-unavailable",
-    fold: (path, id) => new EntryFold(path, id),
-  },
+  ...fileStore({
+    opensByPath: true,
+    locate,
+    list,
+    folder: (source) => asText(firstRecord(source)?.cwd),
+    latest: (source, id, wanted) =>
+      settingsOf(
+        headerOf(firstRecord(source), source.path, id),
+        entriesNewestFirst(source),
+        !!wanted.effort,
+      ),
+    strict: {
+      source: "pi-session-v1",
+      continuation: "resume",
+      malformed: "settings-unavailable",
+      fold: (path, id) => new EntryFold(path, id),
+    },
+  }),
 };

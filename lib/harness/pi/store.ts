@@ -2,12 +2,13 @@
 import { homeOf } from "../../system/environment.ts";
 import { readObject } from "../../system/files.ts";
 import { asText } from "../../system/json.ts";
-import { resolve } from "../../system/paths.ts";
+import { expandPath } from "../../system/paths.ts";
+import { boundedListing } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
-import { boundedListing, type Place, type SessionFile } from "../session.ts";
+import type { Place, SessionRef } from "../session.ts";
 
 export function agentFolder({ env, cwd }: Place): string {
-  return resolve(cwd, env.PI_CODING_AGENT_DIR || `${homeOf(env)}/.pi/agent`, env.HOME);
+  return expandPath(cwd, env.PI_CODING_AGENT_DIR || `${homeOf(env)}/.pi/agent`, env.HOME);
 }
 
 /** The one folder for all projects that the user chose, if any. */
@@ -16,14 +17,14 @@ function flatStore(place: Place): string | undefined {
     asText(readObject(`${folder}/settings.json`)?.sessionDir);
   const chosen = place.env.PI_CODING_AGENT_SESSION_DIR || setting(`${place.cwd}/.pi`) ||
     setting(agentFolder(place));
-  return chosen ? resolve(place.cwd, chosen, place.env.HOME) : undefined;
+  return chosen ? expandPath(place.cwd, chosen, place.env.HOME) : undefined;
 }
 
 export function root(place: Place): string {
   return flatStore(place) ?? `${agentFolder(place)}/sessions`;
 }
 
-export function list(place: Place, maxEntries: number): SessionFile[] {
+export function list(place: Place, maxEntries: number): SessionRef[] {
   const entries = boundedListing(maxEntries);
   const store = root(place);
   const slug = `--${place.cwd.slice(1).replace(/[/\\:]/g, "-")}--`;
@@ -35,13 +36,15 @@ export function list(place: Place, maxEntries: number): SessionFile[] {
   return folders.flatMap((folder) =>
     entries(folder).flatMap(({ name }) => {
       const id = /^[^_]*_(.+)\.jsonl$/.exec(name)?.[1];
-      return id === undefined ? [] : { id, path: `${folder}/${name}` };
+      return id === undefined ? [] : { id, location: `${folder}/${name}` };
     })
   );
 }
 
 export function locate(id: string, place: Place, maxEntries: number): string {
-  const paths = list(place, maxEntries).filter((file) => file.id === id).map(({ path }) => path);
+  const paths = list(place, maxEntries).filter((file) => file.id === id).map(({ location }) =>
+    location
+  );
   if (paths.length > 1) throw ambiguous(id, paths);
   if (paths.length === 1) return paths[0];
   throw new NoSuchSession(

@@ -1,27 +1,15 @@
 import { asList, asObject, asText } from "../../system/json.ts";
+import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
 import { without } from "../options.ts";
-import { type SavedSession, unavailable } from "../saved.ts";
+import { reporterModule } from "../report.ts";
+import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
-import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { declaredProviders } from "./routing.ts";
 import { agentFolder } from "./store.ts";
-
-/** Pi has no command hooks, so an extension runs the report. */
-function extension({ report: [program, ...args] }: Tracking): string {
-  return `import { execFileSync } from "node:child_process";
-
-export default (pi) =>
-  pi.on("session_start", (_event, { sessionManager: session }) => {
-    const report = { session_id: session.getSessionId(), transcript_path: session.getSessionFile() };
-    execFileSync(${JSON.stringify(program)}, ${
-    JSON.stringify(args)
-  }, { input: JSON.stringify(report) });
-  });
-`;
-}
 
 /** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
 function assertExactModel({ model, provider }: SavedSession, place: Place): void {
@@ -32,7 +20,7 @@ function assertExactModel({ model, provider }: SavedSession, place: Place): void
     `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
   );
   if (!similar || known.some(({ id }) => id === model)) return;
-  throw unavailable(
+  throw refuse(
     "settings-unavailable",
     `The saved model ${provider}/${model} is no longer in Pi's models.json, and Pi would use ` +
       `${asText(similar.id)}. Add it again, or choose another in Pi itself.`,
@@ -48,17 +36,20 @@ function command(
     args: [
       ...without(saved?.model ? RECORDED : "", options).flat(),
       // Pi restores the thinking level itself, so a huge session need not be searched for it.
-      ...(saved ? [fork ? "--fork" : "--session", saved.path, ...modelFlags(saved)] : []),
+      ...(saved ? [fork ? "--fork" : "--session", saved.location, ...modelFlags(saved)] : []),
       ...(tracking ? ["-e", script] : []),
       ...(prompt ? ["--", asData(prompt, "@/")] : []),
     ],
-    files: tracking && { [script]: extension(tracking) },
+    files: tracking &&
+      {
+        [script]: reporterModule(import.meta.resolve("./reporter.js"), {
+          REPORT_FILE: tracking.reportFile,
+        }),
+      },
   };
 }
 
 export const tui: Tui = {
-  interface: "pi-cli",
-
   command,
   grammar: GRAMMAR,
 };

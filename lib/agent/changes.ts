@@ -1,0 +1,101 @@
+/** Takes what a harness reports into the agent's record and its history. */
+import type { Change } from "../harness/live.ts";
+import { readReport } from "../harness/report.ts";
+import { sameJson } from "../system/json.ts";
+import type { Store } from "../system/store.ts";
+import { record } from "./events.ts";
+import { advance, updateRecord } from "./lifecycle.ts";
+import { instanceByProcess, recordOf } from "./lookup.ts";
+import type { AgentRecord, Instance } from "./model.ts";
+
+function noteSession(
+  store: Store,
+  row: Instance,
+  agent: AgentRecord,
+  { id, location }: NonNullable<Change["session"]>,
+): void {
+  if (id !== agent.sessionId || (location ?? agent.sessionFile) !== agent.sessionFile) {
+    updateRecord(store, agent.id, { sessionId: id, sessionFile: location });
+  }
+  if (id === row.sessionId) return;
+  advance(store, row, { sessionId: id });
+  record(store, row, "session", "bound", { session_id: id, previous: row.sessionId });
+}
+
+/** The events that a change of settings or folder makes. A rule can quote a command, so it is in none. */
+function noteSettings(
+  store: Store,
+  row: Instance,
+  agent: AgentRecord,
+  { settings, folder = agent.directory }: Change,
+): void {
+  const next = { ...agent.settings, ...settings };
+  if (folder === agent.directory && sameJson(next, agent.settings ?? {})) return;
+  updateRecord(store, agent.id, {
+    directory: folder,
+    ...(settings && { settings: { ...next, at: Date.now() } }),
+  });
+  const { model, effort, permissions, folders } = next;
+  record(store, row, "settings", "changed", {
+    model,
+    effort,
+    permissions,
+    folders,
+    directory: folder,
+  });
+}
+
+/** Returns whether anything changed. */
+function noteActivity(store: Store, row: Instance, { activity, turn }: Change): boolean {
+  const before = row.activity;
+  const { state, waitingFor } = activity ?? before ?? { state: "unknown" as const };
+  const isSame = state === before?.state;
+  const ended = turn && turn.id !== before?.turn;
+  if (!before || (isSame && waitingFor === before.waitingFor && !ended)) return false;
+  advance(store, row, {
+    activity: {
+      state,
+      since: isSame ? before.since : Date.now(),
+      waitingFor,
+      turn: turn?.id ?? before.turn,
+    },
+  });
+  if (ended) record(store, row, "activity", "turn-ended", { outcome: turn.outcome });
+  if (!isSame) record(store, row, "activity", state, { waiting_for: waitingFor });
+  return true;
+}
+
+/** Writes only what differs. A process whose row has gone changes nothing. */
+export function applyChange(store: Store, processId: string, change: Change): void {
+  store.transaction(() => {
+    const row = instanceByProcess(store, processId);
+    const agent = row && recordOf(store, row.principal);
+    if (!row || !agent) return;
+    const { session, context } = change;
+    // Dated afresh at each step, the settings can be told from those of a later run without hcom.
+    if (noteActivity(store, row, change) && agent.settings && change.settings) {
+      updateRecord(store, agent.id, { settings: { ...agent.settings, at: Date.now() } });
+    }
+    if (session) noteSession(store, row, agent, session);
+    noteSettings(store, row, agent, change);
+    if (context && !sameJson(context, agent.context)) updateRecord(store, agent.id, { context });
+  });
+}
+
+/** A launch's private folder, for its plugin, its reports and its socket. */
+export function runFolder(store: Store, processId: string): string {
+  return `${store.folder}/run/${processId.slice(0, 8)}`;
+}
+
+/** In a folder of its own, since a watch on the launch's folder would block on a FIFO there. */
+export function reportFile(store: Store, processId: string): string {
+  return `${runFolder(store, processId)}/reports/latest.json`;
+}
+
+/** Takes in the last report of a harness whose launcher is not there to do it. */
+export function catchUp(store: Store, { processId, principal }: Instance): void {
+  const report = readReport(reportFile(store, processId));
+  if (!report || report.at <= (recordOf(store, principal)?.settings?.at ?? 0)) return;
+  const { session, folder, settings, context } = report;
+  applyChange(store, processId, { session, folder, settings, context });
+}

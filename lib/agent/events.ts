@@ -1,0 +1,62 @@
+/** The lasting record of what happened to each principal. It holds ids and codes, never text. */
+import type { JsonObject } from "../system/json.ts";
+import type { Store } from "../system/store.ts";
+import type { Instance } from "./model.ts";
+
+export interface AgentEvent {
+  id: number;
+  ts: string;
+  type: "life" | "session" | "prompt" | "approval" | "activity" | "settings";
+  instance: string;
+  principal: string;
+  data: JsonObject;
+}
+
+export interface EventFilter {
+  instance?: string;
+  principal?: string;
+}
+
+export function record(
+  store: Store,
+  { name, principal, processId }: Pick<Instance, "name" | "principal" | "processId">,
+  type: AgentEvent["type"],
+  action: string,
+  facts: JsonObject = {},
+): void {
+  const data = { action, process_id: processId, ...facts };
+  store.insert("events", {
+    ts: new Date().toISOString(),
+    type,
+    action,
+    instance: name,
+    principal,
+    data,
+  });
+}
+
+/** The `last` events after id `after`, oldest first. -1 is all of them. */
+export function readEvents(
+  store: Store,
+  filter: EventFilter,
+  last: number,
+  after = 0,
+): AgentEvent[] {
+  const terms = Object.entries(filter).filter(([, value]) => value !== undefined);
+  return store.all<AgentEvent>(
+    `SELECT id, ts, type, instance, principal, data FROM events
+     WHERE id > ? ${
+      terms.map(([column]) => `AND ${column} = ?`).join(" ")
+    } ORDER BY id DESC LIMIT ?`,
+    after,
+    ...terms.map(([, value]) => value),
+    last,
+  ).reverse();
+}
+
+export function lastStop(store: Store, name: string): AgentEvent | undefined {
+  return store.get(
+    "SELECT * FROM events WHERE action = 'stopped' AND instance = ? ORDER BY id DESC LIMIT 1",
+    name,
+  );
+}

@@ -1,0 +1,155 @@
+/** The three ways to continue a session. Only a tracked resume keeps the principal. */
+import { type NativeOption, splitArguments, without } from "../harness/options.ts";
+import { type HarnessName, partOf } from "../harness/registry.ts";
+import type { SavedSession } from "../harness/saved.ts";
+import type { Place, Wanted } from "../harness/session.ts";
+import { assertClosed } from "../settings/writer.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { Store } from "../system/store.ts";
+import { lastStop } from "./events.ts";
+import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
+import { settle } from "./liveness.ts";
+import { currentRecord, knownName } from "./lookup.ts";
+import {
+  lastProfile,
+  newProfile,
+  type Shell,
+  type Target,
+  targetById,
+  targetOf,
+} from "./target.ts";
+
+/** What to reserve and what to start. */
+export interface Intent {
+  claim: Pick<Claim, "name" | "origin" | "profile" | "keep">;
+  harness: HarnessName;
+  place: Place;
+  options: NativeOption[];
+  saved?: SavedSession;
+  prompt?: string;
+  /** For the `started` event. */
+  facts: JsonObject;
+}
+
+export interface Naming {
+  name?: string;
+  tag?: string;
+}
+
+function intentOf(
+  { harness, place, saved, profile }: Target,
+  claim: Omit<Intent["claim"], "profile">,
+  changes = {},
+  facts = {},
+): Intent & { saved: SavedSession } {
+  return {
+    claim: { ...claim, profile: { ...profile, ...changes } },
+    harness,
+    place,
+    options: profile.options,
+    saved,
+    facts,
+  };
+}
+
+/** Refuses a session that is open elsewhere. A tracked agent is named before the harness is asked. */
+async function unopened(store: Store, target: Target, name?: string): Promise<Target> {
+  store.transaction(() => {
+    if (name !== undefined) assertFree(store, name);
+    assertNoWriter(store, target.profile, false);
+  });
+  await assertClosed(target.harness, target.saved.id, target.place);
+  return target;
+}
+
+export async function launching(
+  harness: HarnessName,
+  args: string[],
+  place: Place,
+  { name, tag }: Naming,
+): Promise<Intent> {
+  const { grammar } = await partOf(harness, "tui");
+  const { options, prompt } = splitArguments(grammar, args);
+  const profile = {
+    ...await newProfile(harness, place, without(grammar.once, options)),
+    tag: tag ?? null,
+  };
+  return {
+    claim: { name, origin: "launched", profile },
+    harness,
+    place,
+    options,
+    prompt,
+    facts: {},
+  };
+}
+
+export async function trackedResume(
+  store: Store,
+  name: string,
+  shell: Shell,
+  wanted: Wanted,
+): Promise<Intent & { saved: SavedSession }> {
+  await settle(store, name);
+  const agent = store.transaction(() => {
+    const current = currentRecord(store, name);
+    assertFree(store, name);
+    return current;
+  });
+  return intentOf(await unopened(store, await targetOf(name, agent, shell, wanted), name), {
+    name,
+    origin: "resumed",
+    keep: agent.id,
+  });
+}
+
+/** The same name and session under a new principal, on the user's explicit word. */
+export async function downgrade(store: Store, name: string, shell: Shell): Promise<Intent> {
+  await settle(store, name);
+  assertFree(store, name);
+  const target = await unopened(
+    store,
+    await targetOf(name, lastProfile(store, name), shell, {}),
+    name,
+  );
+  return intentOf(target, { name, origin: "downgraded" }, {}, {
+    replaces: lastStop(store, name)?.principal,
+  });
+}
+
+export async function adoption(
+  store: Store,
+  sessionId: string,
+  shell: Shell,
+  { name, tag }: Naming,
+): Promise<Intent> {
+  await settle(store);
+  return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), {
+    name,
+    origin: "adopted",
+  }, {
+    tag: tag ?? null,
+  });
+}
+
+/** The source, a name or a session id, may be running. */
+export async function forking(
+  store: Store,
+  typed: string,
+  shell: Shell,
+  { name, tag }: Naming,
+): Promise<Intent> {
+  const source = knownName(store, typed);
+  const agent = source === undefined
+    ? undefined
+    : store.transaction(() => currentRecord(store, source));
+  const wanted = { provider: true };
+  const target = agent
+    ? await targetOf(agent.name, agent, shell, wanted)
+    : await targetById(store, typed, shell, wanted);
+  const changes = { tag: tag ?? target.profile.tag, sessionId: null, sessionFile: null };
+  return intentOf(target, { name, origin: "forked" }, changes, {
+    forked_from: agent?.id,
+    source_session: target.saved.id,
+  });
+}

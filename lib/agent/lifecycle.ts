@@ -1,0 +1,240 @@
+/** Takes a process from its reservation to its stop. Each step is one transaction. */
+import { newId } from "../system/ids.ts";
+import type { JsonObject } from "../system/json.ts";
+import { isAlive, type ProcessId } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { closeApproval, pendingApprovals } from "./approvals.ts";
+import { record } from "./events.ts";
+import {
+  currentRecord,
+  instanceByProcess,
+  instanceOf,
+  isKnown,
+  newestRecords,
+  recordOf,
+} from "./lookup.ts";
+import type { AgentRecord, Instance, Origin, Profile } from "./model.ts";
+import { freshName } from "./names.ts";
+
+export interface Claim {
+  /** Generated if absent. */
+  name?: string;
+  origin: Origin;
+  mode: Instance["mode"];
+  profile: Profile;
+  launcher: ProcessId | null;
+  /** The principal that a tracked resume found. It must still be the current one. */
+  keep?: string;
+}
+
+/** Refuses if a tracked process, or one that joined and was untracked, may write the session. */
+export function assertNoWriter(store: Store, { sessionId }: Profile, joining: boolean): void {
+  const holder = store.get<Instance>("SELECT * FROM instances WHERE sessionId = ?", sessionId);
+  if (holder) {
+    throw refuse(
+      "session-in-use",
+      `${holder.name} has session ${sessionId} open. Run \`hcom stop ${holder.name}\` first.`,
+    );
+  }
+  const earlier = joining ? [] : store.all<AgentRecord>(
+    "SELECT * FROM principals WHERE sessionId = ? AND process IS NOT NULL",
+    sessionId,
+  );
+  const writer = earlier.find(({ process }) => isAlive(process));
+  if (writer) {
+    throw refuse(
+      "session-in-use",
+      `Process ${writer.process?.pid}, once ${writer.name}, may still write session ${sessionId}. Quit it first, or run \`hcom stop ${writer.name} --gone\` if it ended with its container.`,
+    );
+  }
+}
+
+export function assertFree(store: Store, name: string): void {
+  const row = instanceOf(store, name);
+  if (!row) return;
+  const doing = row.state !== "running"
+    ? "being launched"
+    : row.mode === "ask"
+    ? "answering `hcom ask`"
+    : "running";
+  throw refuse(
+    "name-in-use",
+    `${name} is ${doing}${
+      row.process ? ` (pid ${row.process.pid})` : ""
+    }. Wait for it, or run \`hcom stop ${name}\`.`,
+  );
+}
+
+function mint(store: Store, name: string, profile: Profile): string {
+  const id = newId();
+  // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
+  const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
+  const { tool, tag, directory, options, variables, endpoints, settings, sessionId, sessionFile } =
+    profile;
+  store.insert("principals", {
+    id,
+    name,
+    createdAt,
+    tool,
+    tag,
+    directory,
+    options,
+    variables,
+    endpoints,
+    settings,
+    sessionId,
+    sessionFile,
+  });
+  return id;
+}
+
+/** Resolves or mints the principal, and takes the name and the session, in one step. */
+export function reserve(store: Store, claim: Claim): Instance {
+  const { origin, mode, profile, launcher, keep } = claim;
+  return store.transaction(() => {
+    const name = claim.name ?? freshName((name) => isKnown(store, name));
+    assertFree(store, name);
+    if (keep !== undefined) {
+      const { id, sessionId } = currentRecord(store, name);
+      if (id !== keep || sessionId !== profile.sessionId) {
+        throw refuse(
+          "lifecycle-changed",
+          `${name} was reclaimed or moved on meanwhile. Look at \`hcom list ${name}\`, then try again.`,
+        );
+      }
+    }
+    assertNoWriter(store, profile, mode === "joined");
+    const instance: Instance = {
+      name,
+      principal: keep ?? mint(store, name, profile),
+      processId: newId(),
+      mode,
+      origin,
+      state: "reserved",
+      token: newId(),
+      launcher,
+      process: null,
+      server: null,
+      sessionId: profile.sessionId,
+      prompt: null,
+      stopping: 0,
+      activity: null,
+    };
+    store.insert("instances", instance);
+    if (keep) updateRecord(store, keep, { endpoints: profile.endpoints });
+    return instance;
+  });
+}
+
+/** Changes the row that `token` reserved, or refuses if it has been taken away. */
+export function advance(
+  store: Store,
+  { token, name }: Pick<Instance, "token" | "name">,
+  changes: Partial<Instance>,
+): void {
+  const assignments = Object.keys(changes).map((column) => `${column} = ?`);
+  if (
+    store.run(
+      `UPDATE instances SET ${assignments} WHERE token = ?`,
+      ...Object.values(changes),
+      token,
+    )
+  ) return;
+  throw refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+}
+
+export function markRunning(
+  store: Store,
+  instance: Instance,
+  process: ProcessId | null,
+  facts: JsonObject = {},
+): void {
+  store.transaction(() => {
+    advance(store, instance, { state: "running", process });
+    const { origin, mode, sessionId } = instance;
+    record(store, instance, "life", "started", {
+      origin,
+      mode,
+      pid: process?.pid,
+      session_id: sessionId,
+      ...facts,
+    });
+  });
+}
+
+/** Undoes a reservation for which, provably, no process was created. */
+export function rollBack(store: Store, { token, principal, origin }: Instance): void {
+  store.transaction(() => {
+    const undone = store.run("DELETE FROM instances WHERE token = ?", token);
+    if (undone && origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
+  });
+}
+
+/**
+ * A harness that fails before it has any session, as on a mistyped flag, never became an agent.
+ * If it took a stopped agent's name, the name goes back. Returns whether it did.
+ */
+export function withdraw(store: Store, { processId, name }: Instance, exitCode: number): boolean {
+  return store.transaction(() => {
+    const row = instanceByProcess(store, processId);
+    if (!row || row.sessionId !== null || row.stopping || newestRecords(store, name).length < 2) {
+      return false;
+    }
+    rollBack(store, row);
+    record(store, row, "life", "withdrawn", { exit_code: exitCode });
+    return true;
+  });
+}
+
+/** Closes what an `ask` leaves open. Whatever it may have sent is recorded as unknown. */
+export function closeAsk(store: Store, processId: string): void {
+  store.transaction(() => {
+    for (const { requestId } of pendingApprovals(store, processId)) {
+      closeApproval(store, requestId, "unknown");
+    }
+    const row = instanceByProcess(store, processId);
+    if (row?.prompt !== "submission-unknown") return;
+    advance(store, row, { prompt: null });
+    record(store, row, "prompt", "closed", { delivery: "unknown" });
+  });
+}
+
+/** Removes the row of this one process, if it is still there. The agent's record stays. */
+export function recordStop(
+  store: Store,
+  processId: string,
+  reason: string,
+  facts: JsonObject = {},
+): void {
+  store.transaction(() => {
+    closeAsk(store, processId);
+    const row = instanceByProcess(store, processId);
+    if (!row) return;
+    const { tool, tag, directory, variables, sessionFile } = recordOf(store, row.principal) ?? {};
+    const snapshot = {
+      tool,
+      tag,
+      directory,
+      variables,
+      session_id: row.sessionId,
+      transcript_path: sessionFile,
+    };
+    store.run("DELETE FROM instances WHERE processId = ?", processId);
+    record(store, row, "life", "stopped", {
+      reason: row.stopping ? "stopped" : reason,
+      ...facts,
+      snapshot,
+    });
+  });
+}
+
+/** Changes some fields of an agent's record. */
+export function updateRecord(store: Store, principal: string, changes: Partial<AgentRecord>): void {
+  const assignments = Object.keys(changes).map((column) => `${column} = ?`);
+  store.run(
+    `UPDATE principals SET ${assignments} WHERE id = ?`,
+    ...Object.values(changes),
+    principal,
+  );
+}

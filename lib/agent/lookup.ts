@@ -1,0 +1,85 @@
+/** Which principal a name means. A doubt is a refusal; nothing is guessed from older state. */
+import { isUuidV4 } from "../system/ids.ts";
+import type { Reason } from "../system/reasons.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { lastStop } from "./events.ts";
+import type { AgentRecord, Instance } from "./model.ts";
+import { splitName } from "./names.ts";
+
+export function instanceOf(store: Store, name: string): Instance | undefined {
+  return store.get("SELECT * FROM instances WHERE name = ?", name);
+}
+
+export function instanceByProcess(store: Store, processId: string): Instance | undefined {
+  return store.get("SELECT * FROM instances WHERE processId = ?", processId);
+}
+
+export function allInstances(store: Store): Instance[] {
+  return store.all("SELECT * FROM instances ORDER BY name");
+}
+
+export function recordOf(store: Store, principal: string): AgentRecord | undefined {
+  return store.get("SELECT * FROM principals WHERE id = ?", principal);
+}
+
+/** The two newest, which is enough to see a tie. */
+export function newestRecords(store: Store, name: string): AgentRecord[] {
+  return store.all("SELECT * FROM principals WHERE name = ? ORDER BY createdAt DESC LIMIT 2", name);
+}
+
+export function isKnown(store: Store, name: string): boolean {
+  return (newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name)) !==
+    undefined;
+}
+
+/** The plain name that `typed` means, with or without its tag; undefined if no agent ever had it. */
+export function knownName(store: Store, typed: string): string | undefined {
+  const { name, tag } = splitName(typed);
+  const tagged = tag === undefined || newestRecords(store, name)[0]?.tag?.toLowerCase() === tag;
+  return tagged && isKnown(store, name) ? name : undefined;
+}
+
+export function needName(store: Store, typed: string): string {
+  const name = knownName(store, typed);
+  if (name !== undefined) return name;
+  throw refuse(
+    "unknown-agent",
+    `No agent is named ${typed}. \`hcom list\` and \`hcom list --stopped\` show them.`,
+  );
+}
+
+/**
+ * The current lifecycle of a name. Two records must agree on it: the newest agent record, and the live
+ * row or else the latest stop. So a deleted record cannot make an older one look current.
+ */
+export function currentRecord(store: Store, name: string): AgentRecord {
+  const [newest, older] = newestRecords(store, name);
+  const live = instanceOf(store, name);
+  const claimed = (live ?? lastStop(store, name))?.principal;
+  const doubt = (reason: Reason, what: string): Error =>
+    refuse(
+      reason,
+      `${what}, so its principal cannot be kept. \`hcom resume ${name} --fresh-principal\` resumes under a new one.`,
+    );
+  if (claimed === undefined) {
+    throw doubt("principal-missing", `No record says which lifecycle of ${name} stopped last`);
+  }
+  if (!isUuidV4(claimed) || (newest && !isUuidV4(newest.id))) {
+    throw doubt("principal-corrupt", `A record of ${name} is corrupt`);
+  }
+  const agent = recordOf(store, claimed);
+  if (!agent) throw doubt("principal-missing", `The record of ${name} is missing`);
+  if (!live && older && newest.createdAt === older.createdAt) {
+    throw doubt("principal-tied", `Two lifecycles of ${name} are tied for the newest`);
+  }
+  const rival = store.get(
+    "SELECT 1 FROM instances WHERE principal = ? AND name != ?",
+    claimed,
+    name,
+  );
+  if (agent.name !== name || (!live && newest.id !== claimed) || rival) {
+    throw doubt("principal-disagrees", `The records of ${name} disagree`);
+  }
+  return agent;
+}

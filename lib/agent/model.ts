@@ -1,0 +1,72 @@
+/** What is kept about an agent: one record for each principal, and one row for each running process. */
+import type { Endpoints } from "../harness/endpoint.ts";
+import type { ActivityState, ContextUse, Reported } from "../harness/live.ts";
+import type { NativeOption } from "../harness/options.ts";
+import type { Env } from "../system/environment.ts";
+import type { ProcessId } from "../system/process.ts";
+import type { PaneAddress } from "../terminal/terminal.ts";
+
+/** What an agent is, apart from who: all that a resume needs. */
+export interface Profile {
+  tool: string;
+  tag: string | null;
+  directory: string;
+  /** Native launch options, without the first prompt. */
+  options: NativeOption[];
+  /** The variables that locate its session store. */
+  variables: Env;
+  /** Where its requests go. */
+  endpoints: Endpoints | null;
+  /** As its harness last reported them. */
+  settings: Reported | null;
+  sessionId: string | null;
+  /** The session's location in its store. */
+  sessionFile: string | null;
+}
+
+/** One agent. `id` is its principal, which has this name for good. */
+export interface AgentRecord extends Profile {
+  id: string;
+  name: string;
+  createdAt: number;
+  /** The last process that joined under it. Untracked, it may still write the session. */
+  process: ProcessId | null;
+  context: ContextUse | null;
+  /** Where its UI is, or last was. */
+  pane: PaneAddress | null;
+  /** 1 from its launch until a person stops or quits it. A crash or a reboot leaves it so. */
+  shouldRun: number;
+}
+
+/** How a process came to run under a name. Only `resumed` keeps a principal. */
+export type Origin = "launched" | "resumed" | "downgraded" | "adopted" | "forked" | "joined";
+
+export interface Activity {
+  state: ActivityState;
+  since: number;
+  waitingFor?: string;
+  /** The id of the last turn whose end was recorded. */
+  turn?: string;
+}
+
+/** One process under a name. */
+export interface Instance {
+  name: string;
+  principal: string;
+  processId: string;
+  mode: "tui" | "ask" | "joined";
+  origin: Origin;
+  /** `reserved` proves that no process exists; `spawning` proves nothing. */
+  state: "reserved" | "spawning" | "running";
+  /** Only the launcher knows it, so only the launcher can advance or roll back the row. */
+  token: string;
+  launcher: ProcessId | null;
+  process: ProcessId | null;
+  server: ProcessId | null;
+  sessionId: string | null;
+  /** How far the prompt of an `ask` got. */
+  prompt: string | null;
+  stopping: number;
+  /** Null unless its launcher keeps this current. */
+  activity: Activity | null;
+}

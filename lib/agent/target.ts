@@ -1,0 +1,202 @@
+/** Works out what a resume, a fork or an `ask` continues, before anything is reserved. */
+import { type Endpoints, EVERY_PROVIDER } from "../harness/endpoint.ts";
+import type { NativeOption } from "../harness/options.ts";
+import { type HarnessName, namesWith, partOf, supports } from "../harness/registry.ts";
+import { NoSuchSession, type SavedSession } from "../harness/saved.ts";
+import type { Place, Wanted } from "../harness/session.ts";
+import { ownEndpoint } from "../settings/destination.ts";
+import { findSession, locateSession, readLatest } from "../settings/read.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import { realFolder } from "../system/files.ts";
+import { isSessionId, storedId } from "../system/ids.ts";
+import { asObject, asText, sameJson } from "../system/json.ts";
+import { expandPath } from "../system/paths.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { lastStop } from "./events.ts";
+import { newestRecords, recordOf } from "./lookup.ts";
+import type { AgentRecord, Profile } from "./model.ts";
+
+export interface Target {
+  harness: HarnessName;
+  saved: SavedSession;
+  /** The session's own folder, and the environment that finds its store. */
+  place: Place;
+  profile: Profile;
+}
+
+/** The shell that a command came from. */
+export interface Shell {
+  env: Env;
+  /** Its command line accepts that the history goes to the endpoint of this shell. */
+  acceptEndpoint?: boolean;
+}
+
+/** An unset variable is kept as "", so that a later shell's own value does not move the store. */
+async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
+  const { variables } = await partOf(harness, "sessions");
+  return Object.fromEntries(
+    variables.map((name) => [name, env[name] ? expandPath(cwd, env[name], env.HOME) : ""]),
+  );
+}
+
+/** The profile of an agent that starts, or was started, in this place with these options. */
+export async function newProfile(
+  harness: HarnessName,
+  place: Place,
+  options: NativeOption[],
+): Promise<Profile> {
+  const routing = await partOf(harness, "routing");
+  const stored = routing.withoutKeys(options);
+  const lostKey: Endpoints = sameJson(stored, options)
+    ? {}
+    : { [EVERY_PROVIDER]: { where: {}, keys: [], keyInOptions: true } };
+  return {
+    tool: harness,
+    tag: null,
+    directory: place.cwd,
+    options: stored,
+    variables: await storeVariables(harness, place),
+    endpoints: { ...routing.endpoints(place, stored), ...lostKey },
+    settings: null,
+    sessionId: null,
+    sessionFile: null,
+  };
+}
+
+async function targetFor(
+  harness: HarnessName,
+  found: SavedSession,
+  shell: Shell,
+  profile: Profile,
+): Promise<Target> {
+  const cwd = realFolder(found.cwd);
+  if (!cwd) {
+    throw refuse("not-resumable", `The session's folder, ${found.cwd}, is gone. Create it again.`);
+  }
+  const { options, settings, endpoints: recorded } = profile;
+  const saved = settings && (await partOf(harness, "sessions")).withReport?.(found, settings) ||
+    found;
+  const place = { env: withChanges(shell.env, profile.variables), cwd };
+  if (!shell.acceptEndpoint) {
+    place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
+  }
+  const endpoints = (await partOf(harness, "routing")).endpoints(place, options);
+  return {
+    harness,
+    saved,
+    place,
+    profile: {
+      ...profile,
+      endpoints,
+      directory: cwd,
+      sessionId: saved.id,
+      sessionFile: saved.location,
+    },
+  };
+}
+
+export async function targetOf(
+  name: string,
+  profile: Profile,
+  shell: Shell,
+  wanted: Wanted,
+): Promise<Target> {
+  const { tool, sessionId, sessionFile, directory } = profile;
+  if (!supports(tool, "tui")) {
+    throw refuse(
+      "not-resumable",
+      `${name} joined from ${tool}, which hcom cannot start. Start it yourself, then run \`hcom start --as ${name}\`.`,
+    );
+  }
+  const unsaved = refuse(
+    "not-resumable",
+    `${name}'s last session had no turn, or has no file any more, so there is nothing to resume. ` +
+      "Launch or fork it again, or adopt one from `hcn sessions --all` with `hcom resume ID`.",
+  );
+  if (!sessionId) throw unsaved;
+  const env = withChanges(shell.env, profile.variables);
+  const session = await locateSession(
+    tool,
+    sessionId,
+    { env, cwd: directory, everywhere: true },
+    sessionFile,
+  )
+    .catch((error) => Promise.reject(error instanceof NoSuchSession ? unsaved : error));
+  const saved = await readLatest(tool, session, wanted);
+  return targetFor(tool, saved, shell, profile);
+}
+
+/** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
+export function lastProfile(store: Store, name: string): Profile {
+  const stop = lastStop(store, name);
+  const { tool, tag, directory, variables, session_id, transcript_path } = asObject(
+    stop?.data.snapshot,
+  );
+  if (stop && typeof tool === "string") {
+    const { options = [], endpoints = null, settings = null } = recordOf(store, stop.principal) ??
+      {};
+    return {
+      tool,
+      tag: asText(tag) ?? null,
+      directory: asText(directory) ?? "/",
+      options,
+      endpoints,
+      settings,
+      variables: asObject(variables) as Env,
+      sessionId: asText(session_id) ?? null,
+      sessionFile: asText(transcript_path) ?? null,
+    };
+  }
+  const remedy = isSessionId(session_id) ? `hcom resume ${session_id}` : "hcn sessions --all";
+  throw refuse(
+    "not-resumable",
+    `No record says what ${name} last ran. Try \`${remedy}\`, and adopt the session by its id.`,
+  );
+}
+
+/** A session that is named by its id. If an agent has held it, that agent's limits come with it. */
+export async function targetById(
+  store: Store,
+  id: string,
+  shell: Shell,
+  wanted: Wanted,
+): Promise<Target> {
+  const holder = store.get<AgentRecord>(
+    "SELECT * FROM principals WHERE sessionId = ? ORDER BY createdAt DESC LIMIT 1",
+    storedId(id),
+  );
+  if (holder && supports(holder.tool, "tui")) {
+    return await targetOf(holder.name, { ...holder, tag: null }, shell, wanted);
+  }
+  const place = { env: shell.env, cwd: Deno.cwd(), everywhere: true };
+  const found: Target[] = [];
+  for (const harness of isSessionId(id) ? namesWith("tui") : []) {
+    const saved = await findSession(harness, id, place, { ...wanted, limits: true }).catch(
+      (error) => {
+        if (!(error instanceof NoSuchSession)) throw error;
+      },
+    );
+    if (!saved) continue;
+    const options = (await partOf(harness, "tui")).optionsOf?.(saved) ?? [];
+    const profile = { ...await newProfile(harness, place, options), endpoints: null };
+    found.push(await targetFor(harness, saved, shell, profile));
+  }
+  if (found.length === 1) return found[0];
+  if (found.length > 1) {
+    throw refuse(
+      "not-resumable",
+      `Several harnesses have a session ${id}. Resume it with \`hcn interactive\`.`,
+    );
+  }
+  throw refuse(
+    "unknown-agent",
+    `${id} is no agent's name and no session's id. See \`hcom list --stopped\` and \`hcn sessions --all\`.`,
+  );
+}
+
+/** The names whose newest lifecycle holds this session. Resuming by one of them keeps its principal. */
+export function namesHolding(store: Store, sessionId: string): string[] {
+  return store.all<AgentRecord>("SELECT * FROM principals WHERE sessionId = ?", storedId(sessionId))
+    .filter(({ id, name }) => newestRecords(store, name)[0].id === id).map(({ name }) => name);
+}

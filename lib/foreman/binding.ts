@@ -1,0 +1,201 @@
+/** Binds a foreman to its pane and session. */
+import { enrol } from "../agent/join.ts";
+import { type Caller, findCaller, isServer, toolOf } from "../harness/caller.ts";
+import { harnessNamed, namesWith, partOf, supports } from "../harness/registry.ts";
+import { hasWorker } from "../reset/pins.ts";
+import { findSession } from "../settings/read.ts";
+import type { Env } from "../system/environment.ts";
+import { realFolder } from "../system/files.ts";
+import { isUuid, newId } from "../system/ids.ts";
+import { sameJson } from "../system/json.ts";
+import { type ProcessId, sameProcess } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { inheritedPane, namedPane, openPane } from "../terminal/open.ts";
+import type { PaneView } from "../terminal/terminal.ts";
+import { Ledger } from "./ledger.ts";
+import type { Binding } from "./model.ts";
+import {
+  bindingWithId,
+  callerBinding,
+  launchOf,
+  principalOf,
+  recognize,
+  unboundLedger,
+} from "./owner.ts";
+
+/** Nothing tells which pane shows a session that runs on a server. Only a launch, or the operator, can. */
+async function serverSession(
+  store: Store,
+  caller: Caller,
+  runtime: string,
+  view: PaneView,
+  paneWasNamed: boolean,
+): Promise<string> {
+  const session = caller.tool === runtime ? caller.sessionId : undefined;
+  if (!isUuid(session)) {
+    throw refuse(
+      "native_hint_missing",
+      `${
+        harnessNamed(runtime)?.variables.session
+      } is not set. Run this from the foreman's own tool call.`,
+    );
+  }
+  if (paneWasNamed || sameProcess(launchOf(store, caller)?.process, view.agent?.process)) {
+    return session;
+  }
+  const { launchCommand } = await partOf(runtime, "server");
+  throw refuse(
+    "pane_required",
+    `Under a shared daemon the pane variables may be another pane's. Pass --pane, or launch with \`${launchCommand}\`.`,
+  );
+}
+
+/** A tool call may have changed folder, so the session's own record comes first. */
+async function sessionFolder(runtime: string, session: string, env: Env): Promise<string> {
+  const here = Deno.cwd();
+  const saved = supports(runtime, "sessions")
+    ? await findSession(runtime, session, { env, cwd: here }, {}).catch(() => undefined)
+    : undefined;
+  return realFolder(saved?.cwd ?? here) ?? here;
+}
+
+function notFromPane(): Error {
+  return refuse(
+    "native_hint_changed",
+    "This command does not come from the session that the pane shows. Run it from the foreman's own tool call.",
+  );
+}
+
+/** The UI that the caller runs under. Undefined under a shared daemon, which serves many. */
+function callerUi(store: Store, caller: Caller): ProcessId | undefined {
+  const { process } = caller;
+  const isUi = toolOf(process) !== undefined && !isServer(process);
+  return launchOf(store, caller)?.process ?? (isUi ? process : undefined);
+}
+
+/** A reset that is being delivered belongs to the foreman that scheduled it. */
+function assertNoDelivery(ledger: Ledger): void {
+  const running = ledger.all("reset").find(hasWorker);
+  if (!running) return;
+  throw refuse(
+    "reset_unsettled",
+    `That foreman's reset is being delivered. See \`foreman reset-status --foreman ${ledger.id}\`.`,
+  );
+}
+
+export interface BindRequest {
+  pane?: string;
+  socket?: string;
+  /** The id of a foreman whose records become this one's. */
+  takeOver?: string;
+  env: Env;
+}
+
+export async function bind(
+  store: Store,
+  { pane: paneId, socket, takeOver, env }: BindRequest,
+): Promise<Binding> {
+  const caller = findCaller(env);
+  const callerHasServer = supports(caller.tool, "server");
+  const known = callerBinding(store, caller);
+  const pane = paneId === undefined
+    ? inheritedPane(env)
+    : known?.pane.id === paneId && socket === undefined && callerHasServer
+    ? known.pane
+    : await namedPane(paneId, socket, env);
+  if (!pane) {
+    throw refuse(
+      "pane_required",
+      "This is not a tmux or Herdr pane. Run the foreman in one, or pass --pane.",
+    );
+  }
+  const terminal = openPane(pane);
+  const view = await terminal.look();
+  const { agent } = view;
+  const runtime = agent?.name;
+  if (
+    !agent || !runtime || !supports(runtime, "pane") || (callerHasServer && runtime !== caller.tool)
+  ) {
+    if (callerHasServer && paneId === undefined) {
+      await serverSession(store, caller, caller.tool, view, false);
+    }
+    throw refuse(
+      "unsupported_runtime",
+      `Pane ${pane.id} does not have the foreman in its foreground; that is one of ${
+        namesWith("pane").join(", ")
+      }.`,
+    );
+  }
+  const hasServer = supports(runtime, "server");
+  const session = hasServer
+    ? await serverSession(store, caller, runtime, view, paneId !== undefined)
+    : view.hint;
+  if (session === undefined) {
+    throw refuse(
+      "native_hint_missing",
+      `The pane does not know ${runtime}'s session. Restart ${runtime}, after \`foreman hooks add ${runtime}\` if that is not done (in Herdr, also its integration).`,
+    );
+  }
+  // In tmux, the pane learns a server's session only from this command.
+  const setsHint = hasServer && pane.terminal === "tmux";
+  const ui = hasServer ? callerUi(store, caller) : undefined;
+  if (
+    (!setsHint && (view.hint ?? session) !== session) ||
+    (caller.tool !== "shell" && caller.tool !== runtime) ||
+    (caller.sessionId ?? session) !== session ||
+    (ui && !sameProcess(ui, agent.process))
+  ) throw notFromPane();
+
+  const process = { pid: agent.process.pid, startedAt: agent.process.startedAt };
+  const own = recognize(store, {
+    runtime,
+    session,
+    principal: principalOf(store, process),
+    process,
+  });
+  const cwd = own?.session === session ? own.cwd : await sessionFolder(runtime, session, env);
+  // Under a shared daemon only --pane ties the thread to this UI, but a clear keeps the folder.
+  if (hasServer && !ui && own && own.cwd !== cwd && takeOver !== own.id) {
+    throw refuse(
+      "native_hint_changed",
+      `Pane ${pane.id} has the foreman of ${own.cwd}, and this thread works elsewhere. Pass its own pane as --pane, or start ${runtime} afresh there.`,
+    );
+  }
+  const ledger = new Ledger(
+    store,
+    (takeOver === undefined ? own : bindingWithId(store, takeOver))?.id ?? newId(),
+  );
+  const takesOver = takeOver !== undefined && takeOver !== own?.id;
+  using _lock = await ledger.lock();
+  if (takesOver) assertNoDelivery(ledger);
+  if (setsHint) await terminal.report(agent, session);
+  const place = {
+    runtime,
+    session,
+    cwd,
+    home: (await partOf(runtime, "pane")).home({ env, cwd }),
+    pane,
+  };
+  const principal = await enrol(store, { tool: runtime, session, process, pane, cwd }, env);
+  return store.transaction(() => {
+    ledger.absorb(unboundLedger(store, runtime, session));
+    const before = ledger.isBound ? ledger.binding : undefined;
+    const moved = takesOver || !sameJson({ ...before, ...place }, before);
+
+    if (
+      before && !moved && before.principal === principal && sameProcess(before.process, process)
+    ) {
+      return before;
+    }
+    ledger.saveBinding({
+      id: ledger.id,
+      generation: (before?.generation ?? 0) + (moved ? 1 : 0),
+      at: new Date().toISOString(),
+      ...place,
+      process,
+      principal,
+    });
+    return ledger.binding;
+  });
+}

@@ -1,0 +1,66 @@
+/** Whether Codex would run the gate, and the trust that it needs to. */
+import { dirname } from "node:path";
+import { ifPresent } from "../../system/files.ts";
+import { asText } from "../../system/json.ts";
+import { refuse } from "../../system/refusal.ts";
+import { shellWords } from "../../system/text.ts";
+import { installedCommand } from "../hook_settings.ts";
+import {
+  type Finding,
+  type Hooks,
+  NOT_INSTALLED,
+  type Running,
+  type TrustChange,
+} from "../hooks.ts";
+import type { Place } from "../session.ts";
+import { configServer, promptHooks, setTrust, willRun } from "./hook_list.ts";
+import { CodexServer } from "./server.ts";
+import { codexHome } from "./store.ts";
+
+const hooksFile = (place: Place): string => `${codexHome(place)}/hooks.json`;
+
+async function find(place: Place, running?: Running): Promise<Finding> {
+  const agents = running?.server instanceof CodexServer ? running.server.client : undefined;
+  await using own = agents ? undefined : await configServer(place);
+  const server = agents ?? own;
+  if (!server) return { problem: "Codex is not on PATH" };
+  const ours = (await promptHooks(server, place.cwd)).flatMap((hook) => {
+    const fromPlugin = asText(hook.pluginId)?.startsWith("baton@") &&
+      shellWords([`${dirname(dirname(String(hook.sourcePath)))}/reset-hook`]);
+    const adapter = fromPlugin || (hook.source === "user" && installedCommand(hook)?.adapter);
+    return adapter ? { adapter, runs: willRun(hook) } : [];
+  });
+  return ours.find(({ runs }) => runs) ??
+    (ours.length > 0
+      ? { problem: "Codex does not trust the hook, or has it disabled" }
+      : NOT_INSTALLED);
+}
+
+async function trust(place: Place, trusted: boolean): Promise<TrustChange> {
+  await using server = await configServer(place);
+  if (!server && trusted) {
+    throw refuse(
+      "hook_not_installed",
+      "The hook is written, but Codex is not on PATH to trust it. Install Codex, then run this again.",
+    );
+  }
+  const file = hooksFile(place);
+  const paths: unknown[] = [file, ifPresent(() => Deno.realPathSync(file))];
+  // Only the entry in the user's own file: a project could ship one that looks like it.
+  const ours = server &&
+    (await promptHooks(server, place.cwd)).find((hook) =>
+      installedCommand(hook) && hook.source === "user" && paths.includes(hook.sourcePath)
+    );
+  if (!ours && trusted) {
+    throw refuse(
+      "hook_not_installed",
+      `Codex does not load ${file}. Check that its hooks feature is on.`,
+    );
+  }
+  if (!server || !ours || willRun(ours) === trusted) return "unchanged";
+  await setTrust(server, ours, trusted);
+  return trusted ? "granted" : "withdrawn";
+}
+
+// No `SessionStart`: under a daemon a hook has another pane's variables, so it cannot tell a pane its session.
+export const hooks: Hooks = { file: hooksFile, events: ["UserPromptSubmit"], find, trust };

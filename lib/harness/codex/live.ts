@@ -1,0 +1,110 @@
+/** Follows a Codex UI through its rollouts, with a hook and the pane's title for approvals. */
+import { dirname } from "node:path";
+import { Alarm } from "../../system/alarm.ts";
+import { asObject, asText } from "../../system/json.ts";
+import type { Change, Live, Settings, WatchedRun } from "../live.ts";
+import { listed, type NativeOption } from "../options.ts";
+import { QUIET_MS, readReport, type Report } from "../report.ts";
+import type { Place } from "../session.ts";
+import { readConfig } from "./config.ts";
+import type { ThreadState } from "./thread_state.ts";
+import { UiThreads } from "./ui_threads.ts";
+
+/** How often to look while only the title, or a lock's owner, can show the next change. */
+const BUSY_MS = 120;
+
+/** One approval request, from its hook until the person has answered. */
+class Request {
+  readonly report: Report;
+  isOver = false;
+  #wasShown = false;
+
+  constructor(report: Report) {
+    this.report = report;
+  }
+
+  /** No record follows a Yes until the tool ends, but the title changes at once. */
+  isWaiting({ outputAt, asksPerson }: ThreadState, title: string | undefined): boolean {
+    const isShown = title?.includes("Action Required") === true;
+    this.#wasShown ||= isShown;
+    this.isOver ||= !isShown && (this.#wasShown || outputAt >= this.report.at);
+    return isShown || (!this.isOver && asksPerson);
+  }
+}
+
+/** The settings of a thread that has recorded none yet. */
+function launchSettings({ place, options }: WatchedRun): Settings {
+  const { settings, sandbox } = readConfig(place, options);
+  const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
+  return {
+    model:
+      asText(options.findLast(([name]) => listed("-m --model", name))?.[1] ?? settings.model) ??
+        null,
+    effort: asText(settings.model_reasoning_effort) ?? null,
+    permissions: "mode" in sandbox
+      ? sandbox.mode
+      : builtIn
+      ? builtIn[2] || "workspace-write"
+      : sandbox.profile,
+  };
+}
+
+function whySilent(place: Place, options: readonly NativeOption[]): string | undefined {
+  return asObject(readConfig(place, options).settings.features).hooks === false
+    ? "its hooks feature is off, so an open approval cannot be seen"
+    : undefined;
+}
+
+async function* changes(run: WatchedRun): AsyncGenerator<Change> {
+  using alarm = new Alarm(run.signal);
+  const threads = new UiThreads(run);
+  const hasHooks = !whySilent(run.place, run.options);
+  const first = launchSettings(run);
+  let request: Request | undefined;
+  let awaitsTurn = run.prompted;
+
+  async function activityOf(
+    state: ThreadState,
+    report: Report | undefined,
+  ): Promise<Change["activity"]> {
+    const { runningSince, pendingTools } = state;
+    awaitsTurn &&= runningSince === undefined && !state.turn;
+    const isAsking = runningSince !== undefined && report?.activity && report.at >= runningSince;
+    request = !isAsking
+      ? undefined
+      : request?.report.at === report.at
+      ? request
+      : new Request(report);
+    if (runningSince === undefined) return awaitsTurn ? undefined : { state: "idle" };
+    if (pendingTools.some((name) => name.startsWith("request_user_input"))) {
+      return { state: "waiting", waitingFor: "question" };
+    }
+    if (request && !request.isOver && request.isWaiting(state, await run.title())) {
+      return request.report.activity;
+    }
+    return {
+      state: hasHooks || !state.asksPerson || pendingTools.length === 0 ? "working" : "unknown",
+    };
+  }
+
+  const pace = (): number =>
+    threads.isUnsettled ? BUSY_MS / 4 : request && !request.isOver ? BUSY_MS : QUIET_MS;
+  do {
+    const report = readReport(run.reportFile);
+    const thread = threads.current(report?.session?.id);
+    if (!thread) continue;
+    const { folder, settings = first, context = { tokens: null, window: null }, turn } =
+      thread.state;
+    const session = { id: thread.id, location: thread.path };
+    yield {
+      session,
+      folder,
+      settings,
+      context,
+      turn,
+      activity: await activityOf(thread.state, report),
+    };
+  } while (await alarm.next([dirname(run.reportFile), ...threads.watched], pace()));
+}
+
+export const live: Live = { changes, whySilent };

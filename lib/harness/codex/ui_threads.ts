@@ -1,0 +1,120 @@
+/**
+ * The threads that one Codex has loaded, and which of them its UI shows. No call tells, but the UI
+ * takes a thread's writer lock whenever it goes to that thread, even before a first turn.
+ */
+import { dirname } from "node:path";
+import { entriesOf, exists, ifPresent } from "../../system/files.ts";
+import { isUuid } from "../../system/ids.ts";
+import { probe } from "../../system/process.ts";
+import { toolOf } from "../caller.ts";
+import type { WatchedRun } from "../live.ts";
+import { lockFolder, lockOwners } from "./holder.ts";
+import { codexHome } from "./store.ts";
+import { ThreadTail } from "./thread_tail.ts";
+
+/** How long after its creation a lock that nobody holds is looked at again. */
+const TAKING_MS = 1000;
+
+export class UiThreads {
+  /** A lock is about to be taken, which nothing announces. */
+  isUnsettled = false;
+  #run: WatchedRun;
+  #folder: string;
+  /** The threads that this Codex holds, each with the last time when the person went to it. */
+  #visits = new Map<ThreadTail, number>();
+  /** For each lock file whose owner is known: what the file was like then. */
+  #judged = new Map<string, string>();
+  #holdsLocks = false;
+
+  constructor(run: WatchedRun) {
+    this.#run = run;
+    this.#folder = lockFolder(codexHome(run.place));
+  }
+
+  /** What to watch for their next change. */
+  get watched(): string[] {
+    return [
+      exists(this.#folder) ? this.#folder : dirname(this.#folder),
+      ...this.#visits.keys().map(({ watched }) => watched),
+    ];
+  }
+
+  /** The thread that the UI shows. `started` is the last one that a `SessionStart` hook named. */
+  current(started: string | undefined): ThreadTail | undefined {
+    const taken = this.#newLocks();
+    // A release with no locks has only the hook, which comes with a thread's first turn.
+    if (!this.#holdsLocks && started && !this.#tail(started)) taken.push([started, Date.now()]);
+    for (const [id, at] of taken) {
+      const tail = this.#tail(id) ?? new ThreadTail(id, this.#run.place, this.#run.startedAt);
+      tail.reloaded();
+      this.#visits.set(tail, at);
+    }
+    for (const tail of this.#visits.keys()) tail.read();
+    const [[, shown] = [0, undefined]] = [...this.#visits]
+      .map(([tail, at]) => [this.#lastVisit(tail, at), tail] as const)
+      .filter(([at]) => at > 0).sort(([a], [b]) => b - a);
+    for (const tail of this.#visits.keys()) {
+      if (tail !== shown && this.#holdsLocks && !this.#judged.has(tail.id)) {
+        this.#visits.delete(tail);
+      }
+    }
+    return shown;
+  }
+
+  #tail(id: string): ThreadTail | undefined {
+    return this.#visits.keys().find((tail) => tail.id === id);
+  }
+
+  /** 0 for a thread that the person has not been in. Going back to a running one shows only in its next prompt. */
+  #lastVisit({ state, createdAt }: ThreadTail, lockedAt: number): number {
+    if (state.isAside) return 0;
+    const isTools = this.#visits.keys().some((other) =>
+      other.state !== state && other.state.wasOpeningAt(createdAt)
+    );
+    // The first prompt of a thread that a tool opened is the tool's too.
+    return isTools ? state.promptedAt[1] ?? 0 : Math.max(lockedAt, ...state.promptedAt);
+  }
+
+  /** The locks that this Codex has taken since the last look, with their times. */
+  #newLocks(): [id: string, at: number][] {
+    const locks = [...entriesOf(this.#folder)].flatMap(({ name }) => {
+      const id = name.slice(0, -".lock".length);
+      const info = isUuid(id)
+        ? ifPresent(() => Deno.statSync(`${this.#folder}/${name}`))
+        : undefined;
+      const at = info?.mtime?.getTime() ?? 0;
+      return info ? { id, at, stamp: `${info.ino} ${at}` } : [];
+    });
+    for (const id of this.#judged.keys()) {
+      if (!locks.some((lock) => lock.id === id)) this.#judged.delete(id);
+    }
+    const fresh = locks.filter(({ id, stamp }) => this.#judged.get(id) !== stamp);
+    this.isUnsettled = false;
+    if (fresh.length === 0) return [];
+    const owners = lockOwners(fresh.map(({ id }) => `${this.#folder}/${id}.lock`));
+    return fresh.flatMap(({ id, at, stamp }, index) => {
+      const owner = owners[index];
+      // A lock is made just before it is taken. One that a killed Codex left may yet be taken by this one.
+      const mayBeTaken = Date.now() - at < TAKING_MS ||
+        (!this.#holdsLocks && id === this.#run.session?.id);
+      if (owner === undefined && mayBeTaken) this.isUnsettled = true;
+      else this.#judged.set(id, stamp);
+      if (owner === undefined || !this.#isOurs(owner)) return [];
+      this.#holdsLocks = true;
+      return [[id, Math.max(at, this.#run.startedAt)] as [string, number]];
+    });
+  }
+
+  #isOurs(pid: number): boolean {
+    const { pid: ui, serverParent } = this.#run;
+    // A launcher script may stand between the process that was started and Codex itself.
+    return pid === ui ||
+      probe([pid]).some(({ parent }) =>
+        parent === (serverParent ?? -1) || (parent === ui && this.#isWrapped())
+      );
+  }
+
+  #isWrapped(): boolean {
+    return !probe([this.#run.pid]).some(toolOf);
+  }
+}

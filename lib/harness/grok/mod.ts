@@ -1,0 +1,14 @@
+import { type Harness, named, parts } from "../harness.ts";
+
+/** Grok can be a foreman. Baton neither launches it nor reads its sessions. */
+export const grok: Harness = {
+  name: "grok",
+  title: "Grok",
+  npmPackage: "@xai-official/grok",
+  testedVersion: "1.0.41",
+  abilities: [],
+  isProcess: named("grok"),
+  variables: { session: "GROK_SESSION_ID" },
+  harmless: { words: "", flags: "" },
+  ...parts(import.meta, "hooks", "pane"),
+};

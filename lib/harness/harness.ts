@@ -1,0 +1,74 @@
+/** One harness: what is known about it without loading anything, and the parts that it has. */
+import { load } from "../system/lazy.ts";
+import type { Daemon } from "../system/shared.ts";
+import type { Headless } from "./dialect.ts";
+import type { Routing } from "./endpoint.ts";
+import type { Hooks } from "./hooks.ts";
+import type { Live } from "./live.ts";
+import type { PaneDriver } from "./pane.ts";
+import type { Harmless } from "./redact.ts";
+import type { Servers } from "./server.ts";
+import type { SessionStore } from "./session.ts";
+import type { Tui } from "./tui.ts";
+
+/** Each part is the export of that name, from the file of that name, in the harness's folder. */
+export interface Parts {
+  /** Finds and reads its saved sessions. */
+  sessions: SessionStore;
+  /** Gets a response from it with no UI. */
+  headless: Headless;
+  /** Starts its terminal UI. */
+  tui: Tui;
+  /** Says where its requests go. */
+  routing: Routing;
+  /** Follows a UI that hcom launched. */
+  live: Live;
+  /** Installs and checks the gate of a reset. */
+  hooks: Hooks;
+  /** Reads its UI in a pane, and clears it. */
+  pane: PaneDriver;
+  /** Reaches the server that runs its sessions, where that is not the UI itself. */
+  server: Servers;
+}
+
+type LazyParts = { [Name in keyof Parts]: () => Promise<Parts[Name]> };
+
+/** What a command line may ask of some harnesses only. */
+export type Ability = "inspect" | "relayApprovals" | "chooseProvider" | "sandbox";
+
+export interface Harness extends Partial<LazyParts> {
+  /** Its command, and its name on Baton's command lines. */
+  name: string;
+  title: string;
+  npmPackage: string;
+  /** The release that the lab runs. */
+  testedVersion: string;
+  abilities: readonly Ability[];
+  /** Whether a process with this name is the harness. */
+  isProcess(name: string): boolean;
+  /** Whether its process with these arguments holds sessions for others, and outlives them. */
+  isServer?(argv: readonly string[]): boolean;
+  daemon?: Daemon;
+  /** What it tells the commands that it runs. A new agent must inherit none of these. */
+  variables: { session: string; pid?: string; others?: readonly string[] };
+  /** Whether a session is still saved at a location that its store gave. */
+  isSaved?(location: string): boolean;
+  /** What may be shown of its command line. */
+  harmless: Harmless;
+}
+
+/** The named parts of the harness whose `mod.ts` has this `import.meta`. Each loads when first used. */
+export function parts<Name extends keyof Parts>(
+  meta: ImportMeta,
+  ...names: Name[]
+): Pick<LazyParts, Name> {
+  return Object.fromEntries(
+    names.map((name) => [name, () => load(meta.resolve(`./${name}.ts`), name)]),
+  ) as Pick<LazyParts, Name>;
+}
+
+/** Matches a program's own name, also with the suffix that an installer gives it. */
+export function named(program: string): Harness["isProcess"] {
+  const pattern = new RegExp(`^${program}(\\.exe|-\\d.*)?$`);
+  return (name) => pattern.test(name);
+}

@@ -1,0 +1,69 @@
+/** What a running harness tells its launcher. */
+import type { NativeOption } from "./options.ts";
+import type { Place, SessionRef } from "./session.ts";
+
+/** `waiting` is for a person. `idle` needs the harness's own word; without any, it is `unknown`. */
+export type ActivityState = "working" | "idle" | "waiting" | "unknown";
+
+/** The settings as the person chose them. Null is the harness's default. */
+export interface Settings {
+  provider?: string | null;
+  model?: string | null;
+  effort?: string | null;
+  /** The permission mode or the sandbox, in the harness's own word. */
+  permissions?: string | null;
+  /** The folders that were added to its own. */
+  folders?: string[];
+  /** The permission rules that last only as long as its process. */
+  rules?: { behavior: string; rule: string }[];
+}
+
+/** The settings as they were last reported, and when that was. */
+export interface Reported extends Settings {
+  at: number;
+}
+
+/** How full the context is, in tokens. Null is not known. */
+export interface ContextUse {
+  tokens: number | null;
+  window: number | null;
+}
+
+export type TurnOutcome = "completed" | "interrupted" | "failed";
+
+/** How things stand in the conversation that the UI shows. What is absent has not changed. */
+export interface Change {
+  /** It has no location until the harness has chosen one. */
+  session?: { id: string; location: string | null };
+  folder?: string;
+  settings?: Settings;
+  activity?: { state: ActivityState; waitingFor?: string };
+  context?: ContextUse;
+  /** The last turn that ended. `id` tells one from the next. */
+  turn?: { id: string; outcome: TurnOutcome };
+}
+
+/** A UI that hcom has just started. */
+export interface WatchedRun {
+  place: Place;
+  options: readonly NativeOption[];
+  pid: number;
+  /** The parent of its private server, if it has one. */
+  serverParent?: number;
+  startedAt: number;
+  /** The session that it was told to resume. */
+  session?: SessionRef;
+  /** It was given a first prompt, so it is not idle before that turn. */
+  prompted: boolean;
+  reportFile: string;
+  /** The title of its pane, where that can be read. */
+  title(): Promise<string | undefined>;
+  /** Aborted once the UI has exited. One last change still follows. */
+  signal: AbortSignal;
+}
+
+export interface Live {
+  changes(run: WatchedRun): AsyncIterable<Change>;
+  /** What in its settings would keep a UI from reporting, as a phrase. */
+  whySilent?(place: Place, options: readonly NativeOption[]): string | undefined;
+}

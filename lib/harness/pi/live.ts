@@ -1,0 +1,9 @@
+/** Follows a Pi UI through the launch's extension, which reports all that there is. */
+import type { Live } from "../live.ts";
+import { reports } from "../report.ts";
+
+export const live: Live = {
+  async *changes(run) {
+    for await (const report of reports(run)) if (report) yield report;
+  },
+};

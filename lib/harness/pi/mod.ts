@@ -1,0 +1,23 @@
+import { exists } from "../../system/files.ts";
+import { type Harness, named, parts } from "../harness.ts";
+
+export const pi: Harness = {
+  name: "pi",
+  title: "Pi",
+  npmPackage: "@earendil-works/pi-coding-agent",
+  testedVersion: "1.11.0",
+  abilities: ["inspect", "chooseProvider"],
+  isProcess: named("pi"),
+  variables: { session: "PI_SESSION_ID", others: ["PI_SESSION_FILE"] },
+  isSaved: exists,
+  // An extension can be a URL with a login, so none is shown.
+  harmless: {
+    words: `-p --print --verbose --offline --no-session --no-tools -nt --no-builtin-tools -nbt
+    --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes
+    --no-context-files -nc --approve -a --no-approve -na`,
+    flags:
+      `--mode --provider --model --models --thinking --session --session-id --fork --session-dir
+    --agent-dir --tools -t --exclude-tools -xt`,
+  },
+  ...parts(import.meta, "sessions", "headless", "tui", "routing", "live"),
+};

@@ -1,0 +1,61 @@
+// Runs inside Pi, as an extension of this launch alone, and writes how things stand to REPORT_FILE.
+import { renameSync, writeFileSync } from "node:fs";
+
+export default function (pi) {
+  const heard = {
+    isWorking: false,
+    inTurn: false,
+    dialog: undefined,
+    failed: false,
+    turn: undefined,
+  };
+
+  function report(context) {
+    // A subagent that runs inside this process has no UI, and is not the agent.
+    if (context.mode !== "tui") return;
+    const { sessionManager: session, model, cwd } = context;
+    const usage = context.getContextUsage();
+    const state = heard.dialog ? "waiting" : heard.isWorking ? "working" : "idle";
+    const text = JSON.stringify({
+      session: { id: session.getSessionId(), location: session.getSessionFile() },
+      folder: cwd,
+      settings: {
+        provider: model?.provider,
+        model: model?.id,
+        effort: pi.getThinkingLevel(),
+        permissions: "unrestricted",
+      },
+      activity: { state, waitingFor: heard.dialog },
+      context: { tokens: usage?.tokens, window: usage?.contextWindow },
+      turn: heard.turn,
+    });
+    writeFileSync(`${REPORT_FILE}.new`, text, { mode: 0o600 });
+    renameSync(`${REPORT_FILE}.new`, REPORT_FILE);
+  }
+
+  function on(name, note = () => {}) {
+    pi.on(name, (event, context) => {
+      note(event, context);
+      try {
+        report(context);
+      } catch { /* the agent goes on, and its activity stays as it was last reported */ }
+    });
+  }
+
+  for (const name of ["session_start", "session_tree", "model_select", "thinking_level_select"]) {
+    on(name);
+  }
+  on("agent_start", () => heard.isWorking = heard.inTurn = true);
+  on("turn_end", ({ message }) => heard.failed = message?.stopReason === "error");
+  on("agent_settled", ({ aborted }) => {
+    heard.isWorking = heard.inTurn = false;
+    const outcome = aborted ? "interrupted" : heard.failed ? "failed" : "completed";
+    heard.turn = { id: String(Date.now()), outcome };
+  });
+  on("session_before_compact", () => heard.isWorking = true);
+  for (const name of ["session_compact", "session_compact_failed"]) {
+    on(name, () => heard.isWorking = heard.inTurn);
+  }
+  on("ui_prompt_start", ({ kind }) => heard.dialog = kind);
+  on("ui_prompt_end", () => heard.dialog = undefined);
+}

@@ -1,0 +1,44 @@
+/** Whether a harness would really run the gate. Hooks fail open, so a reset is refused otherwise. */
+import { installedIn, readSettings } from "../harness/hook_settings.ts";
+import type { Running } from "../harness/hooks.ts";
+import { type HarnessName, partOf } from "../harness/registry.ts";
+import type { Place } from "../harness/session.ts";
+import { askHarness } from "../harness/version.ts";
+import { ENVELOPE_PREFIX } from "./envelope_prefix.ts";
+
+export interface HookStatus {
+  harness: HarnessName;
+  file: string;
+  installed: boolean;
+  /** Why it would not run; null if it would. */
+  problem: string | null;
+}
+
+/** Runs the adapter on an empty envelope, which only a working verifier refuses by name. */
+async function verifies(adapter: string, { env, cwd }: Place): Promise<boolean> {
+  const payload = JSON.stringify({ session_id: "check", prompt: `check\n${ENVELOPE_PREFIX} {}` });
+  const answer = await askHarness(
+    "/bin/sh",
+    ["-c", `printf %s "$0" | ${adapter}`, payload],
+    env,
+    cwd,
+  );
+  return answer?.includes("(invalid_reset_receipt)") === true;
+}
+
+export async function hookStatus(
+  harness: HarnessName,
+  place: Place,
+  running?: Running,
+): Promise<HookStatus> {
+  const hooks = await partOf(harness, "hooks");
+  const found = await hooks.find(place, running);
+  const file = hooks.file(place);
+  const installed = "adapter" in found || installedIn(readSettings(file).settings) !== undefined;
+  const problem = "problem" in found
+    ? found.problem
+    : await verifies(found.adapter, place)
+    ? null
+    : `${found.adapter} is missing or cannot verify`;
+  return { harness, file, installed, problem };
+}

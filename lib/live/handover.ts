@@ -1,0 +1,67 @@
+/**
+ * Passes a launch from one hcom to another. It holds the environment and the prompt, so it goes
+ * neither in arguments, which show in `ps`, nor in a file, which outlives a kill. A FIFO keeps it
+ * in the kernel's memory, and only while one of the two has it open.
+ */
+import type { Instance } from "../agent/model.ts";
+import type { Launch } from "../launch/prepare.ts";
+import { ifPresent, remove } from "../system/files.ts";
+import type { JsonObject } from "../system/json.ts";
+import { readLines } from "../system/lines.ts";
+import { refuse } from "../system/refusal.ts";
+import { decode, encode } from "../system/text.ts";
+import { utility } from "../system/utility.ts";
+
+export interface Handover {
+  instance: Instance;
+  launch: Launch;
+  facts: JsonObject;
+}
+
+/** The giving side. Create it before the taker starts. */
+export class Offer {
+  #path: string;
+  #fifo: Deno.FsFile;
+
+  constructor(folder: string) {
+    this.#path = `${folder}/handover`;
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const made = utility("mkfifo", ["-m", "600", this.#path]);
+    if (!made.ok) {
+      throw refuse(
+        "launch-failed",
+        `A FIFO cannot be made (${made.stderr.trim()}). Set BATON_HOME to a folder on a local disk.`,
+      );
+    }
+    // Opened for writing alone, it would block until there is a reader.
+    this.#fifo = Deno.openSync(this.#path, { read: true, write: true });
+  }
+
+  /** Do not wait for it, as the taker may never read. Its arrival shows in what the taker does. */
+  async send(handover: Handover): Promise<void> {
+    const bytes = encode(JSON.stringify(handover) + "\n");
+    for (let at = 0; at < bytes.length;) at += await this.#fifo.write(bytes.subarray(at));
+  }
+
+  [Symbol.dispose](): void {
+    remove(this.#path);
+    this.#fifo[Symbol.dispose]();
+  }
+}
+
+/** The taking side. Refuses if the giver has gone before all of it was sent. */
+export async function takeHandover(folder: string): Promise<Handover> {
+  const path = `${folder}/handover`;
+  const fifo = ifPresent(() => {
+    // Without a writer the second open would block for good, so this is one for a moment.
+    using _writer = Deno.openSync(path, { read: true, write: true });
+    return Deno.openSync(path);
+  });
+  for await (const line of fifo ? readLines(fifo.readable, Infinity) : []) {
+    return JSON.parse(decode(line));
+  }
+  throw refuse(
+    "launch-failed",
+    "The hcom that opened this window has gone. Launch the agent again.",
+  );
+}

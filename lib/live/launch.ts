@@ -1,0 +1,67 @@
+/** Carries out an intent: reserves the name, then starts the UI here or in a tmux window. */
+import { reportFile, runFolder } from "../agent/changes.ts";
+import type { Intent } from "../agent/intent.ts";
+import { reserve, rollBack } from "../agent/lifecycle.ts";
+import { settle } from "../agent/liveness.ts";
+import type { Instance } from "../agent/model.ts";
+import { Foreground } from "../launch/foreground.ts";
+import { type Launch, prepareLaunch } from "../launch/prepare.ts";
+import { ownIdentity } from "../system/process.ts";
+import { selfCommand } from "../system/self.ts";
+import type { Store } from "../system/store.ts";
+import { agentEnvironment, type Departure, supervise } from "./supervise.ts";
+import { openWindow } from "./window.ts";
+
+async function prepare(
+  store: Store,
+  intent: Intent,
+  announce?: (instance: Instance) => void,
+): Promise<[Instance, Launch]> {
+  const { claim, harness, place, saved, options, prompt } = intent;
+  await settle(store, claim.name);
+  const instance = reserve(store, { ...claim, mode: "tui", launcher: ownIdentity() });
+  const { processId } = instance;
+  try {
+    // The id is in the hook's own command line, which no nested harness inherits.
+    const tracking = {
+      folder: runFolder(store, processId),
+      reportFile: reportFile(store, processId),
+      receiver: [...selfCommand("hcom"), "report", processId],
+    };
+    const env = agentEnvironment(place.env, store, instance);
+    const fork = claim.origin === "forked";
+    const launch = await prepareLaunch(harness, {
+      place: { ...place, env },
+      saved,
+      fork,
+      options,
+      prompt,
+      tracking,
+    });
+    announce?.(instance);
+    return [instance, launch];
+  } catch (error) {
+    rollBack(store, instance);
+    throw error;
+  }
+}
+
+/** `announce` is called before the UI takes the screen. */
+export async function launchHere(
+  store: Store,
+  intent: Intent,
+  announce: (instance: Instance) => void,
+): Promise<Departure> {
+  using foreground = new Foreground();
+  const [instance, launch] = await prepare(store, intent, announce);
+  return await supervise(store, instance, launch, foreground, intent.facts);
+}
+
+/** Returns once the agent runs, with the command that shows its window. */
+export async function launchInWindow(store: Store, intent: Intent): Promise<[Instance, string]> {
+  const [instance, launch] = await prepare(store, intent);
+  return [
+    instance,
+    await openWindow(store, { instance, launch, facts: intent.facts }, Deno.env.toObject()),
+  ];
+}

@@ -1,0 +1,112 @@
+/** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
+import { dirname } from "node:path";
+import { reportFile, runFolder } from "../agent/changes.ts";
+import {
+  advance,
+  markRunning,
+  recordStop,
+  rollBack,
+  updateRecord,
+  withdraw,
+} from "../agent/lifecycle.ts";
+import { otherAgents } from "../agent/liveness.ts";
+import type { Instance } from "../agent/model.ts";
+import { INHERITED_SESSION } from "../harness/caller.ts";
+import { DAEMONS } from "../harness/registry.ts";
+import type { Foreground } from "../launch/foreground.ts";
+import type { Launch } from "../launch/prepare.ts";
+import { PrivateServer } from "../launch/server.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import { remove } from "../system/files.ts";
+import type { JsonObject } from "../system/json.ts";
+import { remainsOf, survivorsOf } from "../system/owned.ts";
+import { attempt, idOf, type ProcessId } from "../system/process.ts";
+import { Refusal } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { Watcher } from "./watcher.ts";
+
+export interface Departure {
+  code: number | null;
+  survivors: ProcessId[];
+}
+
+/** The agent's own identity in place of any that was inherited. */
+export function agentEnvironment(
+  env: Env,
+  store: Store,
+  { name, principal, processId }: Instance,
+): Env {
+  return withChanges(env, {
+    ...INHERITED_SESSION,
+    BATON_HOME: store.folder,
+    HCOM_INSTANCE_NAME: name,
+    HCOM_PRINCIPAL_ID: principal,
+    HCOM_PROCESS_ID: processId,
+  });
+}
+
+function writePrivate(path: string, text: string): void {
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  Deno.writeTextFileSync(path, text, { mode: 0o600 });
+}
+
+/** `facts` go into the `started` event. */
+export async function supervise(
+  store: Store,
+  instance: Instance,
+  launch: Launch,
+  foreground: Foreground,
+  facts: JsonObject,
+): Promise<Departure> {
+  const { processId } = instance;
+  const folder = runFolder(store, processId);
+  const startedAt = Date.now();
+  const others = (): ProcessId[] => otherAgents(store, processId);
+  let server: PrivateServer | undefined;
+  let watcher: Watcher | undefined;
+  let spawning = false;
+  let code: number | null = null;
+  let neverStarted = false;
+  try {
+    Deno.mkdirSync(dirname(reportFile(store, processId)), { recursive: true, mode: 0o700 });
+    for (const [path, text] of Object.entries(launch.files ?? {})) writePrivate(path, text);
+    server = launch.server && new PrivateServer(launch.invocation, launch.server, processId);
+    const invocation = await server?.ready(launch.invocation) ?? launch.invocation;
+    advance(store, instance, { state: "spawning", server: server?.keeper.identity ?? null });
+    spawning = true;
+    ({ code } = await foreground.run(
+      invocation,
+      launch.invocation.program,
+      (owner) => {
+        server?.release();
+        markRunning(store, instance, idOf(owner), facts);
+        const { env, cwd } = launch.invocation;
+        const subject = {
+          ...launch.start,
+          place: { env, cwd },
+          pid: owner.pid,
+          serverParent: server?.keeper.pid,
+          startedAt,
+        };
+        watcher = new Watcher(store, instance, launch.harness, subject);
+      },
+      { owner: processId, others },
+    ));
+  } catch (error) {
+    neverStarted = !spawning || (error instanceof Refusal && error.reason === "spawn-rejected");
+    throw error;
+  } finally {
+    await watcher?.end();
+    await server?.end();
+    if (code === 0 && !foreground.wasSignalled) {
+      updateRecord(store, instance.principal, { shouldRun: 0 });
+    }
+    if (neverStarted) rollBack(store, instance);
+    else if (!code || !withdraw(store, instance, code)) {
+      recordStop(store, processId, "exited", { exit_code: code });
+    }
+    remove(folder);
+  }
+  const remains = attempt(() => remainsOf({ owners: [processId], others, daemons: DAEMONS }));
+  return { code, survivors: remains ? survivorsOf(remains) : [] };
+}
