@@ -2,7 +2,6 @@
 import { enrol } from "../agent/join.ts";
 import { type Caller, findCaller, isServer, toolOf } from "../harness/caller.ts";
 import { harnessNamed, namesWith, partOf, supports } from "../harness/registry.ts";
-import { hasWorker } from "../reset/pins.ts";
 import { findSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
@@ -74,17 +73,9 @@ function callerUi(store: Store, caller: Caller): ProcessId | undefined {
   return launchOf(store, caller)?.process ?? (isUi ? process : undefined);
 }
 
-/** A reset that is being delivered belongs to the foreman that scheduled it. */
-function assertNoDelivery(ledger: Ledger): void {
-  const running = ledger.all("reset").find(hasWorker);
-  if (!running) return;
-  throw refuse(
-    "reset_unsettled",
-    `That foreman's reset is being delivered. See \`foreman reset-status --foreman ${ledger.id}\`.`,
-  );
-}
-
 export interface BindRequest {
+  /** Refuses if the foreman that is to be taken over must keep its records for now. */
+  assertMayTake(ledger: Ledger): void;
   pane?: string;
   socket?: string;
   /** The id of a foreman whose records become this one's. */
@@ -94,7 +85,7 @@ export interface BindRequest {
 
 export async function bind(
   store: Store,
-  { pane: paneId, socket, takeOver, env }: BindRequest,
+  { pane: paneId, socket, takeOver, env, assertMayTake }: BindRequest,
 ): Promise<Binding> {
   const caller = findCaller(env);
   const callerHasServer = supports(caller.tool, "server");
@@ -168,7 +159,7 @@ export async function bind(
   );
   const takesOver = takeOver !== undefined && takeOver !== own?.id;
   using _lock = await ledger.lock();
-  if (takesOver) assertNoDelivery(ledger);
+  if (takesOver) assertMayTake(ledger);
   if (setsHint) await terminal.report(agent, session);
   const place = {
     runtime,

@@ -1,4 +1,5 @@
 /** Pins name the exact programs in a pane's foreground. */
+import type { Ledger } from "../foreman/ledger.ts";
 import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
@@ -71,4 +72,13 @@ export async function livenessOf(reset: Reset): Promise<Liveness> {
     worker: workers.length > 0 && (workers.some((seen) => seen !== "unknown") || "unknown"),
     agent: await agentLives(reset),
   };
+}
+
+/** A reset that is being delivered belongs to the foreman that scheduled it. */
+export function assertNoDelivery(ledger: Ledger): void {
+  if (!ledger.all("reset").some(hasWorker)) return;
+  throw refuse(
+    "reset_unsettled",
+    `That foreman's reset is being delivered. See \`foreman reset-status --foreman ${ledger.id}\`.`,
+  );
 }

@@ -20,7 +20,7 @@ export interface ResetStatus extends JsonObject {
 }
 
 function nextStep(route: Route, reset: Reset, { clear }: PaneDriver): string {
-  const { id, foreman, origin: { runtime }, process, host_goal: receipt, status } = reset;
+  const { id, foreman, process, host_goal: receipt, status } = reset;
   const where = `--foreman ${foreman} --stow ${id}`;
   const paste = "paste resume_prompt, exactly, and press Enter.";
   const spent = receipt && remainingBudget(receipt) === 0

@@ -71,10 +71,9 @@ for (const [harness, [, [model, effort, permissions]]] of Object.entries(LAUNCHE
           new RegExp(`^luna +${harness} +waiting \\d+s: Bash .* ${pane.id}$`, "m"),
         );
         assert(stdout.split("\n").every(({ length }) => length <= 80));
-        await eventually(
-          "the approval",
-          async () => lab.read("../outside/began") !== null || void await pane.keys("Enter"),
-        );
+        await pane.shows(/1\. Yes/);
+        await pane.keys(harness === "codex" ? "y" : "Enter");
+        await eventually("the command", () => lab.read("../outside/began") !== null);
         await listed(lab, { activity: "working", waiting_for: null });
         await Deno.writeTextFile(`${lab.root}/outside/gate`, "open");
         await listed(lab, { activity: "idle" });
@@ -206,6 +205,10 @@ tmuxTest(
     ];
     await pane.submit(lab.model.prompt(
       { namespace: "multi_agent_v1", tool: "spawn_agent", input: { message: inner[0] } },
+    ));
+    await lab.model.request(inner[0]);
+    await listed(lab, { activity: "idle" });
+    await pane.submit(lab.model.prompt(
       { namespace: "mcp__codex_tui", tool: "create_thread", input: { prompt: inner[1] } },
       { say: "both are open" },
     ));

@@ -238,8 +238,8 @@ export function labTest(
 /** With `bothTerminals`, it runs in a detached tmux and again in an attached one. */
 export function tmuxTest(name: string, body: Parameters<typeof labTest>[1], options = {}) {
   labTest(`${name} (needs tmux)`, body, {
-    attached: Deno.env.has("LAB_ATTACHED"),
     ...options,
+    attached: options.attached || Deno.env.has("LAB_ATTACHED"),
     ...needs("tmux"),
   });
   if (options.bothTerminals) {

@@ -68,7 +68,7 @@ for (const [terminal, tokenBudget] of [["tmux", 5000], ["tmux", null], ["herdr",
   foremanTest(
     `an active goal with budget ${tokenBudget} moves twice, with one executor and no new budget`,
     "codex",
-    { terminal, prepare: daemon },
+    { terminal, prepare: daemon, attached: tokenBudget === null },
     async (foreman, lab) => {
       const codex = await observer(foreman);
       followInstructions(lab, 4);
@@ -340,6 +340,7 @@ foremanTest("of two panes on one daemon, resetting one leaves the other alone", 
 
 foremanTest("an hcom agent resets on its private server and keeps its principal", "codex", {
   command: ["hcom", "codex", "--as", "boss", "--yolo"],
+  bothTerminals: true,
   bind: false,
   prepare: (lab) => void (lab.env.BATON_HOME = `${lab.root}/it's #1 $x é%20 ${"long".repeat(20)}`),
 }, async (foreman, lab) => {

@@ -9,7 +9,10 @@ const ODD = {
 };
 
 for (
-  const [harness, options] of [["claude", ODD], ["grok", ODD], ["claude", { terminal: "herdr" }]]
+  const [harness, options] of [["claude", { ...ODD, bothTerminals: true }], ["grok", {
+    ...ODD,
+    bothTerminals: true,
+  }], ["claude", { terminal: "herdr" }]]
 ) {
   foremanTest(
     "resets from its own tool call twice in a row, and each new context reads the stow",

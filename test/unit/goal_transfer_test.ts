@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CodexHost } from "../../lib/reset/codex_host.ts";
+import { server as codexServers } from "../../lib/harness/codex/server.ts";
 import { GoalTransfer, prepare } from "../../lib/harness/codex/goal_transfer.ts";
 import { GoalServer } from "../fakes/goal_server.ts";
 import { Home, homeTest } from "./homes.ts";
@@ -22,7 +22,7 @@ class Journal {
   }
 
   async attempt(step: "retire" | "restore", waitMs = 5000) {
-    await using host = await CodexHost.open(this.receipt.server);
+    await using host = await codexServers.connect(this.receipt.server);
     await new GoalTransfer(host, this.receipt, (receipt) => {
       if (this.failures.shift()) throw new Error("the journal got no reply");
       this.receipt = structuredClone(receipt);
@@ -129,14 +129,14 @@ homeTest(
     const first = new GoalServer(root);
     const { address } = first;
     first.version = "0.999.0";
-    await assert.rejects(CodexHost.open(address), {
+    await assert.rejects(codexServers.connect(address), {
       reason: "unsupported_goal_protocol",
       message: /deno task check:codex 0\.999\.0/,
     });
     Deno.renameSync(address.socket, `${root}/old.sock`);
-    await assert.rejects(CodexHost.open(address), { reason: "daemon_unavailable" });
+    await assert.rejects(codexServers.connect(address), { reason: "daemon_unavailable" });
     await using second = new GoalServer(root);
-    await assert.rejects(CodexHost.open(address), { reason: "daemon_socket_changed" });
+    await assert.rejects(codexServers.connect(address), { reason: "daemon_socket_changed" });
     assert.deepEqual([first.calls, second.calls], [["initialize"], []]);
     await first[Symbol.asyncDispose]();
   },

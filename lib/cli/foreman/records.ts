@@ -14,6 +14,7 @@ import {
   pendingEvents,
   resumeHolds,
 } from "../../foreman/supervision.ts";
+import { assertNoDelivery } from "../../reset/pins.ts";
 import { statusOf } from "../../reset/status.ts";
 import { UsageError } from "../../system/args.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
@@ -32,6 +33,7 @@ export async function bindPane({ args, env, store }: Context): Promise<Reply> {
   const binding = await bind(store, {
     pane: args.get("pane"),
     socket: args.get("socket"),
+    assertMayTake: assertNoDelivery,
     takeOver: args.get("take-over"),
     env,
   });

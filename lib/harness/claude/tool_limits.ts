@@ -23,7 +23,8 @@ export function showsLimits(line: Uint8Array): boolean {
 /** Folds the lines that {@link showsLimits} picks, oldest first. */
 export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
   const shapes = new Map<unknown, string[]>();
-  const deferred = new Set<string>();
+  /** For each tool that a later record names: whether it is there now. */
+  const changed = new Map<string, boolean>();
   let offered: string[] | undefined;
   let sandboxed = false;
   for (const line of lines) {
@@ -38,10 +39,11 @@ export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
     }
     if (tools) offered = namesOf(tools);
     if (attached === "sandbox_instructions") sandboxed = Boolean(content);
-    asList(addedNames).forEach((name) => deferred.add(String(name)));
-    asList(removedNames).forEach((name) => deferred.delete(String(name)));
+    asList(addedNames).forEach((name) => changed.set(String(name), true));
+    asList(removedNames).forEach((name) => changed.set(String(name), false));
   }
-  if (!offered || USUAL.every((name) => offered.includes(name))) return { sandboxed };
-  const all = offered.includes("ToolSearch") ? [...offered, ...deferred] : offered;
-  return { sandboxed, tools: all.filter((name) => name !== "DeferredToolPlaceholder") };
+  // With some models the list in a request stays as it first was, and only the changes are right.
+  const tools = [...new Set([...offered ?? [], ...changed.keys()])]
+    .filter((name) => changed.get(name) ?? name !== "DeferredToolPlaceholder");
+  return { sandboxed, ...(offered && USUAL.some((name) => !tools.includes(name)) && { tools }) };
 }
