@@ -6,10 +6,10 @@ import { asText, parseObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { boundedListing, fileStore } from "../file_store.ts";
-import type { Reported } from "../live.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef, SessionStore, Wanted } from "../session.ts";
 import { holder } from "./holder.ts";
+import { withReport } from "./reported.ts";
 import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
 
@@ -94,14 +94,6 @@ function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
     ...settingsOf({ id, location: source.path, cwd }, source.tail()),
     ...(wanted.limits && toolLimitsOf(limitLines(source))),
   };
-}
-
-/** A later prompt was somebody else's, and so is a mode that the file got in a later, orderly exit. */
-function withReport(saved: ClaudeSession, { at, permissions: mode }: Reported): ClaudeSession {
-  const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
-  const fileIsNewer = (saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at);
-  if (!mode || fileIsNewer) return saved;
-  return { ...saved, access: mode, permissionMode: mode, doubt: undefined };
 }
 
 export const sessions: SessionStore<ClaudeSession> = {
