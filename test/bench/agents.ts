@@ -1,5 +1,5 @@
 /** hcom's lookups, the hook, and a whole reset. */
-import { currentBinding } from "../../lib/agent/lookup.ts";
+import { currentRecord } from "../../lib/agent/lookup.ts";
 import { markRunning, recordStop, reserve } from "../../lib/agent/lifecycle.ts";
 import { Store } from "../../lib/system/store.ts";
 import { Lab } from "../lab/lab.ts";
@@ -16,6 +16,8 @@ function history(folder: string, lifecycles: number) {
     directory: "/",
     options: [],
     variables: {},
+    endpoints: null,
+    settings: null,
     sessionId: null,
     sessionFile: null,
   };
@@ -45,10 +47,11 @@ export async function agents() {
     process(lab, ["hcom", "list"], "ana"),
     empty,
   );
+  for (let n = 3; n < 50; n++) await lab.ok(["hcom", "start", "--as", `agent${n}`]);
   await compare(
-    "hcom list --json / empty run",
-    2,
-    process(lab, ["hcom", "list", "--json"], "ana"),
+    "hcom list --json, 50 agents / empty run",
+    3,
+    process(lab, ["hcom", "list", "--json"], "agent49"),
     empty,
   );
   await compare(
@@ -64,7 +67,7 @@ export async function agents() {
   using many = history(`${lab.root}/many`, 100_000);
   using few = history(`${lab.root}/few`, 100);
   const lookUps = (store: Store) => () => {
-    for (let n = 0; n < 200; n++) currentBinding(store, "luna");
+    for (let n = 0; n < 200; n++) currentRecord(store, "luna");
   };
   await compare(
     "200 principal lookups, 100,000 lifecycles / 100",

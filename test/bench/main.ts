@@ -3,9 +3,17 @@ import { agents, reset } from "./agents.ts";
 import { report } from "./measure.ts";
 import { responses } from "./responses.ts";
 import { largeStore, sessions } from "./sessions.ts";
+import { watcher } from "./watcher.ts";
 
 for (
-  const [name, group] of Object.entries({ sessions, store: largeStore, responses, agents, reset })
+  const [name, group] of Object.entries({
+    sessions,
+    store: largeStore,
+    responses,
+    agents,
+    watcher,
+    reset,
+  })
 ) {
   if (Deno.args.length === 0 || Deno.args.includes(name)) await group();
 }

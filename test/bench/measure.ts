@@ -31,7 +31,7 @@ export async function compare(
     name,
     `${ours.toFixed(1)} ${unit}`,
     `${theirs.toFixed(1)} ${unit}`,
-    ratio.toFixed(2),
+    ratio.toFixed(target < 0.1 ? 4 : 2),
     String(target),
     ratio <= target ? "met" : "MISSED",
   ]);
