@@ -18,10 +18,10 @@ expect '"session-unavailable"' hcn inspect codex --native-settings --cwd "$home"
   --resume 01a2ce0a-b3b8-7082-87b3-14a1deba54ea
 expect '"status":"active"' hcom start --as smoke --json
 
-# Stands in for Pi, and checks that its extension was written and names a command that exists.
-printf '#!/bin/sh\ngrep -o "/hcom\\", .\\"report" "$2"\n' >pi
+# Stands in for Pi, and checks that its extensions were written and name a command that exists.
+printf '#!/bin/sh\ngrep -o "/hcom\\",.list" "$4"\n' >pi
 chmod +x pi
-expect '/hcom", ["report' hcom pi </dev/null
+expect '/hcom","list' hcom pi </dev/null
 
 expect '"changed":true' foreman hooks add claude
 expect '"problem":null' foreman hooks status claude

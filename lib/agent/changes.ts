@@ -1,12 +1,22 @@
 /** Takes what a harness reports into the agent's record and its history. */
 import type { Change } from "../harness/live.ts";
+import { isSaved } from "../harness/registry.ts";
 import { readReport } from "../harness/report.ts";
 import { sameJson } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import { record } from "./events.ts";
 import { advance, updateRecord } from "./lifecycle.ts";
 import { instanceByProcess, recordOf } from "./lookup.ts";
-import type { AgentRecord, Instance } from "./model.ts";
+import type { AgentRecord, Basis, Instance } from "./model.ts";
+
+/** What the agent's conversation comes from, once it is the one that would be saved at `next`. */
+function basisFor(agent: AgentRecord, next: string | null, hasSwitched: boolean): Basis | null {
+  const { tool, sessionId: id, sessionFile: location, basis = null } = agent;
+  if (!(hasSwitched || basis) || isSaved(tool, next)) return null;
+  if (!hasSwitched) return basis;
+  if (id && location && isSaved(tool, location)) return { id, location };
+  return basis && { id: basis.id, location: basis.location };
+}
 
 function noteSession(
   store: Store,
@@ -14,9 +24,10 @@ function noteSession(
   agent: AgentRecord,
   { id, location }: NonNullable<Change["session"]>,
 ): void {
-  if (id !== agent.sessionId || (location ?? agent.sessionFile) !== agent.sessionFile) {
-    updateRecord(store, agent.id, { sessionId: id, sessionFile: location });
-  }
+  const hasMoved = id !== agent.sessionId || (location ?? agent.sessionFile) !== agent.sessionFile;
+  if (hasMoved) updateRecord(store, agent.id, { sessionId: id, sessionFile: location });
+  const basis = basisFor(agent, location, row.sessionId !== null && id !== row.sessionId);
+  if (!sameJson(basis, agent.basis)) updateRecord(store, agent.id, { basis });
   if (id === row.sessionId) return;
   advance(store, row, { sessionId: id });
   record(store, row, "session", "bound", { session_id: id, previous: row.sessionId });
@@ -82,6 +93,14 @@ export function applyChange(store: Store, processId: string, change: Change): vo
   });
 }
 
+/** Notes that the reported settings held up to now, which tells a later run elsewhere from this one. */
+export function confirmSettings(store: Store, principal: string, until = Date.now()): void {
+  store.transaction(() => {
+    const settings = recordOf(store, principal)?.settings;
+    if (settings) updateRecord(store, principal, { settings: { ...settings, heldUntil: until } });
+  });
+}
+
 /** A launch's private folder, for its plugin, its reports and its socket. */
 export function runFolder(store: Store, processId: string): string {
   return `${store.folder}/run/${processId.slice(0, 8)}`;
@@ -98,4 +117,5 @@ export function catchUp(store: Store, { processId, principal }: Instance): void 
   if (!report || report.at <= (recordOf(store, principal)?.settings?.at ?? 0)) return;
   const { session, folder, settings, context } = report;
   applyChange(store, processId, { session, folder, settings, context });
+  confirmSettings(store, principal, report.at);
 }

@@ -58,7 +58,7 @@ async function unopened(store: Store, target: Target, name?: string): Promise<Ta
     if (name !== undefined) assertFree(store, name);
     assertNoWriter(store, target.profile, false);
   });
-  await assertClosed(target.harness, target.saved.id, target.place);
+  if (!target.profile.basis) await assertClosed(target.harness, target.saved.id, target.place);
   return target;
 }
 
@@ -147,7 +147,13 @@ export async function forking(
   const target = agent
     ? await targetOf(agent.name, agent, shell, wanted)
     : await targetById(store, typed, shell, wanted);
-  const changes = { tag: tag ?? target.profile.tag, sessionId: null, sessionFile: null };
+  const { id, location, isCleared } = target.saved;
+  const changes = {
+    tag: tag ?? target.profile.tag,
+    sessionId: null,
+    sessionFile: null,
+    basis: { id, location, ...(!isCleared && { forkedAt: Date.now() }) },
+  };
   return intentOf(target, { name, origin: "forked" }, changes, {
     forked_from: agent?.id,
     source_session: target.saved.id,

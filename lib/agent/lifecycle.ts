@@ -70,8 +70,8 @@ function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
-  const { tool, tag, directory, options, variables, endpoints, settings, sessionId, sessionFile } =
-    profile;
+  const { tool, tag, directory, options, variables, endpoints, settings } = profile;
+  const { sessionId, sessionFile, basis = null } = profile;
   store.insert("principals", {
     id,
     name,
@@ -85,6 +85,7 @@ function mint(store: Store, name: string, profile: Profile): string {
     settings,
     sessionId,
     sessionFile,
+    basis,
   });
   return id;
 }
@@ -116,13 +117,14 @@ export function reserve(store: Store, claim: Claim): Instance {
       launcher,
       process: null,
       server: null,
-      sessionId: profile.sessionId,
+      sessionId: profile.basis ? null : profile.sessionId,
       prompt: null,
       stopping: 0,
       activity: null,
     };
     store.insert("instances", instance);
-    if (keep) updateRecord(store, keep, { endpoints: profile.endpoints });
+    const { endpoints, settings, directory, sessionFile } = profile;
+    if (keep) updateRecord(store, keep, { endpoints, settings, directory, sessionFile });
     return instance;
   });
 }

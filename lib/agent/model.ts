@@ -2,9 +2,16 @@
 import type { Endpoints } from "../harness/endpoint.ts";
 import type { ActivityState, ContextUse, Reported } from "../harness/live.ts";
 import type { NativeOption } from "../harness/options.ts";
+import type { SessionRef } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
 import type { ProcessId } from "../system/process.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
+
+/** The saved session that an unsaved one came from. A harness saves nothing before a first turn. */
+export interface Basis extends SessionRef {
+  /** When it was forked. Without this the person cleared it, and only its settings carry on. */
+  forkedAt?: number;
+}
 
 /** What an agent is, apart from who: all that a resume needs. */
 export interface Profile {
@@ -22,6 +29,8 @@ export interface Profile {
   sessionId: string | null;
   /** The session's location in its store. */
   sessionFile: string | null;
+  /** Only while that session has not been saved yet. */
+  basis?: Basis | null;
 }
 
 /** One agent. `id` is its principal, which has this name for good. */

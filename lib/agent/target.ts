@@ -75,8 +75,9 @@ async function targetFor(
     throw refuse("not-resumable", `The session's folder, ${found.cwd}, is gone. Create it again.`);
   }
   const { options, settings, endpoints: recorded } = profile;
-  const saved = settings && (await partOf(harness, "sessions")).withReport?.(found, settings) ||
-    found;
+  const { withReport } = await partOf(harness, "sessions");
+  const reported = settings && withReport ? withReport(found, settings) : found;
+  const saved = reported ?? found;
   const place = { env: withChanges(shell.env, profile.variables), cwd };
   if (!shell.acceptEndpoint) {
     place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
@@ -90,8 +91,8 @@ async function targetFor(
       ...profile,
       endpoints,
       directory: cwd,
-      sessionId: saved.id,
-      sessionFile: saved.location,
+      settings: reported ? settings : null,
+      ...(!profile.basis && { sessionId: saved.id, sessionFile: saved.location }),
     },
   };
 }
@@ -102,7 +103,7 @@ export async function targetOf(
   shell: Shell,
   wanted: Wanted,
 ): Promise<Target> {
-  const { tool, sessionId, sessionFile, directory } = profile;
+  const { tool, sessionId, sessionFile, directory, basis } = profile;
   if (!supports(tool, "tui")) {
     throw refuse(
       "not-resumable",
@@ -115,16 +116,23 @@ export async function targetOf(
       "Launch or fork it again, or adopt one from `hcn sessions --all` with `hcom resume ID`.",
   );
   if (!sessionId) throw unsaved;
-  const env = withChanges(shell.env, profile.variables);
-  const session = await locateSession(
-    tool,
-    sessionId,
-    { env, cwd: directory, everywhere: true },
-    sessionFile,
-  )
-    .catch((error) => Promise.reject(error instanceof NoSuchSession ? unsaved : error));
-  const saved = await readLatest(tool, session, wanted);
-  return targetFor(tool, saved, shell, profile);
+  const place = {
+    env: withChanges(shell.env, profile.variables),
+    cwd: directory,
+    everywhere: true,
+  };
+  const read = (id: string, location: string | null): Promise<SavedSession | undefined> =>
+    locateSession(tool, id, place, location).then(
+      (session) => readLatest(tool, session, wanted),
+      (error) => error instanceof NoSuchSession ? undefined : Promise.reject(error),
+    );
+  const saved = await read(sessionId, sessionFile);
+  if (saved) return targetFor(tool, saved, shell, { ...profile, basis: null });
+  const earlier = basis && await read(basis.id, basis.location);
+  // A source that has had a turn since would give another fork than the one that was made.
+  if (!earlier || (earlier.promptedAt ?? 0) > (basis.forkedAt ?? Infinity)) throw unsaved;
+  const isCleared = basis.forkedAt === undefined;
+  return targetFor(tool, { ...earlier, cwd: directory, isCleared }, shell, profile);
 }
 
 /** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
@@ -134,8 +142,9 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
-    const { options = [], endpoints = null, settings = null } = recordOf(store, stop.principal) ??
-      {};
+    const { options = [], endpoints = null, settings = null, basis } =
+      recordOf(store, stop.principal) ??
+        {};
     return {
       tool,
       tag: asText(tag) ?? null,
@@ -143,6 +152,7 @@ export function lastProfile(store: Store, name: string): Profile {
       options,
       endpoints,
       settings,
+      basis,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,

@@ -1,5 +1,5 @@
 /** Agents as `hcom list` shows them. Nothing here writes. */
-import { harnessNamed } from "../harness/registry.ts";
+import { isSaved } from "../harness/registry.ts";
 import type { Env } from "../system/environment.ts";
 import { Store } from "../system/store.ts";
 import { observe, type Observed } from "./liveness.ts";
@@ -68,7 +68,8 @@ function view(name: string, principal: string, agent?: AgentRecord, live?: Obser
     transcript_path: file ?? null,
     directory: agent?.directory ?? null,
     created_at: agent ? new Date(agent.createdAt).toISOString() : null,
-    resumable: !!file && harnessNamed(agent.tool)?.isSaved?.(file) === true,
+    resumable: !!agent &&
+      (isSaved(agent.tool, file) || isSaved(agent.tool, agent.basis?.location)),
     activity: live ? activity?.state ?? "unknown" : null,
     activity_since: activity ? new Date(activity.since).toISOString() : null,
     waiting_for: activity?.waitingFor ?? null,

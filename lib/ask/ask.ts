@@ -1,6 +1,6 @@
 /** `hcom ask`: one response as a tracked resume, with every intent on record before its write. */
 import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
-import { applyChange } from "../agent/changes.ts";
+import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { record } from "../agent/events.ts";
 import { trackedResume } from "../agent/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
@@ -40,10 +40,10 @@ export class Ask {
       effort: true,
       provider: true,
     });
-    if (saved.model === null) {
+    if (saved.model === null || claim.profile.basis) {
       throw refuse(
         "not-resumable",
-        `${name}'s session has recorded no model yet. Give it one turn with \`hcom resume ${name}\`.`,
+        `${name}'s conversation has had no turn yet. Give it one with \`hcom resume ${name}\`.`,
       );
     }
     const { prompt } = question;
@@ -107,6 +107,7 @@ export class Ask {
   [Symbol.dispose](): void {
     this.#over.abort();
     if (this.#spawned) {
+      confirmSettings(this.#store, this.instance.principal);
       recordStop(this.#store, this.instance.processId, "answered", { cause: this.#cause });
     } else rollBack(this.#store, this.instance);
   }

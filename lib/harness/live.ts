@@ -21,6 +21,8 @@ export interface Settings {
 /** The settings as they were last reported, and when that was. */
 export interface Reported extends Settings {
   at: number;
+  /** The end of the last run that is known to have had them. What was saved later is another's. */
+  heldUntil?: number;
 }
 
 /** How full the context is, in tokens. Null is not known. */

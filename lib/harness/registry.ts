@@ -58,3 +58,8 @@ export function partOf<Name extends keyof Parts>(
 export function harmlessOf(name: HarnessName): Harmless {
   return harnessNamed(name)?.harmless ?? { words: "", flags: "" };
 }
+
+/** Whether a harness has a session at this location. */
+export function isSaved(name: string, location: string | null | undefined): boolean {
+  return !!location && harnessNamed(name)?.isSaved?.(location) === true;
+}

@@ -49,6 +49,8 @@ export interface SavedSession extends SessionRef {
   promptedAt?: number;
   /** Why its permissions are the narrowest that it could have had, and not the ones that it had. */
   doubt?: string;
+  /** The person left it for a conversation that has had no turn, so only its settings carry on. */
+  isCleared?: boolean;
 }
 
 /** Takes a file's records in order, and then says what they add up to. */

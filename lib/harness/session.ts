@@ -44,8 +44,8 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   folder(session: SessionRef): string | undefined;
   /** The latest settings, read past any damage that cannot hide them. */
   read(session: SessionRef, wanted: Wanted): Promise<Saved>;
-  /** The session with what its harness reported, where that is newer than what it saved. */
-  withReport?(saved: Saved, reported: Reported): Saved;
+  /** The session with what its harness reported. Undefined if it has run elsewhere since. */
+  withReport?(saved: Saved, reported: Reported): Saved | undefined;
   /** The process that has the session open now, by the harness's own evidence. */
   holder?(id: string, place: Place): Holder | undefined;
   /** The files behind the store, for `hcn inspect --native-settings`, which checks every line. */

@@ -13,6 +13,8 @@ export interface Tracking {
   reportFile: string;
   /** For a harness with command hooks: takes a hook's payload on stdin, and writes that file. */
   receiver: string[];
+  /** Prints the running agents as JSON. */
+  lister: string[];
 }
 
 export interface TuiStart<Saved> {

@@ -52,7 +52,9 @@ export async function prepareLaunch(
     harness,
     start: {
       options,
-      session: saved && !fork ? { id: saved.id, location: saved.location } : undefined,
+      session: saved && !fork && !saved.isCleared
+        ? { id: saved.id, location: saved.location }
+        : undefined,
       prompted: !!prompt,
     },
   };

@@ -27,9 +27,10 @@ async function prepare(
       folder: runFolder(store, processId),
       reportFile: reportFile(store, processId),
       receiver: [...selfCommand("hcom"), "report", processId],
+      lister: [...selfCommand("hcom"), "list", "--json"],
     };
     const env = agentEnvironment(place.env, store, instance);
-    const fork = claim.origin === "forked";
+    const fork = claim.profile.basis?.forkedAt !== undefined;
     const launch = await prepareLaunch(harness, {
       place: { ...place, env },
       saved,

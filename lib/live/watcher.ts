@@ -1,5 +1,5 @@
 /** Keeps an agent's record current while its UI runs. It is part of the launcher: there is no daemon. */
-import { applyChange, reportFile } from "../agent/changes.ts";
+import { applyChange, confirmSettings, reportFile } from "../agent/changes.ts";
 import { advance, updateRecord } from "../agent/lifecycle.ts";
 import type { Instance } from "../agent/model.ts";
 import type { WatchedRun } from "../harness/live.ts";
@@ -34,6 +34,8 @@ export class Watcher {
       reportFile: reportFile(store, processId),
       title: async () => pane ? await openPane(pane).title().catch(() => undefined) : undefined,
       signal: this.#over.signal,
+    }).then((heardSettings) => {
+      if (heardSettings) attempt(() => confirmSettings(store, principal));
     });
   }
 
@@ -44,14 +46,18 @@ export class Watcher {
   }
 }
 
-/** A fault here must not end the agent, or draw on its screen. It makes the activity unknown. */
+/**
+ * Returns whether the settings were followed to the end. A fault here must not end the agent, or
+ * draw on its screen: it makes the activity unknown.
+ */
 async function follow(
   store: Store,
   processId: string,
   harness: HarnessName,
   run: WatchedRun,
-): Promise<void> {
+): Promise<boolean> {
   let applied: string | undefined;
+  let heardSettings = false;
   try {
     for await (const change of (await partOf(harness, "live")).changes(run)) {
       // After the exit, what the harness was doing is no longer news.
@@ -59,8 +65,11 @@ async function follow(
       const text = JSON.stringify({ ...news, at: undefined });
       // A change that the store cannot take now comes again with the next look.
       if (text !== applied) applied = attempt(() => (applyChange(store, processId, news), text));
+      heardSettings ||= change.settings !== undefined;
     }
+    return heardSettings;
   } catch {
     attempt(() => applyChange(store, processId, { activity: { state: "unknown" } }));
+    return false;
   }
 }

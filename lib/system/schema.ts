@@ -47,6 +47,7 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE principals ADD COLUMN settings TEXT;
   ALTER TABLE principals ADD COLUMN context TEXT;
   ALTER TABLE principals ADD COLUMN pane TEXT;
+  ALTER TABLE principals ADD COLUMN basis TEXT;
   ALTER TABLE principals ADD COLUMN shouldRun INTEGER NOT NULL DEFAULT 0;
   UPDATE principals SET shouldRun = 1
     WHERE id IN (SELECT principal FROM instances WHERE mode = 'tui' AND NOT stopping);
@@ -67,6 +68,7 @@ export const JSON_COLUMNS: readonly string[] = [
   "settings",
   "context",
   "pane",
+  "basis",
   "activity",
   "process",
   "launcher",

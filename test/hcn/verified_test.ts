@@ -251,7 +251,7 @@ labTest("--argv and --runtime show the real command, and check the fingerprint",
     ]
   ) {
     const { code, stdout } = await lab.run([...codex, ...more]);
-    assert.deepEqual([code, stdout], [2, ""]);
+    assert.deepEqual([code, stdout && Object.keys(JSON.parse(stdout))[0]], [2, stdout && "error"]);
   }
   const plain = await lab.ok([
     "hcn",

@@ -245,8 +245,8 @@ for (const harness of ["codex", "claude"]) {
       for (const moment of ["before the intent", "between intent and write", "after the write"]) {
         lab.remove("../outside/log");
         const prompt = lab.model.prompt(WHOLE_APPEND);
-        // Step 8 is the record that the decision was sent.
-        const disarm = arm("hcom.ts ask", moment === "after the write" ? 8 : 99, "before");
+        // Step 9 is the record that the decision was sent.
+        const disarm = arm("hcom.ts ask", moment === "after the write" ? 9 : 99, "before");
         const asking = lab.spawn(["hcom", "ask", "luna", prompt, "--json"]);
         const { requestId } = await asking.event("approval-request");
         if (moment === "between intent and write") await freeze(lab, asking.child);

@@ -273,7 +273,7 @@ tmuxTest(
     assert.equal(luna.directory, `${lab.root}/outside`);
     const pane = await lab.pane();
     await pane.start("env", "NO_FILE=1", "hcom", "fork", "luna", "--as", "nova", "--terminal=tmux");
-    assert.deepEqual([await pane.exitCode(), (await running(lab, "nova")).resumable], [0, false]);
+    assert.deepEqual([await pane.exitCode(), (await running(lab, "nova")).status], [0, "active"]);
     assert.match(await lab.tmux("list-windows", "-a", "-F", "#W"), /luna\n[^]*nova\n/);
     await lab.ok(["hcom", "stop", "all"]);
     await lab.noProcessLeft(/sleep|hcom\.ts/, 10_000);

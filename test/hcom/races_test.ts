@@ -203,7 +203,7 @@ labTest(
     assert.deepEqual([
       sql(lab, "SELECT * FROM instances"),
       (await agent(lab, first[0].name)).status,
-      (await events(lab)).length,
+      (await events(lab)).filter(({ type }) => type !== "activity").length,
     ], [[], "inactive", 250]);
   },
 );

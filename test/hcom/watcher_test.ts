@@ -72,8 +72,11 @@ for (const [harness, [, [model, effort, permissions]]] of Object.entries(LAUNCHE
         );
         assert(stdout.split("\n").every(({ length }) => length <= 80));
         await pane.shows(/1\. Yes/);
-        await pane.keys(harness === "codex" ? "y" : "Enter");
-        await eventually("the command", () => lab.read("../outside/began") !== null);
+        // Claude ignores a key that comes just as its dialog opens.
+        await eventually("the command", async () => {
+          if (/1\. Yes/.test(await pane.screen())) await pane.keys("Enter");
+          return lab.read("../outside/began") !== null;
+        });
         await listed(lab, { activity: "working", waiting_for: null });
         await Deno.writeTextFile(`${lab.root}/outside/gate`, "open");
         await listed(lab, { activity: "idle" });
@@ -197,7 +200,7 @@ tmuxTest(
     await probePane(pane);
     const first = await listed(lab, { resumable: true });
     await clear(pane, "codex");
-    await listed(lab, { resumable: false, activity: "idle" });
+    await listed(lab, { transcript_path: null, activity: "idle" });
     const inner = [
       lab.model.prompt({ say: "a" }),
       lab.model.prompt({ say: "b" }),
@@ -215,7 +218,8 @@ tmuxTest(
     await listed(lab, { activity: "waiting" });
     await pane.shows("Allow");
     await pane.keys("Enter");
-    await Promise.all([lab.model.request(inner[1]), pane.shows("both are open")]);
+    await lab.model.requests.find(({ prompt }) => prompt.startsWith("<environment_context>"));
+    await pane.shows("both are open");
     const second = await listed(lab, { activity: "idle" });
     await pane.submit(`/resume ${first.session_id}`);
     await listed(lab, { session_id: first.session_id });
@@ -229,6 +233,33 @@ tmuxTest(
     assert.deepEqual(bound, [first.session_id, second.session_id, first.session_id]);
   },
 );
+
+tmuxTest("Claude's name stays with its UI when /fork starts a background copy", async (lab) => {
+  const pane = await launch(lab, "claude", "--allowedTools=Bash");
+  await probePane(pane);
+  const { session_id } = await listed(lab, { activity: "idle", resumable: true });
+  const prompt = lab.model.prompt(HANG);
+  await pane.submit(`/fork ${prompt}`);
+  await lab.model.request(prompt);
+  await listed(lab, { activity: "idle", session_id });
+  assert.deepEqual(
+    (await events(lab)).flatMap(({ type, data }) => type === "session" ? data.session_id : []),
+    [session_id],
+  );
+});
+
+tmuxTest("Pi's /resume refuses a session that another agent has open", async (lab) => {
+  await probePane(await launch(lab, "pi"));
+  const { transcript_path: file } = await listed(lab, { activity: "idle", resumable: true });
+  const before = lab.read(file);
+  const pane = await openUi(lab, "pi", ["hcom", "pi", "--as", "nova"]);
+  await pane.submit("/resume");
+  await pane.shows("task-1-go");
+  await pane.keys("Enter");
+  await pane.shows("luna has that session open");
+  await probePane(pane);
+  assert.equal(lab.read(file), before);
+});
 
 labTest(
   "list --watch prints each change, and every refusal under --json is one object",

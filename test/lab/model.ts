@@ -11,6 +11,8 @@ export interface Step {
   escalate?: boolean;
   rule?: string[];
   tool?: string;
+  /** Codex: the group that `tool` belongs to. */
+  namespace?: string;
   input?: unknown;
   /** Fail with this HTTP status and `say` as the message. */
   status?: number;

@@ -14,7 +14,7 @@ const usage = {
   total_tokens: 110,
 };
 
-function toolCall({ shell, escalate, rule, tool, input }: Step) {
+function toolCall({ shell, escalate, rule, tool, namespace, input }: Step) {
   const outside = escalate && {
     sandbox_permissions: "require_escalated",
     justification: "This needs to write outside the sandbox.",
@@ -24,6 +24,7 @@ function toolCall({ shell, escalate, rule, tool, input }: Step) {
     type: "function_call",
     call_id: id("call"),
     name: tool ?? "exec_command",
+    namespace,
     arguments: JSON.stringify(tool ? input : { cmd: shell, ...outside }),
   };
 }

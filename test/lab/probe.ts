@@ -65,6 +65,13 @@ export async function openUi(lab: Lab, harness: string, words: string[]) {
 
 /** Starts a new conversation in a UI that has just been probed. */
 export async function clear(pane: Pane, harness: string) {
+  // Codex refuses the command until its turn has ended, which is after its answer shows.
+  if (harness === "codex") {
+    await eventually("the turn's end", async () => {
+      const title = await pane.lab.tmux("display", "-p", "-t", pane.id, "#{pane_title}");
+      return !/[\u2800-\u28ff]/.test(title) && !/esc to interrupt/.test(await pane.screen());
+    });
+  }
   await pane.submit(harness === "pi" ? "/new" : "/clear");
   await eventually(() => pane.screen(), async () => !/probed \w{8}/.test(await pane.screen()));
   await pane.shows(READY[harness]);

@@ -30,7 +30,7 @@ tmuxTest(
     const [first, other] = [await running(lab, "luna"), await running(lab, "nova")];
     assert.match(
       (await lab.ok(["hcom", "list"])).stdout,
-      /luna +claude +active[^]*nova +codex +active/,
+      /luna +claude +(idle|working)[^]*nova +codex +(idle|working)/,
     );
 
     await lab.ok(["hcom", "stop", "luna"]);

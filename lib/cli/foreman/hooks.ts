@@ -10,7 +10,7 @@ export async function hooks(args: Args): Promise<Reply> {
   const place = { env: Deno.env.toObject(), cwd: Deno.cwd() };
   if (verb === "status" && (harness === undefined || supports(harness, "hooks"))) {
     const statuses = await Promise.all(
-      (harness ? [harness] : namesWith("hooks")).map((name) => hookStatus(name, place)),
+      (harness ? [harness] : namesWith("hooks").sort()).map((name) => hookStatus(name, place)),
     );
     const lines = statuses.map(({ harness, problem }) =>
       `${harness}: ${

@@ -33,8 +33,13 @@ function namingOf(args: Args): Naming {
 }
 
 function summary({ name, principal, origin }: Instance, { claim, saved }: Intent): string {
+  const lead = saved?.isCleared
+    ? "an empty conversation after "
+    : claim.profile.basis
+    ? "from "
+    : "";
   const session = saved &&
-    `${origin === "forked" ? "from " : ""}session ${saved.id}, model ${
+    `${lead}session ${saved.id}, model ${
       saved.model ?? "not recorded"
     }, permissions ${saved.access}`;
   const who = `${displayName({ name, tag: claim.profile.tag })}: ${

@@ -5,6 +5,8 @@ import { readRequest, reply } from "./requests.ts";
 import { blocksOf, StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
+const ALIAS = /^(default|best|opusplan|opus|sonnet|haiku|fable)(\[1m\])?$/;
+
 export class ControlDialect implements Dialect {
   #saved: ClaudeSession;
   #prompt: string;
@@ -72,9 +74,12 @@ export class ControlDialect implements Dialect {
     const saved = this.#saved;
     const difference = mismatch("Claude", {
       "permission mode": [this.#mode, saved.permissionMode],
-      model: [model, saved.model],
-      // No effort is recorded for a model that has none.
-      ...(saved.effort !== null && { effort: [effort, saved.effort] }),
+      // Claude resolves an alias as its UI did, and then fits the effort to that model.
+      ...(!ALIAS.test(saved.model ?? "") && {
+        model: [model, saved.model],
+        // No effort is recorded for a model that has none.
+        ...(saved.effort !== null && { effort: [effort, saved.effort] }),
+      }),
     });
     if (difference) return [difference];
     this.#stage = "submitted";

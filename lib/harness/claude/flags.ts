@@ -42,11 +42,14 @@ export function permissionFlags(
 
 /** The launch's `options` that still hold, and then the session with its own settings. */
 export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption[]): string[] {
-  const { id, model, effort } = saved;
+  const { id, model, effort, folders, rules = [], isCleared } = saved;
   // A session that has had no turn records no model, and then the launch's own flags still hold.
+  const replaced = [MODE_FLAGS, model && "--model --effort", folders && "--add-dir"];
   return [
-    ...without(model ? `${MODE_FLAGS} --model --effort` : MODE_FLAGS, options).flat(),
-    ...joinedFlags({ resume: id, model, effort }),
+    ...without(replaced.filter(Boolean).join(" "), options).flat(),
+    ...joinedFlags({ resume: isCleared ? null : id, model, effort }),
+    ...(folders ?? []).map((folder) => `--add-dir=${folder}`),
+    ...rules.flat(),
     ...permissionFlags(saved),
   ];
 }

@@ -1,14 +1,27 @@
 /** Joins what a Claude reported while it ran with what its transcript says. */
+import { realFolder } from "../../system/files.ts";
 import type { Reported } from "../live.ts";
+import type { NativeOption } from "../options.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** A later prompt was somebody else's, and so is a mode that the file got in a later, orderly exit. */
-export function withReport(
-  saved: ClaudeSession,
-  { at, permissions: mode }: Reported,
-): ClaudeSession {
+const RULE_FLAGS: Record<string, string> = { allow: "--allowedTools", deny: "--disallowedTools" };
+
+/** A transcript has the model and effort of its last turn, and no rule. A report has the person's choice. */
+export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSession | undefined {
+  const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
+    reported;
+  if (!saved.isCleared && (saved.promptedAt ?? 0) > Math.max(at, heldUntil)) return undefined;
+  // A mode that the file got after the report, in a prompt or an orderly exit, is the later one.
   const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
-  const fileIsNewer = (saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at);
-  if (!mode || fileIsNewer) return saved;
-  return { ...saved, access: mode, permissionMode: mode, doubt: undefined };
+  const keepsMode = !saved.isCleared &&
+    ((saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at));
+  return {
+    ...saved,
+    ...(model && { model, effort }),
+    ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
+    ...(folders && { folders: folders.filter(realFolder) }),
+    rules: rules.flatMap(({ behavior, rule }): NativeOption[] =>
+      Object.hasOwn(RULE_FLAGS, behavior) ? [[`${RULE_FLAGS[behavior]}=${rule}`]] : []
+    ),
+  };
 }

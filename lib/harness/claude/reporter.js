@@ -9,6 +9,11 @@ const heard = { effort: LAUNCH_EFFORT };
 let writing = Promise.resolve();
 let isQueued = false;
 
+/** What a resume passes as a flag comes back with that source, and must be carried again. */
+function endsWithProcess({ source }) {
+  return source === "session" || source === "cli" || source === "cliArg";
+}
+
 async function write($) {
   // A background copy of the session loads this plugin too, and is not the agent.
   if (await $.env.get("CLAUDE_JOB_DIR") || await $.env.get("CLAUDE_CODE_SESSION_KIND") === "bg") {
@@ -24,10 +29,8 @@ async function write($) {
       model: await chosenModel($),
       effort: heard.effort,
       permissions: (await $.state.get({ plugin: "engine", key: "mode" })).value,
-      folders: granted?.directories.filter(({ source }) => source === "session").map(({ path }) =>
-        path
-      ),
-      rules: granted?.rules.filter(({ source }) => source === "session"),
+      folders: granted?.directories.filter(endsWithProcess).map(({ path }) => path),
+      rules: granted?.rules.filter(endsWithProcess),
     },
     activity: {
       state: STATES[status],

@@ -27,10 +27,13 @@ export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
   const changed = new Map<string, boolean>();
   let offered: string[] | undefined;
   let sandboxed = false;
+  let lostSearch = false;
   for (const line of lines) {
     const { type, shape, shapeHash, querySource, attachment, isSidechain } = parseObject(line) ??
       {};
-    const { type: attached, tools, addedNames, removedNames, content } = asObject(attachment);
+    const { type: attached, tools, addedNames, removedNames, content, toolSearchAbsent } = asObject(
+      attachment,
+    );
     if (isSidechain) continue;
     if (type === "api-request-shape") shapes.set(shapeHash, namesOf(asObject(shape).tools));
     // Titles and subagents have tools of their own.
@@ -38,11 +41,14 @@ export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
       offered = shapes.get(shapeHash) ?? offered;
     }
     if (tools) offered = namesOf(tools);
+    if (attached === "deferred_tools_delta") lostSearch = toolSearchAbsent === true;
     if (attached === "sandbox_instructions") sandboxed = Boolean(content);
     asList(addedNames).forEach((name) => changed.set(String(name), true));
     asList(removedNames).forEach((name) => changed.set(String(name), false));
   }
   // With some models the list in a request stays as it first was, and only the changes are right.
+  // They name deferred tools alone. If the list has a tool that is known to be gone, it proves nothing.
+  if (lostSearch && offered?.includes("ToolSearch")) offered = changed.get("Grep") ? ["Read"] : [];
   const tools = [...new Set([...offered ?? [], ...changed.keys()])]
     .filter((name) => changed.get(name) ?? name !== "DeferredToolPlaceholder");
   return { sandboxed, ...(offered && USUAL.some((name) => !tools.includes(name)) && { tools }) };

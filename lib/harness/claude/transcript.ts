@@ -1,6 +1,7 @@
 /** Reads a Claude Code transcript from its end, the way that `--resume` picks its branch. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
+import type { NativeOption } from "../options.ts";
 import { badSettings, isSetting, type SavedSession } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
 import { NARROWEST_MODE } from "./modes.ts";
@@ -9,6 +10,11 @@ export interface ClaudeSession extends SavedSession {
   permissionMode: string;
   /** Its commands must run in Claude's sandbox. */
   sandboxed?: boolean;
+  /** The folders that were added to its own. */
+  folders?: string[];
+  /** The permission rules that ended with its process, as the options that give them again. */
+  rules?: NativeOption[];
+
   /** The kind of endpoint that its requests went to, where Claude has recorded one. */
   route: string | undefined;
 }

@@ -13,6 +13,11 @@ import { UiThreads } from "./ui_threads.ts";
 /** How often to look while only the title, or a lock's owner, can show the next change. */
 const BUSY_MS = 120;
 
+/** How long after its hook an approval's dialog is surely open, if it has not been answered. */
+const DIALOG_MS = 500;
+/** A title has one of these while Codex works, and not while it asks. */
+const SPINNER = /[\u2800-\u28ff]/;
+
 /** One approval request, from its hook until the person has answered. */
 class Request {
   readonly report: Report;
@@ -27,8 +32,10 @@ class Request {
   isWaiting({ outputAt, asksPerson }: ThreadState, title: string | undefined): boolean {
     const isShown = title?.includes("Action Required") === true;
     this.#wasShown ||= isShown;
+    // An answer can come between two looks, so a title that never asked counts after a while.
+    const isLate = title !== undefined && Date.now() - this.report.at > DIALOG_MS;
     this.isOver ||= !isShown && (this.#wasShown || outputAt >= this.report.at);
-    return isShown || (!this.isOver && asksPerson);
+    return isShown || (!this.isOver && asksPerson && !(isLate && SPINNER.test(title)));
   }
 }
 

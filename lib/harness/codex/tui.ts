@@ -68,18 +68,19 @@ async function command(
   const own = saved ? unrecorded(options) : options;
 
   const config = (saved ? resumeConfig : readConfig)(place, own);
-  const verb = saved ? [fork ? "fork" : "resume"] : [];
+  const continued = saved?.isCleared ? undefined : saved?.id;
+  const verb = continued ? [fork ? "fork" : "resume"] : [];
   // Naming a model swaps a saved null effort for the config's. A fork restores nothing by itself.
   const keepsEffort = saved?.effort !== null ||
     config.settings.model_reasoning_effort === undefined;
-  const model = saved && (fork || keepsEffort) ? configFlags(modelConfig(saved)) : [];
+  const model = saved && (fork || !continued || keepsEffort) ? configFlags(modelConfig(saved)) : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const operands = [
     "-C",
     place.cwd,
     "--",
-    ...(saved ? [saved.id] : []),
+    ...(continued ? [continued] : []),
     ...(prompt ? [asData(prompt, "!")] : []),
   ];
   if (!tracking || !mayHaveServer(own, config, saved)) {

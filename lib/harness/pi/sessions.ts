@@ -6,6 +6,7 @@ import { fileStore } from "../file_store.ts";
 import { badSettings, type SavedSession } from "../saved.ts";
 import type { SessionStore } from "../session.ts";
 import { type Entry, EntryFold, entryOf, headerOf, settingsOf, toolsOf } from "./entries.ts";
+import { withReport } from "./reported.ts";
 import { list, locate, root } from "./store.ts";
 
 function firstRecord(source: SourceFile): JsonObject | undefined {
@@ -38,6 +39,8 @@ export function recordedTools({ id, location: path }: SavedSession): string[] | 
 export const sessions: SessionStore = {
   variables: ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"],
   root,
+  withReport,
+
   ...fileStore({
     opensByPath: true,
     locate,

@@ -1,7 +1,8 @@
-import { asList, asObject, asText } from "../../system/json.ts";
+import { readObject } from "../../system/files.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
-import { without } from "../options.ts";
+import { type NativeOption, without } from "../options.ts";
 import { reporterModule } from "../report.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
@@ -27,25 +28,45 @@ function assertExactModel({ model, provider }: SavedSession, place: Place): void
   );
 }
 
+/** What the launch's flags chose for every conversation, and what Pi's settings choose for a new one. */
+function launchChoices(place: Place, options: NativeOption[]): JsonObject {
+  const last = (flag: string): string | undefined =>
+    options.findLast(([name]) => name === flag)?.[1];
+  const settings = readObject(`${agentFolder(place)}/settings.json`) ?? {};
+  return {
+    flags: { provider: last("--provider"), model: last("--model"), thinking: last("--thinking") },
+    defaults: {
+      provider: settings.defaultProvider,
+      model: settings.defaultModel,
+      thinking: settings.defaultThinkingLevel ?? "medium",
+    },
+  };
+}
+
 function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<SavedSession>,
 ): TuiCommand {
   if (saved) assertExactModel(saved, place);
-  const script = `${tracking?.folder}/hcom.js`;
+  const session = saved && !saved.isCleared ? [fork ? "--fork" : "--session", saved.location] : [];
+  const extensions = tracking && {
+    [`${tracking.folder}/hcom.js`]: reporterModule(import.meta.resolve("./reporter.js"), {
+      REPORT_FILE: tracking.reportFile,
+    }),
+    [`${tracking.folder}/hcom-sessions.js`]: reporterModule(import.meta.resolve("./switching.js"), {
+      LISTER: tracking.lister,
+      LAUNCH: saved?.model ? launchChoices(place, options) : null,
+    }),
+  };
   return {
     args: [
       ...without(saved?.model ? RECORDED : "", options).flat(),
+      ...session,
       // Pi restores the thinking level itself, so a huge session need not be searched for it.
-      ...(saved ? [fork ? "--fork" : "--session", saved.location, ...modelFlags(saved)] : []),
-      ...(tracking ? ["-e", script] : []),
+      ...(saved ? modelFlags(saved) : []),
+      ...Object.keys(extensions ?? {}).flatMap((script) => ["-e", script]),
       ...(prompt ? ["--", asData(prompt, "@/")] : []),
     ],
-    files: tracking &&
-      {
-        [script]: reporterModule(import.meta.resolve("./reporter.js"), {
-          REPORT_FILE: tracking.reportFile,
-        }),
-      },
+    files: extensions,
   };
 }
 

@@ -1,0 +1,51 @@
+// Runs inside Pi, as an extension of this launch alone, when the person goes to another conversation.
+import { spawnSync } from "node:child_process";
+import process from "node:process";
+
+/** The other agent that has this session open. Pi has no lock, and would write to it as well. */
+function holderOf(file) {
+  const { stdout } = spawnSync(LISTER[0], LISTER.slice(1), { encoding: "utf8" });
+  return JSON.parse(stdout || "[]").find(({ transcript_path, process_id }) =>
+    transcript_path === file && process_id !== process.env.HCOM_PROCESS_ID
+  );
+}
+
+/** The model and thinking level that the open conversation last had. */
+function recorded({ sessionManager }) {
+  const branch = sessionManager.getBranch();
+  const last = branch.findLast(({ type, message }) =>
+    type === "model_change" || message?.role === "assistant"
+  );
+  return {
+    provider: (last?.message ?? last)?.provider,
+    model: last?.message?.model ?? last?.modelId,
+    thinking: branch.findLast(({ type }) => type === "thinking_level_change")?.thinkingLevel,
+  };
+}
+
+export default function (pi) {
+  pi.on("session_before_switch", ({ targetSessionFile }, context) => {
+    const holder = targetSessionFile && holderOf(targetSessionFile);
+    if (!holder) return;
+    context.ui.notify(
+      `${holder.name} has that session open. Run \`hcom stop ${holder.name}\` first.`,
+      "error",
+    );
+    return { cancel: true };
+  });
+
+  // Pi gives its flags to every conversation, and those of a resume were meant for the first alone.
+  pi.on("session_start", async ({ reason }, context) => {
+    if (!LAUNCH || (reason !== "new" && reason !== "resume" && reason !== "fork")) return;
+    const own = reason === "new" ? LAUNCH.defaults : recorded(context);
+    const { provider, model: name } = LAUNCH.flags.model ? LAUNCH.flags : own;
+    const model = context.modelRegistry.getAll().find((known) =>
+      (provider ?? known.provider) === known.provider &&
+      [known.id, `${known.provider}/${known.id}`].includes(name)
+    );
+    if (model && (model.id !== context.model?.id || model.provider !== context.model?.provider)) {
+      await pi.setModel(model);
+    }
+    pi.setThinkingLevel(LAUNCH.flags.thinking ?? own.thinking ?? LAUNCH.defaults.thinking);
+  });
+}

@@ -1,0 +1,69 @@
+/** What a person does in each harness's UI, and the flags that they start it with. */
+import { HANG } from "../lab/model.ts";
+import type { Side } from "./side.ts";
+
+type Actions = Record<string, (side: Side) => Promise<unknown>>;
+
+const commands = (...texts: string[]): Actions =>
+  Object.fromEntries(
+    texts.map((text) => [text, (side) => side.command(text.replace("ROOT", side.lab.root))]),
+  );
+
+/** A command that opens a picker, and the keys that choose in it. */
+const picks = (text: string, ...keys: string[]): Actions => ({
+  [`${text} ${keys.join(" ")}`]: async (side) => {
+    await side.pane.submit(text);
+    await side.rest();
+    await side.press(...keys);
+  },
+});
+
+const COMMON: Actions = {
+  turn: (side) => side.converse(...side.nextTurn()),
+  "Shift-Tab": (side) => side.press("BTab"),
+  async Escape(side) {
+    const prompt = side.lab.model.prompt({ ...HANG });
+    await side.pane.submit(prompt);
+    await side.lab.model.request(prompt);
+    await side.press("Escape");
+    // Claude puts the prompt back into the box.
+    await side.press("C-u");
+  },
+};
+
+export const ACTIONS: Record<string, Actions> = {
+  claude: {
+    ...COMMON,
+    ...commands("/model sonnet", "/model opusplan", "/model opus[1m]", "/model default"),
+    ...commands("/effort high", "/effort low", "/effort auto"),
+    ...commands("/clear", "/compact", "/plan", "/add-dir ROOT/added", "/cd ROOT/app/sub", "/cd ROOT/app"),
+    skill(side) {
+      const [prompt, done] = side.nextTurn();
+      return side.converse(`/quick ${prompt}`, done);
+    },
+  },
+  codex: {
+    ...COMMON,
+    ...commands("/clear", "/new", "/compact", "/plan"),
+    ...picks("/permissions", "1"),
+  },
+  pi: {
+    ...COMMON,
+    ...commands("/model first/beta", "/model second/gamma", "/new", "/clone"),
+    "Ctrl-P": (side) => side.press("C-p"),
+  },
+};
+
+export const LAUNCHES: Record<string, string[][]> = {
+  claude: [
+    ["--permission-mode", "manual"],
+    ["--permission-mode", "acceptEdits", "--model", "sonnet", "--effort", "low"],
+    ["--permission-mode", "manual", "--model", "opusplan"],
+  ],
+  codex: [
+    ["-s", "workspace-write"],
+    ["-s", "read-only", "-m", "other-model", "-c", "model_reasoning_effort=xhigh"],
+    ["-s", "workspace-write", "--add-dir", "../added", "-c", "model_reasoning_effort=low"],
+  ],
+  pi: [[], ["--model", "first/beta", "--thinking", "low"], ["--thinking", "high"]],
+};

@@ -1,0 +1,115 @@
+/** One twin: a real UI in a lab of its own, with what a person can do to it. */
+import { Lab } from "../lab/lab.ts";
+import type { Pane } from "../lab/pane.ts";
+import { openUi, probe } from "../lab/probe.ts";
+import { READY } from "../lab/sessions.ts";
+import { eventually } from "../lab/wait.ts";
+
+/** No harness announces that it has finished a command, so a screen that rests this long has. */
+const AT_REST_MS = 300;
+const DIALOG = /[❯›] 1\. Yes/;
+
+export class Side {
+  readonly lab = new Lab();
+  pane: Pane;
+  #turns = 0;
+
+  constructor(readonly harness: string) {
+    this.lab.env.LAB_SECRET = "kept";
+    // With Claude's key, Pi would count Anthropic's own models among those to cycle through.
+    if (harness === "pi") delete this.lab.env.ANTHROPIC_AUTH_TOKEN;
+    const folders = ["app", "app/sub", "added"].map((name) => `${this.lab.root}/${name}`);
+    for (const folder of folders) this.lab.write(`${folder}/keep`, "");
+    this.lab.write(`${this.lab.home}/.claude.json`, {
+      hasCompletedOnboarding: true,
+      projects: Object.fromEntries(folders.map((path) => [path, { hasTrustDialogAccepted: true }])),
+    });
+    const config = `${this.lab.home}/.codex/config.toml`;
+    this.lab.write(
+      config,
+      `${this.lab.read(config)}\n[projects."${folders[1]}"]\ntrust_level = "trusted"\n`,
+    );
+    // Auto mode needs a check that only Anthropic's own server makes.
+    this.lab.write(`${this.lab.home}/.claude/settings.json`, { permissions: { disableAutoMode: "disable" } });
+    this.lab.write(
+      ".claude/skills/quick/SKILL.md",
+      "---\ndescription: A quick look\nmodel: haiku\neffort: low\n---\nLook quickly.\n",
+    );
+  }
+
+  async open(words: string[]) {
+    this.pane = await openUi(this.lab, this.harness, words);
+    await this.rest();
+  }
+
+  /** Waits until the screen has stopped changing, and returns it. */
+  async rest() {
+    let [last, since] = ["", 0];
+    return await eventually(() => `a still screen:\n${last}`, async () => {
+      const screen = await this.pane.screen();
+      if (screen !== last) [last, since] = [screen, performance.now()];
+      return performance.now() - since > AT_REST_MS && screen;
+    });
+  }
+
+  /** Types a command, and takes the first choice of each question that it asks. */
+  async command(text: string) {
+    await this.pane.submit(text);
+    for (let asked = 0; DIALOG.test(await this.rest()) && asked < 3; asked++) {
+      await this.pane.keys("Enter");
+    }
+  }
+
+  async press(...keys: string[]) {
+    for (const key of keys) {
+      await this.pane.keys(key);
+      await this.rest();
+    }
+  }
+
+  /** A turn's prompt and its answer. Both can be found again in a later request's history. */
+  nextTurn() {
+    const [prompt, done] = [`said-${++this.#turns}-here`, `answer-${this.#turns}-here`];
+    this.lab.model.when(prompt, [{ say: done }]);
+    return [prompt, done];
+  }
+
+  /** Runs a turn to its end, saying yes to each approval. Returns how many there were. */
+  async converse(prompt: string, done: string) {
+    await this.pane.submit(prompt);
+    let approvals = 0;
+    while (true) {
+      await this.pane.shows(new RegExp(`${done}|${DIALOG.source}`));
+      const screen = await this.rest();
+      if (screen.includes(done)) return approvals;
+      if (!DIALOG.test(screen)) continue;
+      approvals++;
+      await this.pane.keys("Enter");
+    }
+  }
+
+  /** All that the twins must agree on. */
+  async observe() {
+    const { lab } = this;
+    await this.pane.shows(READY[this.harness]);
+    const edit = lab.model.prompt({ shell: `touch ${lab.root}/added/edit` }, { shell: "pwd" }, {
+      say: "looked around",
+    });
+    const asksToEdit = await this.converse(edit, "looked around");
+    const { body } = await lab.model.request(edit);
+    const { results } = await lab.model.request(edit, 2);
+    let asksToRun;
+    const seen = await probe(lab, async (...turn) => asksToRun = await this.converse(...turn));
+    return {
+      ...seen,
+      asksToEdit,
+      asksToRun,
+      folder: results[1].match(new RegExp(`${lab.root}(\\S*)`))?.[1],
+      history: [...new Set(body.match(/(said|answer)-\d+-here/g))],
+    };
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.lab[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,44 @@
+/** Short sequences that each stand for one kind of fault, and one seeded sequence for each harness. */
+import assert from "node:assert/strict";
+import { needs } from "../lab/lab.ts";
+import { ACTIONS, LAUNCHES } from "./actions.ts";
+import { differenceAfter, type Sequence, sequenceOf } from "./twin.ts";
+
+function twinTest(name: string, sequence: Sequence) {
+  const options = { ...needs("tmux"), sanitizeOps: false, sanitizeResources: false };
+  Deno.test(`${sequence.harness} twins: ${name} (needs tmux)`, options, async () => {
+    assert.equal(await differenceAfter(sequence), undefined);
+  });
+}
+
+/** A name, the harness, which of its launches, and the steps after a first turn. */
+const CASES: [string, string, number, ...string[]][] = [
+  [
+    "a model and an effort that no turn has used",
+    "claude",
+    0,
+    "/model sonnet",
+    "/effort high",
+    "kill+resume",
+  ],
+  ["an alias outlasts an ask", "claude", 2, "stop+ask", "/plan"],
+  ["a skill's model is for one turn", "claude", 1, "skill", "stop+resume"],
+  [
+    "an added folder outlasts two resumes",
+    "claude",
+    1,
+    "/add-dir ROOT/added",
+    "stop+resume",
+    "tmux+resume",
+  ],
+  ["a fork with no turn of its own", "claude", 1, "/clear", "stop+fork", "stop+resume"],
+  ["a cleared conversation stays empty", "codex", 1, "/clear", "stop+resume", "kill+fork"],
+  ["a new conversation stays empty", "pi", 1, "/new", "/model second/gamma", "kill+resume"],
+  ["/new takes the launch's flags", "pi", 1, "/model second/gamma", "stop+resume", "/new"],
+  ["/new takes Pi's defaults", "pi", 0, "/model second/gamma", "Shift-Tab", "stop+resume", "/new"],
+];
+
+for (const [name, harness, launch, ...steps] of CASES) {
+  twinTest(name, { harness, launch: LAUNCHES[harness][launch], steps: ["turn", ...steps] });
+}
+for (const harness of Object.keys(ACTIONS)) twinTest("seed 3", sequenceOf(harness, 3));
