@@ -71,8 +71,13 @@ function noteActivity(store: Store, row: Instance, { activity, turn }: Change): 
       turn: turn?.id ?? before.turn,
     },
   });
+  // A quick turn's start and end can come in one report.
+  const startsFirst = ended && before.state === "idle";
+  if (startsFirst) record(store, row, "activity", "working");
   if (ended) record(store, row, "activity", "turn-ended", { outcome: turn.outcome });
-  if (!isSame) record(store, row, "activity", state, { waiting_for: waitingFor });
+  if (startsFirst ? state !== "working" : !isSame) {
+    record(store, row, "activity", state, { waiting_for: waitingFor });
+  }
   return true;
 }
 

@@ -76,7 +76,7 @@ function view(name: string, principal: string, agent?: AgentRecord, live?: Obser
     model: agent?.settings?.model ?? null,
     effort: agent?.settings?.effort ?? null,
     permissions: agent?.settings?.permissions ?? null,
-    pane: live && agent?.pane?.id || null,
+    pane: live && live.row.mode !== "ask" && agent?.pane?.id || null,
     context: agent?.context ?? { tokens: null, window: null },
   };
 }

@@ -38,7 +38,11 @@ export async function silentAgents(place: Place): Promise<Check[]> {
     const cause = await causeOf(seen, agent, place).catch(messageOf);
     const remedy = seen.row.mode === "joined"
       ? `hcom resume ${name} # once you have quit it`
-      : `hcom stop ${name} && hcom resume ${name}`;
+      : `hcom stop ${name} && hcom resume ${name}${
+        seen.liveness === "live"
+          ? " # once that is changed; a launch option needs a new launch"
+          : ""
+      }`;
     if (cause) {
       checks.push({
         subject: `agent ${name}`,

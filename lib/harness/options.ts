@@ -51,7 +51,7 @@ export function splitArguments(
       );
     } else if (listed(grammar.reserved, name)) {
       throw invalid(
-        `${name} is for hcom to choose. Use --dir, \`hcom resume\`, \`hcom fork\` or \`hcom ask\`.`,
+        `With ${name}, hcom could not track the agent. Leave it out: --dir chooses the folder, and \`hcom resume\`, \`hcom fork\` and \`hcom ask\` continue a session.`,
       );
     } else if (listed(grammar.one, name) || listed(grammar.many, name)) {
       const value = joined ?? left.shift();

@@ -47,10 +47,18 @@ export function toml(value: unknown): string {
 export function table(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(visibleLine));
   const widths = cells[0]?.map((_, at) =>
-    cells.reduce((width, row) => Math.max(width, row[at]?.length ?? 0), 0)
+    cells.reduce((width, row) => Math.max(width, widthOf(row[at] ?? "")), 0)
   );
-  return cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at])).join("  ").trimEnd())
-    .join("\n");
+  const padded = (cell: string, at: number): string =>
+    cell.padEnd(widths[at] - widthOf(cell) + cell.length);
+  return cells.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
+}
+
+/** How many of a terminal's columns the text takes. */
+export function widthOf(text: string): number {
+  if (!/[^ -~]/.test(text)) return text.length;
+  const wide = /[\p{Emoji_Presentation}\p{sc=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/gu;
+  return [...text.replace(/\p{M}/gu, "").replace(wide, "  ")].length;
 }
 
 /** How long ago, in its largest whole unit. */

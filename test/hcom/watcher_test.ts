@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { type Lab, labTest, PI_ON_NODE, tmuxTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
 import { clear, openUi, probePane } from "../lab/probe.ts";
+import { READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 import { agent, events, running } from "./agents.ts";
 
@@ -204,7 +205,7 @@ tmuxTest(
     const inner = [
       lab.model.prompt({ say: "a" }),
       lab.model.prompt({ say: "b" }),
-      lab.model.prompt({ say: "aside is done" }),
+      lab.model.prompt({ shell: "true", escalate: true }, { say: "aside is done" }),
     ];
     await pane.submit(lab.model.prompt(
       { namespace: "multi_agent_v1", tool: "spawn_agent", input: { message: inner[0] } },
@@ -225,7 +226,11 @@ tmuxTest(
     await listed(lab, { session_id: first.session_id });
     await pane.shows("probed");
     await pane.submit(`/side ${inner[2]}`);
+    await listed(lab, { activity: "waiting", waiting_for: "Bash" });
+    await pane.shows("Yes, proceed");
+    await pane.keys("y");
     await pane.shows("aside is done");
+    await listed(lab, { activity: "idle" });
     await lab.ok(["hcom", "stop", "luna"]);
     const bound = (await events(lab)).filter(({ type }) => type === "session").map(({ data }) =>
       data.session_id
@@ -247,6 +252,33 @@ tmuxTest("Claude's name stays with its UI when /fork starts a background copy", 
     [session_id],
   );
 });
+
+tmuxTest(
+  "Claude's name follows a conversation that Left has moved to the background",
+  async (lab) => {
+    const pane = await launch(lab, "claude", "--allowedTools=Bash");
+    await probePane(pane);
+    const before = await listed(lab, { activity: "idle", resumable: true });
+    await pane.keys("Left");
+    await pane.shows(/moved to the background/);
+    await pane.keys("Escape");
+    await pane.shows(READY.claude);
+    const answer = Promise.withResolvers();
+    const prompt = lab.model.prompt({ after: answer.promise });
+    await pane.submit(prompt);
+    await listed(lab, { activity: "working" });
+    answer.resolve();
+    const after = await running(
+      lab,
+      "luna",
+      ({ activity, session_id }) => activity === "idle" && session_id !== before.session_id,
+    );
+    assert(lab.read(after.transcript_path).includes(prompt));
+    // The job is Claude's daemon's, and goes on. It keeps a second writer out.
+    await lab.ok(["hcom", "stop", "luna"]);
+    assert.match((await lab.run(["hcom", "ask", "luna", "hi"])).stderr, /session-in-use/);
+  },
+);
 
 tmuxTest("Pi's /resume refuses a session that another agent has open", async (lab) => {
   await probePane(await launch(lab, "pi"));

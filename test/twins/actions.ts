@@ -36,7 +36,14 @@ export const ACTIONS: Record<string, Actions> = {
     ...COMMON,
     ...commands("/model sonnet", "/model opusplan", "/model opus[1m]", "/model default"),
     ...commands("/effort high", "/effort low", "/effort auto"),
-    ...commands("/clear", "/compact", "/plan", "/add-dir ROOT/added", "/cd ROOT/app/sub", "/cd ROOT/app"),
+    ...commands(
+      "/clear",
+      "/compact",
+      "/plan",
+      "/add-dir ROOT/added",
+      "/cd ROOT/app/sub",
+      "/cd ROOT/app",
+    ),
     skill(side) {
       const [prompt, done] = side.nextTurn();
       return side.converse(`/quick ${prompt}`, done);

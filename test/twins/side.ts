@@ -30,7 +30,9 @@ export class Side {
       `${this.lab.read(config)}\n[projects."${folders[1]}"]\ntrust_level = "trusted"\n`,
     );
     // Auto mode needs a check that only Anthropic's own server makes.
-    this.lab.write(`${this.lab.home}/.claude/settings.json`, { permissions: { disableAutoMode: "disable" } });
+    this.lab.write(`${this.lab.home}/.claude/settings.json`, {
+      permissions: { disableAutoMode: "disable" },
+    });
     this.lab.write(
       ".claude/skills/quick/SKILL.md",
       "---\ndescription: A quick look\nmodel: haiku\neffort: low\n---\nLook quickly.\n",

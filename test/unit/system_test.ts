@@ -76,9 +76,9 @@ Deno.test("native options are told from the first prompt, or the doubt is named"
     "-c",
     "a=b",
   ]]);
-  assert.throws(() => splitArguments(codex.grammar, ["-C/elsewhere"]), /for hcom to choose/);
+  assert.throws(() => splitArguments(codex.grammar, ["-C/elsewhere"]), /could not track the agent/);
   assert.throws(() => split("--new", "word"), /--new=VALUE/);
-  assert.throws(() => split("--resume", "x"), /for hcom to choose/);
+  assert.throws(() => split("--resume", "x"), /could not track the agent/);
   assert.throws(() => split("two", "words"), /more than one prompt/);
 });
 

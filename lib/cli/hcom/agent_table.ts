@@ -1,7 +1,7 @@
 /** Agents as a table that fits a terminal. Pure. */
 import { displayName } from "../../agent/names.ts";
 import type { Agent } from "../../agent/views.ts";
-import { age, table, visibleLine } from "../../system/text.ts";
+import { age, table, visibleLine, widthOf } from "../../system/text.ts";
 
 const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE"];
 /** The columns that give way, in order, each down to its least width. A name is never cut. */
@@ -15,6 +15,8 @@ const GIVING_WAY: [column: number, least: number][] = [
   [4, 6],
   [2, 10],
 ];
+/** The columns that go, in order, when even their least widths do not fit. */
+const LEFT_OUT = [5, 1, 4, 6, 3];
 const FOLDER = 6;
 
 function stateOf(
@@ -43,24 +45,43 @@ function cellsOf(agent: Agent, now: number, home: string | undefined): string[] 
   ].map((cell) => visibleLine(cell || "-"));
 }
 
+function total(widths: number[]): number {
+  return widths.reduce((sum, width) => sum + (width && width + 2), -2);
+}
+
+/** A column that is left out has the width 0. */
+function widthsFor(rows: string[][], leftOut: number[], columns: number): number[] {
+  const widths = HEADINGS.map((_, at) =>
+    leftOut.includes(at) ? 0 : rows.reduce((width, row) => Math.max(width, widthOf(row[at])), 0)
+  );
+  for (const [at, least] of GIVING_WAY) {
+    const excess = total(widths) - columns;
+    if (excess > 0) widths[at] = Math.max(Math.min(least, widths[at]), widths[at] - excess);
+  }
+  return widths;
+}
+
+function shortened(cell: string, width: number, keepsEnd: boolean): string {
+  if (widthOf(cell) <= width) return cell;
+  const letters = keepsEnd ? [...cell].reverse() : [...cell];
+  let used = 1;
+  const kept = letters.filter((letter) => (used += widthOf(letter)) <= width);
+  return keepsEnd ? `…${kept.reverse().join("")}` : `${kept.join("")}…`;
+}
+
 export function agentTable(
   agents: readonly Agent[],
   { columns, now, home }: { columns: number; now: number; home?: string },
 ): string {
   const rows = [HEADINGS, ...agents.map((agent) => cellsOf(agent, now, home))];
-  const widths = HEADINGS.map((_, at) =>
-    rows.reduce((width, row) => Math.max(width, row[at].length), 0)
+  const fitted = (count: number): number[] => widthsFor(rows, LEFT_OUT.slice(0, count), columns);
+  const widths = fitted(
+    [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns) ?? LEFT_OUT.length,
   );
-  for (const [at, least] of GIVING_WAY) {
-    const excess = widths.reduce((sum, width) => sum + width + 2, -2) - columns;
-    if (excess > 0) widths[at] = Math.max(Math.min(least, widths[at]), widths[at] - excess);
-  }
   // The end of a folder's path says the most, and so does the start of anything else.
-  const cut = (cell: string, at: number): string =>
-    cell.length <= widths[at]
-      ? cell
-      : at === FOLDER
-      ? `…${cell.slice(1 - widths[at])}`
-      : `${cell.slice(0, widths[at] - 1)}…`;
-  return table(rows.map((row) => row.map(cut)));
+  return table(
+    rows.map((row) =>
+      row.flatMap((cell, at) => widths[at] ? shortened(cell, widths[at], at === FOLDER) : [])
+    ),
+  );
 }

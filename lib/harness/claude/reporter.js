@@ -15,10 +15,9 @@ function endsWithProcess({ source }) {
 }
 
 async function write($) {
-  // A background copy of the session loads this plugin too, and is not the agent.
-  if (await $.env.get("CLAUDE_JOB_DIR") || await $.env.get("CLAUDE_CODE_SESSION_KIND") === "bg") {
-    return;
-  }
+  // Every background session that this UI starts loads the plugin too, and has a file of its own.
+  const job = (await $.env.get("CLAUDE_JOB_DIR"))?.split("/").at(-1);
+  if (!job && await $.env.get("CLAUDE_CODE_SESSION_KIND") === "bg") return;
   const info = await $.session.info();
   const { status, waitingFor } = heard.state ?? info.state ?? {};
   const granted = (await $.state.get({ plugin: "engine", key: "rules" })).value;
@@ -39,7 +38,7 @@ async function write($) {
     context: (await $.session.usage()).context,
     turn: heard.turn,
   };
-  await $.fs.write(REPORT_FILE, JSON.stringify(report));
+  await $.fs.write(job ? `${REPORT_FILE}.${job}` : REPORT_FILE, JSON.stringify(report));
 }
 
 /** The row keeps an alias such as `opusplan`, and ignores the model that a skill has for one turn. */

@@ -76,18 +76,22 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
   ): Promise<Change["activity"]> {
     const { runningSince, pendingTools } = state;
     awaitsTurn &&= runningSince === undefined && !state.turn;
-    const isAsking = runningSince !== undefined && report?.activity && report.at >= runningSince;
-    request = !isAsking
-      ? undefined
-      : request?.report.at === report.at
-      ? request
-      : new Request(report);
+    // The dialog of a subagent or a side chat needs the person just as much.
+    const asker = [...threads.asides, state].find((thread) =>
+      report?.activity && report.at >= (thread.runningSince ?? Infinity) &&
+      (thread === state || thread.pendingTools.length > 0)
+    );
+    const isKnown = request?.report.at === report?.at;
+    request = !asker || !report ? undefined : isKnown ? request : new Request(report);
+    if (asker && request && !request.isOver && request.isWaiting(asker, await run.title())) {
+      return request.report.activity;
+    }
     if (runningSince === undefined) return awaitsTurn ? undefined : { state: "idle" };
+    if (state.asksPerson && pendingTools.includes("request_permissions")) {
+      return { state: "waiting", waitingFor: "permissions" };
+    }
     if (pendingTools.some((name) => name.startsWith("request_user_input"))) {
       return { state: "waiting", waitingFor: "question" };
-    }
-    if (request && !request.isOver && request.isWaiting(state, await run.title())) {
-      return request.report.activity;
     }
     return {
       state: hasHooks || !state.asksPerson || pendingTools.length === 0 ? "working" : "unknown",

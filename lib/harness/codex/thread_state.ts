@@ -17,6 +17,7 @@ export function isTelling(prefix: string): boolean {
 export class ThreadState {
   /** A subagent's or a side chat's, and so never the conversation in the UI. */
   isAside = false;
+  hasHeader = false;
   /** When the running turn started. */
   runningSince: number | undefined;
   /** When each turn that a person started did so; the newest two. */
@@ -53,6 +54,7 @@ export class ThreadState {
     const payload = asObject(record.payload);
     const at = Date.parse(String(record.timestamp));
     if (record.type === "session_meta") {
+      this.hasHeader = true;
       this.isAside ||= isObject(payload.source) || (payload.thread_source ?? "user") !== "user";
     } else if (isSettingsRecord(record)) {
       this.#addSettings(asObject(payload.thread_settings ?? payload));

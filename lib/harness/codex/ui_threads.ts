@@ -10,13 +10,17 @@ import { toolOf } from "../caller.ts";
 import type { WatchedRun } from "../live.ts";
 import { lockFolder, lockOwners } from "./holder.ts";
 import { codexHome } from "./store.ts";
+import type { ThreadState } from "./thread_state.ts";
 import { ThreadTail } from "./thread_tail.ts";
 
 /** How long after its creation a lock that nobody holds is looked at again. */
 const TAKING_MS = 1000;
 
+/** A side chat looks like a cleared conversation until its file has a header, which takes less than this. */
+const HEADER_MS = 400;
+
 export class UiThreads {
-  /** A lock is about to be taken, which nothing announces. */
+  /** Something is about to change that nothing announces, such as the owner of a lock. */
   isUnsettled = false;
   #run: WatchedRun;
   #folder: string;
@@ -37,6 +41,11 @@ export class UiThreads {
       exists(this.#folder) ? this.#folder : dirname(this.#folder),
       ...this.#visits.keys().map(({ watched }) => watched),
     ];
+  }
+
+  /** Its subagents and side chats. */
+  get asides(): ThreadState[] {
+    return [...this.#visits.keys()].map(({ state }) => state).filter(({ isAside }) => isAside);
   }
 
   /** The thread that the UI shows. `started` is the last one that a `SessionStart` hook named. */
@@ -68,6 +77,11 @@ export class UiThreads {
   /** 0 for a thread that the person has not been in. Going back to a running one shows only in its next prompt. */
   #lastVisit({ state, createdAt }: ThreadTail, lockedAt: number): number {
     if (state.isAside) return 0;
+    const isYoung = !state.hasHeader && Date.now() - lockedAt < HEADER_MS;
+    if (isYoung && this.#visits.size > 1 && !this.#run.signal.aborted) {
+      this.isUnsettled = true;
+      return 0;
+    }
     const isTools = this.#visits.keys().some((other) =>
       other.state !== state && other.state.wasOpeningAt(createdAt)
     );

@@ -42,7 +42,7 @@ export default function (pi) {
     });
   }
 
-  for (const name of ["session_start", "session_tree", "model_select", "thinking_level_select"]) {
+  for (const name of ["session_start", "model_select", "thinking_level_select"]) {
     on(name);
   }
   on("agent_start", () => heard.isWorking = heard.inTurn = true);
@@ -53,7 +53,15 @@ export default function (pi) {
     heard.turn = { id: String(Date.now()), outcome };
   });
   on("session_before_compact", () => heard.isWorking = true);
-  for (const name of ["session_compact", "session_compact_failed"]) {
+  // A branch's summary is a request to the model. Nothing but its signal says that it was cancelled.
+  on("session_before_tree", ({ preparation, signal }, context) => {
+    heard.isWorking ||= preparation.userWantsSummary;
+    signal.addEventListener("abort", () => {
+      heard.isWorking = heard.inTurn;
+      report(context);
+    });
+  });
+  for (const name of ["session_compact", "session_compact_failed", "session_tree"]) {
     on(name, () => heard.isWorking = heard.inTurn);
   }
   on("ui_prompt_start", ({ kind }) => heard.dialog = kind);
