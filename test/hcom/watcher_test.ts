@@ -261,7 +261,15 @@ tmuxTest(
     const before = await listed(lab, { activity: "idle", resumable: true });
     await pane.keys("Left");
     await pane.shows(/moved to the background/);
+    await eventually("the job to report", async () => {
+      const { stdout } = await lab.run(["sh", "-c", `cat ${lab.state}/run/*/reports/*.json.*`]);
+      return stdout.includes('"sonnet"');
+    });
     await pane.keys("Escape");
+    await eventually(
+      () => pane.screen(),
+      async () => !/moved to the background/.test(await pane.screen()),
+    );
     await pane.shows(READY.claude);
     const answer = Promise.withResolvers();
     const prompt = lab.model.prompt({ after: answer.promise });
