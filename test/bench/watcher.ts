@@ -81,7 +81,7 @@ export async function watcher() {
         return cpuMs(pid) - before;
       },
       () => IDLE_MS,
-      { runs: 1 },
+      { runs: 3 },
     );
     await compare(
       `${harness}: idle watcher's memory / idle Deno's`,
