@@ -1,5 +1,5 @@
 /** The store of a harness that keeps each session in a file of JSON lines. */
-import { entriesOf, exists, ifPresent } from "../system/files.ts";
+import { entriesOf, exists, realFolder } from "../system/files.ts";
 import { SourceFile, WIDE } from "../system/source_file.ts";
 import type { Fold, SavedSession } from "./saved.ts";
 import type { Place, SessionRef, SessionStore, Wanted } from "./session.ts";
@@ -10,9 +10,10 @@ export interface SessionFiles<Saved extends SavedSession = SavedSession> {
   opensByPath?: true;
   /** The one live file of a session, or a refusal. */
   locate(id: string, place: Place, maxEntries: number): string;
-  /** One file for each session, judged by names alone. */
+  /** One file for each session, judged by names alone where they tell. */
   list(place: Place, maxEntries: number): SessionRef[];
   folder(source: SourceFile): string | undefined;
+  titles(place: Place): (source: SourceFile, id: string) => string | undefined;
   /** The latest settings, read from the end. */
   latest(source: SourceFile, id: string, wanted: Wanted): Saved | Promise<Saved>;
   /** How every line is checked, where that is supported. */
@@ -25,29 +26,84 @@ export interface SessionFiles<Saved extends SavedSession = SavedSession> {
   };
 }
 
+/** When the file that `path` leads to was last written. Undefined if it leads to no file. */
+export function writtenAt(path: string): number | undefined {
+  try {
+    const { isFile, mtime } = Deno.statSync(path);
+    return isFile ? mtime?.getTime() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Opens a session's file as its harness does, through a link if it is one. */
+export function open(path: string): SourceFile {
+  return new SourceFile(Deno.lstatSync(path).isSymlink ? Deno.realPathSync(path) : path, WIDE);
+}
+
+/** Looks into a file that may be a stray. One that cannot be read says nothing. */
+export function peek<T>(path: string, look: (source: SourceFile) => T): T | undefined {
+  try {
+    using source = open(path);
+    return look(source);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first of these lines, up to the one that passes `bytes`. */
+export function* within(bytes: number, lines: Iterable<Uint8Array>): Generator<Uint8Array> {
+  for (const line of lines) {
+    yield line;
+    if ((bytes -= line.length + 1) < 0) return;
+  }
+}
+
+/**
+ * Narrows the files of one session by each test in turn, passing over a test that none meets.
+ * A link to a file, or to its folder, is no second file.
+ */
+export function preferred(paths: string[], tests: ((path: string) => boolean)[]): string[] {
+  if (paths.length < 2) return paths;
+  const left = tests.reduce((rivals, test) => {
+    const passed = rivals.filter(test);
+    return passed.length > 0 ? passed : rivals;
+  }, paths.filter((path) => writtenAt(path) !== undefined));
+  return [...new Map(left.map((path) => [Deno.realPathSync(path), path])).values()];
+}
+
+/** Harnesses know a folder by its real path, however it was reached. */
+function real(place: Place): Place {
+  return { ...place, cwd: realFolder(place.cwd) ?? place.cwd };
+}
+
 export function fileStore<Saved extends SavedSession>(
   files: SessionFiles<Saved>,
-): Pick<SessionStore<Saved>, "list" | "find" | "folder" | "read" | "files"> {
+): Pick<SessionStore<Saved>, "list" | "find" | "folder" | "titles" | "read" | "files"> {
   return {
     files,
     list: (place) =>
-      files.list(place, WIDE.entries).flatMap(({ id, location }) => {
-        const updatedAt = ifPresent(() => Deno.lstatSync(location))?.mtime?.getTime();
+      files.list(real(place), WIDE.entries).flatMap(({ id, location }) => {
+        const updatedAt = writtenAt(location);
         return updatedAt === undefined ? [] : { id, location, updatedAt };
       }),
     find: (id, place, lastSeen) => ({
       id,
       location: files.opensByPath && lastSeen && exists(lastSeen)
         ? lastSeen
-        : files.locate(id, place, WIDE.entries),
+        : files.locate(id, real(place), WIDE.entries),
     }),
     folder({ location }) {
-      using source = new SourceFile(location, WIDE);
+      using source = open(location);
       return files.folder(source);
     },
+    titles(place) {
+      const titleOf = files.titles(place);
+      return ({ id, location }) => peek(location, (source) => titleOf(source, id));
+    },
     async read({ id, location }, wanted) {
-      using source = new SourceFile(location, WIDE);
-      return await files.latest(source, id, wanted);
+      using source = open(location);
+      return { ...await files.latest(source, id, wanted), location };
     },
   };
 }
@@ -58,14 +114,21 @@ export class TooManyEntries extends Error {
   }
 }
 
-/** A folder reader that counts every entry of one search against a limit. */
-export function boundedListing(limit: number): (folder: string) => Deno.DirEntry[] {
+/**
+ * A folder reader that counts every entry of one search against a limit. Only the store's `root`
+ * must be readable: a stray below it that cannot be opened hides no session.
+ */
+export function boundedListing(limit: number, root: string): (folder: string) => Deno.DirEntry[] {
   let seen = 0;
   return (folder) => {
     const entries: Deno.DirEntry[] = [];
-    for (const entry of entriesOf(folder)) {
-      if (++seen > limit) throw new TooManyEntries(limit);
-      entries.push(entry);
+    try {
+      for (const entry of entriesOf(folder)) {
+        if (++seen > limit) throw new TooManyEntries(limit);
+        entries.push(entry);
+      }
+    } catch (error) {
+      if (folder === root || error instanceof TooManyEntries) throw error;
     }
     return entries;
   };

@@ -68,6 +68,13 @@ export class NoSuchSession extends Refusal<SettingsReason> {
   }
 }
 
+/** A file that has a session's name, and nothing that its harness could resume. */
+export class EmptySession extends Refusal<SettingsReason> {
+  constructor(path: string) {
+    super("session-unavailable", `${path} holds no conversation yet. Start a new session.`);
+  }
+}
+
 export function ambiguous(id: string, paths: readonly string[]): Refusal<SettingsReason> {
   return refuse(
     "session-unavailable",

@@ -44,6 +44,8 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   folder(session: SessionRef): string | undefined;
   /** The latest settings, read past any damage that cannot hide them. */
   read(session: SessionRef, wanted: Wanted): Promise<Saved>;
+  /** Gives a session's title, or else its first prompt. That is conversation text: only show it. */
+  titles(place: Place): (session: SessionRef) => string | undefined;
   /** The session with what its harness reported, where that is newer than what it saved. */
   withReport?(saved: Saved, reported: Reported): Saved;
   /** The process that has the session open now, by the harness's own evidence. */

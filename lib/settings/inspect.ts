@@ -76,7 +76,8 @@ async function scan(
     for (const line of splitter.push(block)) {
       number++;
       const record = parseObject(line);
-      if (typeof record?.type === "string") fold.add(record);
+      // A header with no type may be of an old format, which only its harness's reader can name.
+      if (record && (typeof record.type === "string" || number === 1)) fold.add(record);
       else if (!isBlank(line)) {
         throw refuse(
           record ? "settings-unavailable" : format.malformed,
@@ -130,7 +131,10 @@ export async function inspect(
     const saved = await scan(source, id, format) ??
       await store.latest(source, id, { effort: true });
     const { model, provider } = saved;
-    if (model === null || provider === null) throw badSettings(what, "no model is recorded");
+    if (model === null) throw badSettings(what, "no model is recorded");
+    if (provider === null) {
+      throw badSettings(what, "the format is too old to name the model's provider");
+    }
     assertFolder(saved, real);
     const { dev, ino, birthtime } = source.info;
     const fingerprint = await sha256(

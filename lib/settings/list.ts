@@ -1,7 +1,7 @@
 /** Lists saved sessions. They are ordered by their dates, and read only until the rows are full. */
 import { type HarnessName, namesWith, partOf } from "../harness/registry.ts";
-import type { SettingsReason } from "../harness/saved.ts";
-import type { SessionRef, SessionStore } from "../harness/session.ts";
+import { EmptySession, type SettingsReason } from "../harness/saved.ts";
+import type { Place, SessionRef, SessionStore } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { WIDE } from "../system/source_file.ts";
@@ -41,7 +41,7 @@ export interface SessionRow {
   unreadable?: { reason: SettingsReason; detail: string };
 }
 
-interface Candidate {
+export interface Candidate {
   harness: HarnessName;
   store: SessionStore;
   session: SessionRef & { updatedAt: number };
@@ -67,7 +67,7 @@ async function rowOf(
       permissions: saved.access,
     };
   } catch (error) {
-    if (wanted && cwd === undefined) return undefined;
+    if (error instanceof EmptySession || (wanted && cwd === undefined)) return undefined;
     const { reason, message: detail } = explain(error, session.location, WIDE);
     return {
       ...row,
@@ -92,27 +92,38 @@ async function rowOf(
  * ```
  */
 export async function listSessions(query: SessionQuery = {}): Promise<SessionRow[]> {
-  const { all = false, limit = 20, env = Deno.env.toObject() } = query;
-  const cwd = requestedFolder(query.cwd ?? ".");
+  return (await locatedRows(query)).map(([row]) => row);
+}
+
+/** What the stores hold for a place, unread and in no order. */
+export async function candidatesIn(place: Place, only?: HarnessName): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
-  for (const harness of query.harness ? [query.harness] : namesWith("sessions")) {
+  for (const harness of only ? [only] : namesWith("sessions")) {
     const store = await partOf(harness, "sessions");
     try {
-      for (const session of store.list({ env, cwd, everywhere: all })) {
+      for (const session of store.list(place)) {
         candidates.push({ harness, store, session });
       }
     } catch (error) {
       throw explain(error, `The ${harness} session store`, WIDE);
     }
   }
+  return candidates;
+}
+
+/** The rows of {@link listSessions}, each with where it was read. */
+export async function locatedRows(query: SessionQuery): Promise<[SessionRow, Candidate][]> {
+  const { all = false, limit = 20, env = Deno.env.toObject() } = query;
+  const cwd = requestedFolder(query.cwd ?? ".");
+  const candidates = await candidatesIn({ env, cwd, everywhere: all }, query.harness);
   const known = new Map<string, boolean>();
   const isHere = (folder: string): boolean =>
     known.getOrInsertComputed(folder, () => realFolder(folder) === cwd);
-  const rows: SessionRow[] = [];
+  const rows: [SessionRow, Candidate][] = [];
   for (const candidate of candidates.sort((a, b) => b.session.updatedAt - a.session.updatedAt)) {
     if (rows.length >= limit) break;
     const row = await rowOf(candidate, all ? undefined : isHere);
-    if (row) rows.push(row);
+    if (row) rows.push([row, candidate]);
   }
   return rows;
 }

@@ -116,6 +116,8 @@ homeTest("Pi's store settings are honoured in Pi's order", async (home) => {
   store("variable", `${home.root}/flat`);
   assert.equal(await found({ ...agent, PI_CODING_AGENT_SESSION_DIR: "~/flat/" }), "variable");
   home.write(`${home.root}/project/twin_${ID}.jsonl`, "");
+  assert.equal(await found(agent), "project");
+  home.write(`${home.root}/project/twin_${ID}.jsonl`, [header(home)]);
   assert.match((await home.inspect("pi", ID)).detail, /several files/);
 });
 

@@ -1,14 +1,17 @@
 /** Reads a Claude Code transcript from its end, the way that `--resume` picks its branch. */
-import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 import { badSettings, isSetting, type SavedSession } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
-import { NARROWEST_MODE } from "./modes.ts";
+import { choiceOf, type Clue, clueOf, type OtherSources } from "./choices.ts";
+import { narrowerMode, NARROWEST_MODE } from "./modes.ts";
 
 export interface ClaudeSession extends SavedSession {
   permissionMode: string;
   /** Its commands must run in Claude's sandbox. */
   sandboxed?: boolean;
+  /** The folders that it could use besides its own. They are read with its limits. */
+  folders?: string[];
   /** The kind of endpoint that its requests went to, where Claude has recorded one. */
   route: string | undefined;
 }
@@ -37,26 +40,24 @@ function note(seen: Ending, record: JsonObject): void {
   if (record.entrypoint !== undefined) seen.cutOff ??= record.entrypoint === "cli";
 }
 
+/** How many records are searched for the leaf and the mode, which every prompt saves again. */
+const MOST_TURNS = 10_000;
+
 const UNKNOWN_MODE =
   "Claude did not record the permission mode that this session ended in, so it gets the narrowest, plan mode.";
 
+const FOREIGN_MODE =
+  "This session ended in a permission mode that Claude's flags do not take, so it gets the narrowest, plan mode.";
+
 interface Turn extends TreeNode {
-  model?: string;
-  effort?: string;
+  clue?: Clue;
 }
 
 function turnOf(record: JsonObject): Turn | undefined {
   if (typeof record.uuid !== "string" || record.isSidechain === true) return undefined;
   // A compaction boundary cuts the chain, but the settings from before it still hold.
   const parent = asText(record.parentUuid ?? record.logicalParentUuid) ?? null;
-  const { model } = asObject(record.message);
-  if (record.type !== "assistant" || model === "<synthetic>") return { id: record.uuid, parent };
-  return {
-    id: record.uuid,
-    parent,
-    model: asText(record.requestedModel ?? model),
-    effort: asText(record.effort),
-  };
+  return { id: record.uuid, parent, clue: clueOf(record) };
 }
 
 /** The newest turn that descends from `marked`, among those written after it. */
@@ -74,6 +75,7 @@ function newestDescendant(tree: Tree<Turn>, marked: Turn): Turn {
 export function settingsOf(
   session: Pick<SavedSession, "id" | "location" | "cwd">,
   linesNewestFirst: Iterable<Uint8Array>,
+  sources: OtherSources,
 ): ClaudeSession {
   const seen: Ending = {};
   function* turns(): Generator<Turn> {
@@ -91,36 +93,30 @@ export function settingsOf(
   const tree = new Tree(turns());
   const newest = tree.pull();
 
-  while ((!seen.leaf || !seen.mode) && tree.pull());
+  // Older releases save neither, and a long session of theirs is not read whole to learn that.
+  while ((!seen.leaf || !seen.mode) && tree.nodes.size < MOST_TURNS && tree.pull());
   const marked = seen.leaf && /[^0-]/.test(seen.leaf) ? tree.find(seen.leaf) : undefined;
-  let answer: Turn | undefined;
+  let choice: Pick<SavedSession, "model" | "effort">;
   try {
-    answer = tree.branch(marked ? newestDescendant(tree, marked) : newest).find(({ model }) =>
-      model !== undefined
-    );
+    choice = choiceOf(tree.branch(marked ? newestDescendant(tree, marked) : newest), sources);
   } catch (error) {
     throw error instanceof Cycle
       ? badSettings(session.location, "the records' parents form a cycle")
       : error;
   }
-  if (
-    [answer?.model, answer?.effort, seen.mode].some((value) =>
-      value !== undefined && !isSetting(value)
-    )
-  ) {
-    throw badSettings(session.location, "the latest model, effort or permission mode is not valid");
+  if (choice.model !== null && !isSetting(choice.model)) {
+    throw badSettings(session.location, "the latest model is not valid");
   }
-  const known = seen.cutOff ? undefined : seen.mode;
+  const ended = seen.cutOff ? undefined : seen.mode;
+  const known = ended && narrowerMode(ended, NARROWEST_MODE) ? ended : undefined;
   return {
     ...session,
-    model: answer?.model ?? null,
-    effort: answer?.effort ?? null,
+    ...choice,
     provider: null,
     access: known ?? NARROWEST_MODE,
     permissionMode: known ?? NARROWEST_MODE,
-
     route: seen.route,
     promptedAt: seen.promptedAt,
-    ...(known === undefined && { doubt: UNKNOWN_MODE }),
+    ...(known === undefined && { doubt: ended ? FOREIGN_MODE : UNKNOWN_MODE }),
   };
 }

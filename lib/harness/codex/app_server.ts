@@ -110,7 +110,8 @@ export class AppServerDialect implements Dialect {
       thread: [id, saved.id],
       folder: [reply.cwd, saved.cwd],
       model: [reply.model, saved.model],
-      provider: [reply.modelProvider, saved.provider],
+      // An old rollout names no provider, and gets the config's.
+      ...(saved.provider !== null && { provider: [reply.modelProvider, saved.provider] }),
       effort: [reply.reasoningEffort ?? null, saved.effort],
       "approval policy": [reply.approvalPolicy, saved.approvalPolicy],
       reviewer: [reply.approvalsReviewer, saved.reviewer],

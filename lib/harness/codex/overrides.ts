@@ -18,8 +18,16 @@ export function configFlags(config: JsonObject): string[] {
     .flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]);
 }
 
-export function modelConfig({ model, effort, provider }: CodexSession): JsonObject {
-  return { model, model_reasoning_effort: effort, model_provider: provider };
+/**
+ * Codex's UI resumes with one effort, and keeps it when the person leaves plan mode. So it gets
+ * theirs, and not that mode's own, which comes back when they next enter it.
+ */
+export function modelConfig({ model, effort, provider, planning }: CodexSession): JsonObject {
+  return {
+    model,
+    model_reasoning_effort: planning ? planning.ownEffort : effort,
+    model_provider: provider,
+  };
 }
 
 /** The writable folders other than the working one. */

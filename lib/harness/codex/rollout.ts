@@ -1,5 +1,6 @@
 /** Folds the records of a Codex rollout into its latest settings. */
 import { asObject, asText, isAbsent, type JsonObject } from "../../system/json.ts";
+import { refuse } from "../../system/refusal.ts";
 import { badSettings, type Fold, isSetting, type SavedSession, wrongHeader } from "../saved.ts";
 import { permissionsOf, reviewerOf } from "./permissions.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
@@ -9,6 +10,11 @@ export interface CodexSession extends SavedSession {
   /** A policy's name, or a `granular` object. */
   approvalPolicy: unknown;
   reviewer: "user" | "auto_review";
+  /**
+   * Present in plan mode, where `effort` is that mode's. `ownEffort` is the one that comes back
+   * when the person leaves it: null if they had chosen none, or if no record is from before it.
+   */
+  planning?: { ownEffort: string | null };
 }
 
 const UPDATE = "thread_settings_applied";
@@ -19,6 +25,16 @@ export function isUpdate(record: JsonObject): boolean {
 
 export function isSettingsRecord(record: JsonObject): boolean {
   return record.type === "turn_context" || isUpdate(record);
+}
+
+function settingsIn(record: JsonObject): JsonObject {
+  const payload = asObject(record.payload);
+  return isUpdate(record) ? asObject(payload.thread_settings) : payload;
+}
+
+/** Whether a settings record was written in plan mode. */
+export function isPlanning(record: JsonObject): boolean {
+  return asObject(settingsIn(record).collaboration_mode).mode === "plan";
 }
 
 /**
@@ -38,7 +54,11 @@ export class RolloutFold implements Fold<CodexSession> {
   #path: string;
   #id: string;
   #header: JsonObject | undefined;
+  /** Whether a record has come that is not a header. */
+  #pastHeaders = false;
   #latest: { settings: JsonObject; isTurn: boolean; thread: unknown } | undefined;
+  #planning = false;
+  #ownEffort: unknown;
   #provider: unknown;
   #reviewer: unknown;
 
@@ -49,14 +69,17 @@ export class RolloutFold implements Fold<CodexSession> {
 
   add(record: JsonObject): void {
     if (!this.#header || record.type === "session_meta") return this.#addHeader(record);
+    this.#pastHeaders = true;
     if (!isSettingsRecord(record)) return;
     const payload = asObject(record.payload);
     const isTurn = record.type === "turn_context";
-    const settings = isTurn ? payload : asObject(payload.thread_settings);
+    const settings = settingsIn(record);
+    this.#planning = isPlanning(record);
+    if (!this.#planning) this.#ownEffort = settings[isTurn ? "effort" : "reasoning_effort"];
     this.#latest = { settings, isTurn, thread: payload.thread_id };
     // A turn may leave the reviewer out; an update must state it, or the old one no longer counts.
     this.#reviewer = settings.approvals_reviewer ?? (isTurn ? this.#reviewer : "unknown");
-    if (!isTurn) this.#provider = settings.model_provider_id;
+    if (!isTurn) this.#provider = settings.model_provider_id ?? "";
   }
 
   result(): CodexSession {
@@ -65,40 +88,54 @@ export class RolloutFold implements Fold<CodexSession> {
       { settings: { cwd: this.#header.cwd } as JsonObject, isTurn: true };
     const cwd = asText(settings.cwd);
     const effort = settings[isTurn ? "effort" : "reasoning_effort"] ?? null;
-    const refuse = (what: string): Error =>
+    const invalid = (what: string): Error =>
       badSettings(this.#path, `the latest settings record ${what}`);
-    if (!isAbsent(thread) && thread !== this.#id) throw refuse("belongs to another thread");
-    if (!cwd?.startsWith("/")) throw refuse("has no folder");
-    if (this.#latest && !isSetting(settings.model)) throw refuse("has no model");
-    if (effort !== null && !isSetting(effort)) throw refuse("has an effort that is not text");
-    if (!isSetting(this.#provider)) throw refuse("has no provider");
+    if (!isAbsent(thread) && thread !== this.#id) throw invalid("belongs to another thread");
+    if (!cwd?.startsWith("/")) throw invalid("has no folder");
+    if (this.#latest && !isSetting(settings.model)) throw invalid("has no model");
+    if (effort !== null && !isSetting(effort)) throw invalid("has an effort that is not text");
+    const provider = this.#provider;
+    if (provider !== null && !isSetting(provider)) throw invalid("has no provider");
     const reviewer = this.#reviewer === undefined ? undefined : reviewerOf(this.#reviewer);
     const sandbox = sandboxOf(settings, cwd);
-    const policy = settings.approval_policy;
+    // Codex has retired `on-failure`. Its successor also asks before a command leaves the sandbox.
+    const { approval_policy: recorded } = settings;
+    const policy = recorded === "on-failure" ? "on-request" : recorded;
     return {
       id: this.#id,
       location: this.#path,
       cwd,
       model: asText(settings.model) ?? null,
       effort,
-      provider: this.#provider,
+      provider,
       access: isAbsent(policy) ? "unrecorded" : `${sandbox.mode}, ${asText(policy) ?? "granular"}`,
       permissions: permissionsOf(settings, isTurn, reviewer),
       sandbox,
       approvalPolicy: policy ?? "on-request",
       reviewer: reviewer === "automatic" ? "auto_review" : "user",
+      ...(this.#planning &&
+        { planning: { ownEffort: isSetting(this.#ownEffort) ? this.#ownEffort : null } }),
     };
   }
 
   #addHeader(record: JsonObject): void {
     const payload = asObject(record.payload);
-    // An older fork repeats its parent's header after its own.
+    if (!this.#header && record.type === undefined && record.id === this.#id) {
+      throw refuse(
+        "session-unavailable",
+        `${this.#path} is in Codex's first format, which is too old to resume: it records no ` +
+          "folder, model or permissions. Start a new session, and give it the file to read.",
+      );
+    }
+    // An older fork repeats the headers of its ancestors after its own, and may not name them.
+    if (this.#header && !this.#pastHeaders) return;
     const allowed: unknown[] = [this.#id, this.#header?.forked_from_id ?? this.#id];
     if (record.type !== "session_meta" || !allowed.includes(payload.id)) {
       throw wrongHeader(this.#path, this.#id);
     }
     if (this.#header) return;
     this.#header = payload;
-    this.#provider = payload.model_provider;
+    // Early releases name no provider. Codex then takes the config's.
+    this.#provider = payload.model_provider ?? null;
   }
 }

@@ -62,16 +62,21 @@ function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {
 function ruleKey({ type, path, pattern, value }: JsonObject, cwd: string): string | undefined {
   if (type !== "special") return asText(path ?? pattern)?.match(/^\/[^]*/)?.[0];
   const { kind, subpath } = asObject(value);
+  if (kind === "current_working_directory") return cwd;
   if (kind === "project_roots") return typeof subpath === "string" ? `${cwd}/${subpath}` : cwd;
   return ["root", "minimal", "tmpdir", "slash_tmp"].includes(kind as string)
     ? `:${kind}`
     : undefined;
 }
 
-/** Records from before permission profiles have only a `sandbox_policy`. */
+/** Records from before permission profiles have only a `sandbox_policy`, at first with a `mode`. */
 function olderSandbox(recorded: unknown, cwd: string): Sandbox {
   if (isAbsent(recorded)) return { mode: "read-only" };
-  const { type, writable_roots: roots = [], ...policy } = asObject(recorded);
+  const { mode, type = mode, writable_roots: roots = [], ...policy } = asObject(recorded);
+  // A policy that limited reading would come back without that limit.
+  if (asObject(policy.access ?? policy.read_only_access).type === "restricted") {
+    return { mode: "unknown" };
+  }
   if (type === "read-only" || type === "danger-full-access") return { mode: type };
   if (type !== "workspace-write" || !isTextList(roots)) return { mode: "unknown" };
   const writable = [
@@ -80,6 +85,6 @@ function olderSandbox(recorded: unknown, cwd: string): Sandbox {
     ...(policy.exclude_slash_tmp ? [] : [":slash_tmp"]),
     ...(policy.exclude_tmpdir_env_var ? [] : [":tmpdir"]),
   ];
-  const rules = Object.fromEntries(writable.map((path) => [path, "write"]));
+  const rules = { ":root": "read", ...Object.fromEntries(writable.map((path) => [path, "write"])) };
   return { mode: type, rules, network: policy.network_access === true, builtIn: false };
 }

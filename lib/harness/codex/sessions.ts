@@ -8,12 +8,14 @@ import type { SessionStore, Wanted } from "../session.ts";
 import { holder } from "./holder.ts";
 import {
   type CodexSession,
+  isPlanning,
   isSettingsRecord,
   isUpdate,
   mayHoldSettings,
   RolloutFold,
 } from "./rollout.ts";
 import { codexHome, list, locate } from "./store.ts";
+import { titles } from "./title.ts";
 
 const PREFIX_BYTES = 160;
 
@@ -53,14 +55,20 @@ async function latest(source: SourceFile, id: string, wanted: Wanted): Promise<C
   const [header, lines] = await endsOf(source);
   const fold = new RolloutFold(source.path, id);
   fold.add(parseObject(header ?? "") ?? {});
-  let newest: JsonObject | undefined;
-  // Only an update names the provider, and the last one may be far back.
+  // Only an update names the provider, and the last one may be far back. So may the last record
+  // from outside plan mode, which has the person's own effort.
+  const needed: JsonObject[] = [];
+  let [hasUpdate, hasOwnEffort] = [false, false];
   for (const record of settingsRecords(source.path, lines)) {
-    newest ??= record;
-    if (isUpdate(record)) fold.add(record);
-    if (isUpdate(record) || !wanted.provider) break;
+    const [update, own] = [isUpdate(record), !isPlanning(record)];
+    if (needed.length === 0 || (update && !hasUpdate) || (own && !hasOwnEffort)) {
+      needed.unshift(record);
+    }
+    hasUpdate ||= update;
+    hasOwnEffort ||= own;
+    if (hasOwnEffort && (hasUpdate || !wanted.provider)) break;
   }
-  if (newest) fold.add(newest);
+  needed.forEach((record) => fold.add(record));
   return fold.result();
 }
 
@@ -82,6 +90,7 @@ export const sessions: SessionStore<CodexSession> = {
     list,
     folder,
     latest,
+    titles,
     strict: {
       source: "codex-rollout-v1",
       continuation: "native-approvals",

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { refuse } from "../../system/refusal.ts";
-import { boundedListing } from "../file_store.ts";
+import { boundedListing, writtenAt } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 
@@ -19,7 +19,7 @@ export function codexHome({ env, cwd }: Place): string {
 
 /** The rollouts `depth` date folders below `root` whose names contain `id`. */
 function scan(root: string, depth: number, id: string, maxEntries: number): Rollout[] {
-  const list = boundedListing(maxEntries);
+  const list = boundedListing(maxEntries, root);
   const found: Rollout[] = [];
   const visit = (folder: string, below: number): void => {
     for (const { name } of list(folder)) {
@@ -38,8 +38,10 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
  */
 function liveRollout(files: readonly Rollout[]): Rollout | undefined {
   if (files.length === 1) return files[0];
-  const distinct = files.filter(({ location }) =>
-    !files.some((other) => `${other.location}.zst` === location)
+  const present = files.filter(({ location }) => writtenAt(location) !== undefined);
+  if (present.length === 0) return undefined;
+  const distinct = present.filter(({ location }) =>
+    !present.some((other) => `${other.location}.zst` === location)
   );
   const reverts = distinct.filter(({ revert }) => revert !== undefined);
   const rivals = reverts.length > 0 ? reverts : distinct;

@@ -17,6 +17,8 @@ export interface Header {
   cwd: string;
   /** Version 1 has no ids: its file order is the branch. */
   linear: boolean;
+  /** The thinking level until an entry changes it. Only the earliest releases saved one here. */
+  level: string;
 }
 
 export const THINKING_LEVELS: readonly string[] = [
@@ -33,12 +35,13 @@ export const THINKING_LEVELS: readonly string[] = [
 const NO_ID = "";
 
 export function headerOf(record: JsonObject | undefined, path: string, id: string): Header {
-  const { type, version = 1, cwd, id: saved } = record ?? {};
+  const { type, version = 1, cwd, id: saved, thinkingLevel } = record ?? {};
   if (type !== "session" || saved !== id) throw wrongHeader(path, id);
   if (!Number.isInteger(version) || (version as number) < 1 || !asText(cwd)?.startsWith("/")) {
     throw badSettings(path, "the header has no valid version or folder");
   }
-  return { id, path, cwd: cwd as string, linear: version === 1 };
+  const level = THINKING_LEVELS.find((known) => known === thinkingLevel) ?? "off";
+  return { id, path, cwd: cwd as string, linear: version === 1, level };
 }
 
 export function entryOf(record: JsonObject): Entry {
@@ -89,7 +92,8 @@ export function settingsOf(
     throw error instanceof Cycle ? badSettings(path, "the entries' parents form a cycle") : error;
   }
   if (model === null) throw badSettings(path, "the latest model entry has no provider or model");
-  if (effort === null || !THINKING_LEVELS.includes(effort ?? "off")) {
+  if (effort === undefined) effort = header.level;
+  if (wantEffort && (effort === null || !THINKING_LEVELS.includes(effort))) {
     throw badSettings(path, "the latest thinking level is not one that Pi has");
   }
   return {
@@ -97,7 +101,7 @@ export function settingsOf(
     location: path,
     cwd,
     model: model?.[1] ?? null,
-    effort: wantEffort ? effort ?? "off" : null,
+    effort: wantEffort ? effort : null,
     provider: model?.[0] ?? null,
     access: "unrestricted",
   };

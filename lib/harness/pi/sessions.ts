@@ -1,16 +1,12 @@
-import { asText, type JsonObject, parseObject } from "../../system/json.ts";
-import { isBlank } from "../../system/lines.ts";
-import { SourceFile, WIDE } from "../../system/source_file.ts";
+import { asText, parseObject } from "../../system/json.ts";
+import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
-import { fileStore } from "../file_store.ts";
+import { fileStore, open } from "../file_store.ts";
 import { badSettings, type SavedSession } from "../saved.ts";
 import type { SessionStore } from "../session.ts";
 import { type Entry, EntryFold, entryOf, headerOf, settingsOf, toolsOf } from "./entries.ts";
-import { list, locate, root } from "./store.ts";
-
-function firstRecord(source: SourceFile): JsonObject | undefined {
-  return parseObject(source.head().find((line) => !isBlank(line)) ?? "");
-}
+import { firstRecord, list, locate, root } from "./store.ts";
+import { titleOf } from "./title.ts";
 
 /** Pi passes over a torn line. It matters only at the end, where it could have been the leaf. */
 function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
@@ -29,9 +25,18 @@ function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
   }
 }
 
+/**
+ * Whether Pi gives the session its thinking level back by itself. It does once there is an entry
+ * for it and a message, and both are among the first. Otherwise it would take today's default.
+ */
+function restoresLevel(source: SourceFile): boolean {
+  const types = new Set(source.head().take(6).map((line) => parseObject(line)?.type));
+  return types.has("thinking_level_change") && types.has("message");
+}
+
 /** Pi restores a session's tools by itself, so they are read only to take some away. */
 export function recordedTools({ id, location: path }: SavedSession): string[] | undefined {
-  using source = new SourceFile(path, WIDE);
+  using source = open(path);
   return toolsOf(headerOf(firstRecord(source), path, id), entriesNewestFirst(source));
 }
 
@@ -43,11 +48,12 @@ export const sessions: SessionStore = {
     locate,
     list,
     folder: (source) => asText(firstRecord(source)?.cwd),
+    titles: () => titleOf,
     latest: (source, id, wanted) =>
       settingsOf(
         headerOf(firstRecord(source), source.path, id),
         entriesNewestFirst(source),
-        !!wanted.effort,
+        wanted.effort || !restoresLevel(source),
       ),
     strict: {
       source: "pi-session-v1",

@@ -1,9 +1,13 @@
 /** Finds Pi's session files. */
+import { basename, dirname } from "node:path";
 import { homeOf } from "../../system/environment.ts";
-import { readObject } from "../../system/files.ts";
-import { asText } from "../../system/json.ts";
+import { readObject, realFolder } from "../../system/files.ts";
+import { isSessionId } from "../../system/ids.ts";
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { isBlank } from "../../system/lines.ts";
 import { expandPath } from "../../system/paths.ts";
-import { boundedListing } from "../file_store.ts";
+import type { SourceFile } from "../../system/source_file.ts";
+import { boundedListing, peek, preferred, writtenAt } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 
@@ -24,29 +28,78 @@ export function root(place: Place): string {
   return flatStore(place) ?? `${agentFolder(place)}/sessions`;
 }
 
-export function list(place: Place, maxEntries: number): SessionRef[] {
-  const entries = boundedListing(maxEntries);
+export function firstRecord(source: SourceFile): JsonObject | undefined {
+  return parseObject(source.head().find((line) => !isBlank(line)) ?? "");
+}
+
+/** What a file's header says, if it is a session's. Pi goes by this, and not by the file's name. */
+function headerAt(path: string): { id: string; cwd: string } | undefined {
+  const { type, id, cwd } = peek(path, firstRecord) ?? {};
+  return type === "session" && isSessionId(id) ? { id, cwd: asText(cwd) ?? "" } : undefined;
+}
+
+/** The name under which Pi keeps a folder's sessions. */
+function projectName(cwd: string): string {
+  return `--${cwd.slice(1).replace(/[/\\:]/g, "-")}--`;
+}
+
+function isFiledUnder(cwd: string | undefined, path: string): boolean {
+  return cwd !== undefined && basename(dirname(path)) === projectName(cwd);
+}
+
+/** The files that may be sessions: those filed under this folder, and then, on demand, the others. */
+function* candidates(place: Place, maxEntries: number): Generator<string[]> {
   const store = root(place);
-  const slug = `--${place.cwd.slice(1).replace(/[/\\:]/g, "-")}--`;
-  const folders = flatStore(place)
-    ? [store]
-    : (place.everywhere ? entries(store).map(({ name }) => name) : [slug]).map((name) =>
-      `${store}/${name}`
-    );
-  return folders.flatMap((folder) =>
-    entries(folder).flatMap(({ name }) => {
-      const id = /^[^_]*_(.+)\.jsonl$/.exec(name)?.[1];
-      return id === undefined ? [] : { id, location: `${folder}/${name}` };
-    })
+  const entries = boundedListing(maxEntries, store);
+  const filesIn = (folder: string): string[] =>
+    entries(folder).flatMap(({ name }) => name.endsWith(".jsonl") ? `${folder}/${name}` : []);
+  if (flatStore(place)) return yield filesIn(store);
+  const own = projectName(place.cwd);
+  yield filesIn(`${store}/${own}`);
+  // A project of another name is this folder's too, if its path has since become a link to here.
+  const isHere = (files: string[]): boolean =>
+    realFolder(files.values().map(headerAt).find(Boolean)?.cwd ?? "") === place.cwd;
+  yield entries(store).filter(({ name }) => name !== own)
+    .map(({ name }) => filesIn(`${store}/${name}`))
+    .filter((files) => place.everywhere || isHere(files)).flat();
+}
+
+function isNamedFor(id: string, path: string): boolean {
+  return path.endsWith(`_${id}.jsonl`);
+}
+
+/** Of the files that hold one session, those that Pi itself would have written. */
+function likeliest(id: string, paths: string[]): string[] {
+  return preferred(paths, [
+    (path) => headerAt(path)?.id === id,
+    (path) => isFiledUnder(headerAt(path)?.cwd, path),
+    (path) => isNamedFor(id, path),
+  ]);
+}
+
+/** A name that saves reading the header. Releases from before UUID v7 could put another id there. */
+const TRUSTED_NAME = /Z_([0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21})\.jsonl$/;
+
+export function list(place: Place, maxEntries: number): SessionRef[] {
+  const paths = [...candidates(place, maxEntries)].flat();
+  const byId = Map.groupBy(paths, (path) => TRUSTED_NAME.exec(path)?.[1] ?? headerAt(path)?.id);
+  return [...byId].flatMap(([id, twins]) =>
+    id === undefined ? [] : likeliest(id, twins).map((location) => ({ id, location }))
   );
 }
 
 export function locate(id: string, place: Place, maxEntries: number): string {
-  const paths = list(place, maxEntries).filter((file) => file.id === id).map(({ location }) =>
-    location
-  );
-  if (paths.length > 1) throw ambiguous(id, paths);
-  if (paths.length === 1) return paths[0];
+  const holds = (path: string): boolean => headerAt(path)?.id === id;
+  let damaged: string | undefined;
+  for (const files of candidates(place, maxEntries)) {
+    const named = files.filter((path) => isNamedFor(id, path) && writtenAt(path) !== undefined);
+    const paths = likeliest(id, (named.some(holds) ? named : files).filter(holds));
+    if (paths.length > 1) throw ambiguous(id, paths);
+    if (paths.length > 0) return paths[0];
+    damaged ??= named[0];
+  }
+  // Reading it says what is wrong with it.
+  if (damaged) return damaged;
   throw new NoSuchSession(
     id,
     place.everywhere ? root(place) : `${root(place)} for the folder ${place.cwd}`,

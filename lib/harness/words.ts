@@ -1,0 +1,11 @@
+/** The words of a saved message, for the list of sessions that a person reads. */
+import { asList, asObject, asText } from "../system/json.ts";
+
+/** How far into a session its first prompt is looked for. */
+export const OPENING_BYTES = 1024 * 1024;
+
+/** A message's content is text, or a list of parts of which some are. */
+export function wordsOf(content: unknown): string {
+  return (asText(content) ?? asList(content).map((part) => asText(asObject(part).text)).join(" "))
+    .trim();
+}
