@@ -1,8 +1,8 @@
-import { namesWith, supports } from "../../harness/registry.ts";
 import { listSessions, type SessionRow } from "../../settings/list.ts";
-import { type Args, UsageError } from "../../system/args.ts";
-import { print, printJson, tell } from "../../system/output.ts";
+import type { Args } from "../../system/args.ts";
+import { print, printJson } from "../../system/output.ts";
 import { age, table } from "../../system/text.ts";
+import { hintAtMore, queryOf } from "../session_query.ts";
 
 function cells(
   { harness, id, updatedAt, cwd, model, effort, permissions, unreadable }: SessionRow,
@@ -14,13 +14,7 @@ function cells(
 }
 
 export async function sessions(args: Args): Promise<void> {
-  const [harness] = args.expect(0, 1) as (string | undefined)[];
-  if (harness !== undefined && !supports(harness, "sessions")) {
-    throw new UsageError(`Sessions are listed for ${namesWith("sessions").join(", ")}.`);
-  }
-  if (args.has("cwd") && args.has("all")) throw new UsageError("Pass --cwd or --all, not both.");
-  const limit = (args.whole("limit", 1_000_000) ?? 20) || Infinity;
-  const rows = await listSessions({ harness, cwd: args.get("cwd"), all: args.has("all"), limit });
+  const rows = await listSessions(queryOf(args));
   if (args.has("json")) printJson(rows);
   else if (rows.length > 0) {
     print(
@@ -29,14 +23,6 @@ export async function sessions(args: Args): Promise<void> {
         ...rows.map(cells),
       ]),
     );
-  } else {
-    tell(
-      args.has("all")
-        ? "No sessions are saved."
-        : "This folder has no sessions. --all lists every folder's.",
-    );
   }
-  if (rows.length === limit && !args.has("limit")) {
-    tell(`These are the newest ${limit}. --limit 0 lists them all.`);
-  }
+  hintAtMore(args, rows.length);
 }

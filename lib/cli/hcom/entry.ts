@@ -27,6 +27,7 @@ export const hcom: Entry = {
     start: lazy(import.meta.resolve("./start.ts"), "start"),
     stop: lazy(import.meta.resolve("./stop.ts"), "stop"),
     list: lazy(import.meta.resolve("./list.ts"), "list"),
+    sessions: lazy(import.meta.resolve("./sessions.ts"), "sessions"),
     events: lazy(import.meta.resolve("./events.ts"), "events"),
   },
 };

@@ -1,5 +1,5 @@
 import type { Harness } from "../../harness/harness.ts";
-import { HARNESSES } from "../../harness/registry.ts";
+import { HARNESSES, namesWith } from "../../harness/registry.ts";
 import type { Command, Flag, Program } from "../../system/args.ts";
 
 const JSON_FLAG = { json: { help: "Write JSON" } };
@@ -43,7 +43,7 @@ export const HCOM: Program = {
       aliases: ["r"],
       operands: "<name|session-id> [prompt]",
       summary: "Bring an agent back: the same principal, session and settings",
-      notes: "A session id is adopted instead, under a new name and a new principal.",
+      notes: "A session id, or a unique start of one, is adopted under a new name and principal.",
       flags: {
         "fresh-principal": {
           help: "Take a new principal, when the records cannot prove the old one",
@@ -58,7 +58,7 @@ export const HCOM: Program = {
     {
       name: "fork",
       aliases: ["f"],
-      operands: "<name> [prompt]",
+      operands: "<name|session-id> [prompt]",
       summary: "Branch an agent's session under a new name and principal",
       flags: { as: AS, tag: TAG, terminal: TERMINAL, ...ENDPOINT },
       example: "hcom fork luna --as nova",
@@ -129,6 +129,21 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
         ...JSON_FLAG,
       },
       example: "hcom list --stopped",
+    },
+    {
+      name: "sessions",
+      operands: "[harness]",
+      words: namesWith("sessions"),
+      summary: "List saved sessions with their titles, newest first",
+      notes: `AGENT has the session open; in brackets, it is the last that did. \`hcom resume\` and
+\`hcom fork\` take an ID as it is shown.`,
+      flags: {
+        cwd: { value: "DIR", help: "The folder whose sessions to list (default: this one)" },
+        all: { help: "Every folder" },
+        limit: { value: "N", help: "The most rows (default 20; 0 for all)" },
+        ...JSON_FLAG,
+      },
+      example: "hcom sessions --all",
     },
     {
       name: "events",

@@ -1,0 +1,85 @@
+/** Saved sessions as a table that fits a terminal. Pure. */
+import type { TitledSession } from "../../agent/saved_sessions.ts";
+import { age, visibleLine } from "../../system/text.ts";
+
+const HEADINGS = ["ID", "TOOL", "AGE", "AGENT", "MODEL", "FOLDER", "TITLE"];
+const [, TOOL, AGE, AGENT, MODEL, FOLDER, TITLE] = HEADINGS.keys();
+/** The columns that give way, in order, each down to its least width. At 0 it goes. An id stays. */
+const GIVING_WAY: [column: number, least: number][] = [
+  [TITLE, 40],
+  [FOLDER, 16],
+  [TITLE, 24],
+  [MODEL, 12],
+  [FOLDER, 10],
+  [AGENT, 8],
+  [TITLE, 12],
+  [MODEL, 0],
+  [FOLDER, 0],
+  [TOOL, 0],
+  [AGENT, 0],
+  [AGE, 0],
+  [TITLE, 0],
+];
+
+/** What takes two cells of a terminal: emoji, and the scripts and forms of East Asia. */
+const WIDE =
+  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/u;
+
+function cellsTaken(character: string): number {
+  // This selector makes the character before it an emoji, and so one cell wider.
+  if (character === "\ufe0f") return 1;
+  if (/[\p{Mn}\p{Me}\u200c\u200d]/u.test(character)) return 0;
+  return WIDE.test(character) ? 2 : 1;
+}
+
+function widthOf(text: string): number {
+  return [...text].reduce((width, character) => width + cellsTaken(character), 0);
+}
+
+/** The text in exactly `width` cells. The end of a path says the most, and the start of all else. */
+function fitted(text: string, width: number, keepsEnd: boolean): string {
+  if (widthOf(text) > width) {
+    let room = width - 1;
+    const characters = keepsEnd ? [...text].reverse() : [...text];
+    const kept = characters.filter((character) => (room -= cellsTaken(character)) >= 0);
+    text = keepsEnd ? `…${kept.reverse().join("")}` : `${kept.join("")}…`;
+  }
+  return text + " ".repeat(width - widthOf(text));
+}
+
+export interface Screen {
+  columns: number;
+  now: number;
+  home?: string;
+}
+
+function cellsOf(session: TitledSession, { now, home }: Screen): string[] {
+  const { id, harness, updatedAt, agent, model, cwd, title, unreadable } = session;
+  const isInHome = home && cwd && `${cwd}/`.startsWith(`${home}/`);
+  return [
+    id,
+    harness,
+    age(now - Date.parse(updatedAt)),
+    agent && (agent.holds ? agent.name : `(${agent.name})`),
+    unreadable ? "unreadable" : model,
+    isInHome ? `~${cwd.slice(home.length)}` : cwd,
+    title,
+  ].map((cell) => visibleLine(cell || "-"));
+}
+
+export function sessionTable(sessions: readonly TitledSession[], screen: Screen): string {
+  const rows = [HEADINGS, ...sessions.map((session) => cellsOf(session, screen))];
+  const widths = HEADINGS.map((_, at) =>
+    rows.reduce((width, row) => Math.max(width, widthOf(row[at])), 0)
+  );
+  for (const [at, least] of GIVING_WAY) {
+    const excess = widths.reduce((sum, width) => sum + (width && width + 2), -2) - screen.columns;
+    if (excess <= 0) break;
+    const left = Math.max(Math.min(least, widths[at]), widths[at] - excess);
+    widths[at] = least === 0 && left < 5 ? 0 : left;
+  }
+  return rows.map((row) =>
+    row.flatMap((cell, at) => widths[at] ? fitted(cell, widths[at], at === FOLDER) : [])
+      .join("  ").trimEnd()
+  ).join("\n");
+}
