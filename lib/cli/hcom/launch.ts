@@ -1,4 +1,5 @@
 /** The commands that start a terminal UI. */
+import { completeId } from "../../agent/id_prefix.ts";
 import {
   adoption,
   downgrade,
@@ -98,9 +99,10 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
 }
 
 export async function resume(args: Args): Promise<number> {
-  const [typed, prompt] = args.expect(1, 2);
+  const [word, prompt] = args.expect(1, 2);
   const shell = callerOf(args);
   using store = new Store(shell.env, { create: true });
+  const typed = await completeId(store, word, shell.env);
   const name = knownName(store, typed);
   if (name === undefined) {
     const intent = await adoption(store, typed, shell, namingOf(args));
@@ -121,9 +123,10 @@ export async function resume(args: Args): Promise<number> {
 }
 
 export async function fork(args: Args): Promise<number> {
-  const [typed, prompt] = args.expect(1, 2);
+  const [word, prompt] = args.expect(1, 2);
   const shell = callerOf(args);
   using store = new Store(shell.env, { create: true });
+  const typed = await completeId(store, word, shell.env);
   const naming = namingOf(args);
   if (naming.name !== undefined && naming.name === knownName(store, typed)) {
     throw new UsageError("A fork needs a name of its own.");
