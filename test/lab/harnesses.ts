@@ -32,6 +32,25 @@ export function harnessExecutable(name: string) {
   }[name]!;
 }
 
+/** Installs one release of an npm package into `cwd`, which has a `package.json`. */
+export async function fetchPackage(release: string, cwd: string) {
+  const say = (text: string) => Deno.stderr.writeSync(new TextEncoder().encode(text));
+  say(`Fetching ${release} into .lab/ `);
+  const dots = setInterval(() => say("."), 1000);
+  // No install script runs, and npm's cache stays here, so the user's home is not written.
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"];
+  const npm = await new Deno.Command("npm", {
+    args: ["install", release, "--save-exact", ...flags, `--cache=${cwd}/npm`],
+    cwd,
+  }).output().finally(() => clearInterval(dots));
+  if (!npm.success) {
+    say(` failed\n${new TextDecoder().decode(npm.stderr)}`);
+    Deno.exit(1);
+  }
+  Deno.removeSync(`${cwd}/npm`, { recursive: true });
+  say(" done\n");
+}
+
 export async function fetchHarness(name: string) {
   if (harnessExecutable(name)) return;
   const { npmName, version } = manifest(name);
@@ -40,20 +59,7 @@ export async function fetchHarness(name: string) {
   for (const file of ["package.json", "package-lock.json"]) {
     Deno.copyFileSync(`${PROJECT}/test/lab/packages/${name}/${file}`, `${cwd}/${file}`);
   }
-  const say = (text: string) => Deno.stderr.writeSync(new TextEncoder().encode(text));
-  say(`Fetching ${npmName}@${version} into .lab/ `);
-  const dots = setInterval(() => say("."), 1000);
-  // No install script runs, and npm's cache stays here, so the user's home is not written.
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"];
-  const npm = await new Deno.Command("npm", {
-    args: ["install", `${npmName}@${version}`, "--save-exact", ...flags, `--cache=${cwd}/npm`],
-    cwd,
-  }).output().finally(() => clearInterval(dots));
-  if (!npm.success) {
-    say(` failed\n${new TextDecoder().decode(npm.stderr)}`);
-    Deno.exit(1);
-  }
-  Deno.removeSync(`${cwd}/npm`, { recursive: true });
+  await fetchPackage(`${npmName}@${version}`, cwd);
   if (name === "grok") {
     const packed = Deno.readFileSync(
       `${cwd}/node_modules/@xai-official/grok-${PLATFORM}/bin/grok.br`,
@@ -61,5 +67,4 @@ export async function fetchHarness(name: string) {
     Deno.writeFileSync(`${cwd}/grok`, brotliDecompressSync(packed), { mode: 0o755 });
   }
   Deno.writeTextFileSync(`${cwd}/fetched`, "");
-  say(" done\n");
 }
