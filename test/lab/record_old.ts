@@ -105,7 +105,8 @@ function completePiModels(lab: Lab) {
 /** The vendor's prompts go. Every value keeps its type, since today's harness must read the record. */
 function scrub(line: string) {
   return JSON.parse(line, (_, value) => {
-    if (typeof value !== "string" || value.length <= 160 || value.startsWith("/")) return value;
+    if (typeof value !== "string" || value.length <= 120 || value.startsWith("/")) return value;
+    if (/^<command-name>/.test(value)) return value;
     // A harness tells its own messages from the person's by the tag around them.
     const tag = /^<([\w -]+)>/.exec(value)?.[1];
     return tag ? `<${tag}>[removed]</${tag}>` : "[removed]";
