@@ -1,11 +1,11 @@
 /** Saved sessions as a person needs them: with their titles, and the agents that had them. */
+import type { SessionRef, SessionStore } from "../harness/session.ts";
 import {
   type Candidate,
   locatedRows,
   type SessionQuery,
   type SessionRow,
 } from "../settings/list.ts";
-import type { SessionRef, SessionStore } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
 import type { Store } from "../system/store.ts";
 import { runningAgents } from "./views.ts";

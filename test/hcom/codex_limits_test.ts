@@ -140,3 +140,14 @@ tmuxTest(
     assert(hasServer(lab));
   },
 );
+
+tmuxTest(
+  "a fork keeps its model's default effort, whatever the config has come to say",
+  async (lab) => {
+    const launch = ["hcom", "codex", "--as", "luna", "-m", "gpt-6.3-astra"];
+    const { effort } = await probePane(await openUi(lab, "codex", launch));
+    configureCodex(lab, { model_reasoning_effort: "xhigh" });
+    const fork = await probePane(await openUi(lab, "codex", ["hcom", "fork", "luna"]));
+    assert.deepEqual([effort, fork.effort], ["low", "low"]);
+  },
+);

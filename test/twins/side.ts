@@ -94,6 +94,13 @@ export class Side {
   async observe() {
     const { lab } = this;
     await this.pane.shows(READY[this.harness]);
+    // Plain Codex leaves plan mode in a fork, and resumes with one effort for both modes.
+    if (
+      this.harness === "codex" &&
+      /Plan mode\s*(\(|$)/m.test((await this.rest()).trimEnd().split("\n").slice(-3).join("\n"))
+    ) {
+      await this.press("BTab");
+    }
     const edit = lab.model.prompt({ shell: `touch ${lab.root}/added/edit` }, { shell: "pwd" }, {
       say: "looked around",
     });

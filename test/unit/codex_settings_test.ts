@@ -215,9 +215,14 @@ homeTest(
 homeTest("a file that grows during the read is refused", async (home) => {
   const { id, records } = home.codex();
   const path = home.rollout(id, jsonl(records) + padding(MIB).repeat(8));
-  const writer = setInterval(() => Deno.writeTextFileSync(path, padding(99), { append: true }), 0);
+  const { readSync } = Deno.FsFile.prototype;
+  let appends = 3;
+  Deno.FsFile.prototype.readSync = function (block) {
+    if (appends-- > 0) Deno.writeTextFileSync(path, padding(99), { append: true });
+    return readSync.call(this, block);
+  };
   refuses(
-    await home.inspect("codex", id).finally(() => clearInterval(writer)),
+    await home.inspect("codex", id).finally(() => Deno.FsFile.prototype.readSync = readSync),
     "source-changed",
     /changed while/,
   );

@@ -77,8 +77,8 @@ export class ControlDialect implements Dialect {
       // Claude resolves an alias as its UI did, and then fits the effort to that model.
       ...(!ALIAS.test(saved.model ?? "") && {
         model: [model, saved.model],
-        // No effort is recorded for a model that has none.
-        ...(saved.effort !== null && { effort: [effort, saved.effort] }),
+        // A model that has no effort records none, and applies none.
+        ...(saved.effort !== null && effort !== null && { effort: [effort, saved.effort] }),
       }),
     });
     if (difference) return [difference];

@@ -44,7 +44,12 @@ export function permissionFlags(
 export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption[]): string[] {
   const { id, model, effort, folders, rules = [], isCleared } = saved;
   // A session that has had no turn records no model, and then the launch's own flags still hold.
-  const replaced = [MODE_FLAGS, model && "--model --effort", folders && "--add-dir"];
+  const replaced = [
+    MODE_FLAGS,
+    model && "--model",
+    (effort || saved.isReported) && "--effort",
+    folders && "--add-dir",
+  ];
   return [
     ...without(replaced.filter(Boolean).join(" "), options).flat(),
     ...joinedFlags({ resume: isCleared ? null : id, model, effort }),

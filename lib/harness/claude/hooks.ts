@@ -9,8 +9,8 @@ import { type Finding, type Hooks, NOT_INSTALLED, type Running } from "../hooks.
 import { splitForeign } from "../options.ts";
 import type { Place } from "../session.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { claudeHome } from "./sessions.ts";
 import { hooksAreOff, settingsLayers, settingsVariables } from "./settings.ts";
+import { claudeHome } from "./store.ts";
 
 const EVENTS = ["UserPromptSubmit", "SessionStart"];
 const file = (place: Place): string => `${claudeHome(place)}/settings.json`;

@@ -6,8 +6,8 @@ import { isFolderName } from "../../system/paths.ts";
 import type { Change, Live, WatchedRun } from "../live.ts";
 import { readReport, reports } from "../report.ts";
 import type { Place } from "../session.ts";
-import { claudeHome, projectFolder } from "./sessions.ts";
 import { hooksAreOff } from "./settings.ts";
+import { claudeHome, projectFolder } from "./store.ts";
 
 /**
  * Left in an empty box moves the conversation to a background job, under a new id. It has that id

@@ -2,7 +2,7 @@ import { entriesOf, readObject } from "../../system/files.ts";
 import { lastRecord } from "../../system/last_record.ts";
 import type { ActivityState } from "../live.ts";
 import type { PaneDriver } from "../pane.ts";
-import { claudeHome } from "./sessions.ts";
+import { claudeHome } from "./store.ts";
 
 const ACTIVITY: Record<string, ActivityState> = {
   idle: "idle",

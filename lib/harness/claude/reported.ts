@@ -17,7 +17,7 @@ export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSess
     ((saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at));
   return {
     ...saved,
-    ...(model && { model, effort }),
+    ...(model && { model, effort, isReported: true }),
     ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
     ...(folders && { folders: folders.filter(realFolder) }),
     rules: rules.flatMap(({ behavior, rule }): NativeOption[] =>

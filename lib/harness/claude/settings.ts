@@ -5,7 +5,7 @@ import { checkoutOf } from "../../system/git.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import type { NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
-import { claudeHome } from "./sessions.ts";
+import { claudeHome } from "./store.ts";
 
 export interface Layer {
   source: "user" | "project" | "local" | "flag" | "managed";

@@ -15,6 +15,8 @@ export interface ClaudeSession extends SavedSession {
   folders?: string[];
   /** The permission rules that ended with its process, as the options that give them again. */
   rules?: NativeOption[];
+  /** Its model and effort are as its UI reported them, so no effort means that none was chosen. */
+  isReported?: boolean;
   /** The kind of endpoint that its requests went to, where Claude has recorded one. */
   route: string | undefined;
 }

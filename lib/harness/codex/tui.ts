@@ -1,10 +1,12 @@
-import { asList, asObject, type JsonObject } from "../../system/json.ts";
+import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
 import { hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
 import { redact } from "../redact.ts";
+import type { Place } from "../session.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import { askHarness } from "../version.ts";
 import { type CodexConfig, flagSettings, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { grantOf } from "./grant.ts";
@@ -62,6 +64,39 @@ function mayHaveServer(
       saved.provider === (config.settings.model_provider ?? "openai"));
 }
 
+/** The effort that Codex sends for one of its own models when nobody has chosen one. */
+async function defaultEffort(model: string | null, { env, cwd }: Place): Promise<unknown> {
+  const catalogue = parseObject(
+    await askHarness("codex", ["debug", "models", "--bundled"], env, cwd) ?? "",
+  );
+  return asList(catalogue?.models).map(asObject).find(({ slug }) => slug === model)
+    ?.default_reasoning_level;
+}
+
+/** No flag means "no effort", and naming a model swaps that for the config's effort. */
+async function modelFlags(
+  saved: CodexSession,
+  launched: NativeOption[],
+  config: CodexConfig,
+  place: Place,
+  restoresItself: boolean,
+): Promise<string[]> {
+  const chosen = modelConfig(saved);
+  // A thread that began in plan mode has recorded no effort but that mode's.
+  if (saved.planning) {
+    chosen.model_reasoning_effort ??= flagSettings(launched).model_reasoning_effort;
+  }
+  if (
+    chosen.model_reasoning_effort || config.settings.model_reasoning_effort === undefined ||
+    saved.planning
+  ) {
+    return configFlags(chosen);
+  }
+  return restoresItself
+    ? []
+    : configFlags({ ...chosen, model_reasoning_effort: await defaultEffort(saved.model, place) });
+}
+
 async function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<CodexSession>,
 ): Promise<TuiCommand> {
@@ -70,10 +105,7 @@ async function command(
   const config = (saved ? resumeConfig : readConfig)(place, own);
   const continued = saved?.isCleared ? undefined : saved?.id;
   const verb = continued ? [fork ? "fork" : "resume"] : [];
-  // Naming a model swaps a saved null effort for the config's. A fork restores nothing by itself.
-  const keepsEffort = saved?.effort !== null ||
-    config.settings.model_reasoning_effort === undefined;
-  const model = saved && (fork || !continued || keepsEffort) ? configFlags(modelConfig(saved)) : [];
+  const model = saved ? await modelFlags(saved, options, config, place, !!continued && !fork) : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const operands = [

@@ -1,6 +1,6 @@
 /** The files in which the original hcom leaves its hooks. */
 import { homeOf } from "../../system/environment.ts";
-import { claudeHome } from "../claude/sessions.ts";
+import { claudeHome } from "../claude/store.ts";
 import { codexHome } from "../codex/store.ts";
 import { agentFolder } from "../pi/store.ts";
 import type { Place } from "../session.ts";
