@@ -144,10 +144,11 @@ tmuxTest(
 tmuxTest(
   "a fork keeps its model's default effort, whatever the config has come to say",
   async (lab) => {
-    const launch = ["hcom", "codex", "--as", "luna", "-m", "gpt-6.3-astra"];
+    const declined = 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}';
+    const launch = ["hcom", "codex", "--as", "luna", "-m", "gpt-5.5", "-c", declined];
     const { effort } = await probePane(await openUi(lab, "codex", launch));
     configureCodex(lab, { model_reasoning_effort: "xhigh" });
     const fork = await probePane(await openUi(lab, "codex", ["hcom", "fork", "luna"]));
-    assert.deepEqual([effort, fork.effort], ["low", "low"]);
+    assert.deepEqual([effort, fork.effort], ["medium", "medium"]);
   },
 );
