@@ -21,7 +21,7 @@ function provideDeno(lab: Lab) {
   const exists = `grep -qF "\\"$2\\":" deno.json; exit`;
   lab.program(
     "deno",
-    `cd ${PROJECT}\ncase $2 in demo | test | test:unit | ok | bench | fixtures | compile) ${exists} ;; esac\nexec ${
+    `cd ${PROJECT}\ncase $2 in demo | test | test:unit | ok | bench | fixtures* | twins | compile) ${exists} ;; esac\nexec ${
       quote([Deno.execPath()])
     } "$@"`,
   );
