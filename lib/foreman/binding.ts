@@ -23,7 +23,7 @@ import {
   unboundLedger,
 } from "./owner.ts";
 
-/** Nothing tells which pane shows a session that runs on a server. Only a launch, or the operator, can. */
+/** The caller's session on a server. Only hcom's launch, or `--pane`, can tie it to a pane. */
 async function serverSession(
   store: Store,
   caller: Caller,
@@ -50,7 +50,10 @@ async function serverSession(
   );
 }
 
-/** A tool call may have changed folder, so the session's own record comes first. */
+/**
+ * Finds the foreman's folder. The session's own record comes first, since a tool call may have
+ * changed folder.
+ */
 async function sessionFolder(runtime: string, session: string, env: Env): Promise<string> {
   const here = Deno.cwd();
   const saved = supports(runtime, "sessions")

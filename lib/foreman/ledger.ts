@@ -21,7 +21,7 @@ function notBound(): Error {
   );
 }
 
-/** The one that was bound last comes first. */
+/** Every foreman's binding, the most recently bound first. */
 export function allBindings(store: Store): Binding[] {
   return store.all<{ record: Binding }>("SELECT record FROM bindings").map(({ record }) => record)
     .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));

@@ -66,13 +66,16 @@ export interface Hold {
   resumed_at: string | null;
 }
 
-/** `identity` covers the start time and the command line, so pid reuse and `exec` both change it. */
+/**
+ * One program in a pane's foreground. `identity` covers its start time and command line, so pid
+ * reuse and `exec` both change it.
+ */
 export interface Pin {
   identity: string;
   pid: number;
 }
 
-/** Written once, and only by the hook. */
+/** The proof that the gate let a continuation through. It is written once, and only by the hook. */
 export interface Acceptance {
   session: string;
   /** The native id of the submission, and which of two installed hooks verified it. */

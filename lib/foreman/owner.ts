@@ -1,4 +1,7 @@
-/** Whose records a command is about. A pane id is reused, so it never says who an agent is. */
+/**
+ * Decides which foreman's records a command is about. Pane ids are reused, so one never identifies
+ * an agent.
+ */
 import { allInstances } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
 import { type Caller, findCaller } from "../harness/caller.ts";

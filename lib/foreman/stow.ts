@@ -7,7 +7,7 @@ import type { Ledger } from "./ledger.ts";
 import type { SavedFile, Stow } from "./model.ts";
 import { exactly, invalid, list, oneOf, recordId, text } from "./shape.ts";
 
-/** The new context must be able to read it whole in one tool result. */
+/** The largest stow. The new context must be able to read it whole in one tool result. */
 const MAX_VIEW_BYTES = 16_384;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -83,7 +83,9 @@ function parse(input: unknown): Omit<Stow, "at" | "required_reads"> & { paths: s
   };
 }
 
-/** The same input replays; other input under a used id is refused. */
+/**
+ * Saves a stow. Saving the same one again changes nothing, and another under a used id is refused.
+ */
 export async function saveStow(
   ledger: Ledger,
   input: unknown,

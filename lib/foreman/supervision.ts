@@ -29,7 +29,7 @@ function assertNoPendingEvent(ledger: Ledger): void {
   }
 }
 
-/** Open, and nothing has happened since it was recorded. */
+/** Whether a hold is open, and nothing has happened since it was recorded. */
 export function isCurrent(ledger: Ledger, hold: Hold): boolean {
   return hold.resumed_at === null && hold.event_count === ledger.all("event").length &&
     sameSet(hold.dispositions.map(({ member }) => member), activeMembers(ledger));
@@ -116,7 +116,7 @@ export function addHold(ledger: Ledger, input: unknown): Hold {
   });
 }
 
-/** All open holds or none, so that none is resumed unread. */
+/** Resumes the open holds: all of them or none, so that none is resumed unread. */
 export function resumeHolds(ledger: Ledger, ids: string[]): Hold[] {
   return ledger.store.transaction(() => {
     const open = openHolds(ledger);

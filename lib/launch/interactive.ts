@@ -29,7 +29,7 @@ export interface ResumeRequest {
   acceptEndpoint: boolean;
 }
 
-/** Refusals from elsewhere in Baton, in this wire's few words. */
+/** Translates Baton's refusals into the few reasons that a control record can carry. */
 const REASONS: Record<string, LaunchReason> = {
   usage: "invalid-request",
   "invalid-env": "invalid-request",

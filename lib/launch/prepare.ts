@@ -18,7 +18,10 @@ export interface Launch extends Pick<TuiCommand, "files" | "server"> {
 
 const MAX_STARTUP_BYTES = 8192;
 
-/** Deno turns invalid UTF-8 in an argument into U+FFFD, so that character is the only trace of it. */
+/**
+ * Refuses a first prompt that no command line can carry. Deno turns invalid UTF-8 in an argument
+ * into U+FFFD, so that is refused too.
+ */
 export function checkStartupPrompt(prompt: string): void {
   if (
     prompt.trim() === "" || encode(prompt).length > MAX_STARTUP_BYTES || /[\0\ufffd]/.test(prompt)

@@ -95,7 +95,10 @@ class Delivery {
     assertAtRest(this.#ledger, this.#stow);
   }
 
-  /** Saves the pins and the exact input first, so that the gate can prove a recovery from any later failure. */
+  /**
+   * Saves the pane's programs and the exact prompt before any key is sent, so that the gate can
+   * verify a recovery from any later failure.
+   */
   async #pin(): Promise<void> {
     const foreground = await assertPinned(this.#reset, await this.#terminal.look());
     const { origin: { pane, session }, host_goal } = this.#reset;
@@ -110,7 +113,7 @@ class Delivery {
     this.#save({ foreground, input, input_digest: await sha256(input) });
   }
 
-  /** An active goal starts one turn after another, so the pane would never idle. */
+  /** Takes away the session's goal, which would start one turn after another and never idle. */
   async #retireGoal(server: SessionServer): Promise<void> {
     const { origin, scheduler } = this.#reset;
     // An interrupt must not cut off the command that scheduled this.
@@ -141,7 +144,7 @@ class Delivery {
     }, atRest);
   }
 
-  /** Returns the pane at rest in its new session. */
+  /** Clears the context, and returns once the pane is idle in its new session. */
   async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
     // A goal that the hook would refuse to retire is found while the context is still there.
@@ -189,7 +192,10 @@ class Delivery {
   }
 }
 
-/** Does nothing unless the row names this process. A failure is recorded by its code alone. */
+/**
+ * Carries out a reset whose record names this process as its deliverer. Of a failure, only the
+ * reason code is kept.
+ */
 export async function deliver(ledger: Ledger, stow: string): Promise<void> {
   if (!await claim(ledger, stow)) return;
   try {

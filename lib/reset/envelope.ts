@@ -1,4 +1,7 @@
-/** The continuation's text, and its last line, the envelope. Pure. The envelope only locates. */
+/**
+ * Writes and reads the prompt that follows a reset. Its last line, the envelope, names the reset's
+ * records and proves nothing by itself. Pure.
+ */
 import type { Pin } from "../foreman/model.ts";
 import { isRecordId } from "../foreman/shape.ts";
 import { ENVELOPE_PREFIX } from "../hooks/envelope_prefix.ts";
@@ -11,7 +14,10 @@ export interface Envelope {
   stow: string;
 }
 
-/** Sorted keys, spaced separators and ASCII only, so that no harness rewrites it. */
+/**
+ * Writes an envelope's JSON in a form that no harness rewrites: sorted keys, spaced separators and
+ * ASCII only.
+ */
 export function envelopeLine({ foreground, session, state, stow }: Envelope): string {
   const text = (value: string): string =>
     JSON.stringify(value).replace(
@@ -74,7 +80,10 @@ export function readPrompt(prompt: string): Reading {
   };
 }
 
-/** `foreman` is the shell text that runs that command. */
+/**
+ * The prompt that tells a cleared agent how to go on. `foreman` is the shell text that runs that
+ * command.
+ */
 export function instructions(
   foreman: string,
   pane: string,

@@ -24,7 +24,10 @@ import { awaitsInput } from "./standing.ts";
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
 export type Ruling = "pass" | "admit";
 
-/** Inside the adapter's deadline, so that nothing is admitted after it has blocked. */
+/**
+ * How long the gate may take. It is less than the hook script waits, so no prompt is admitted
+ * after the script has blocked it.
+ */
 const DEADLINE_MS = 30_000;
 const RETIRE_MS = 15_000;
 
@@ -108,14 +111,17 @@ class Proof {
     return this.#ledger.need("reset", this.#stow);
   }
 
-  /** The settings hook and the plugin both see each submission. The second leaves it to the first. */
+  /**
+   * Whether Baton's other hook has admitted this submission. The settings hook and the plugin both
+   * see each one.
+   */
   #isTwin({ accepted, input_digest }: Reset): boolean {
     const { submission, by_plugin } = this.#claim;
     return submission !== null && input_digest === this.#digest &&
       sameJson(accepted, { ...this.#claim, by_plugin: !by_plugin });
   }
 
-  /** Reads only. */
+  /** Checks a prompt against the records of its reset, and writes nothing. */
   async #prove(): Promise<"proved" | "twin"> {
     const reset = this.#reset;
     const { origin, host_goal: receipt } = reset;
@@ -207,7 +213,10 @@ class Proof {
     await server.assertUnattended(this.#claim.session, origin.cwd);
   }
 
-  /** Retires the source, and creates no goal: a prompt that is blocked after this activates nothing. */
+  /**
+   * Takes the goal away from the old thread. It creates none on the new one, since the prompt may
+   * still be blocked.
+   */
   async #takeOver(server: SessionServer): Promise<void> {
     const { session } = this.#claim;
     this.#ledger.update(

@@ -1,4 +1,4 @@
-/** Ties the transfer of a goal to the reset whose receipt is its journal. */
+/** Moves a goal across a reset, and records each step in the reset's receipt. */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { partOf } from "../harness/registry.ts";

@@ -1,4 +1,7 @@
-/** Pins name the exact programs in a pane's foreground. */
+/**
+ * Records which programs are in a pane's foreground (its pins), so that a reset never types into
+ * others.
+ */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
@@ -40,18 +43,21 @@ export async function assertPinned(
   );
 }
 
-/** The deliverer and, before its claim, the scheduler. */
+/**
+ * The processes that are carrying out a reset: its deliverer, and its scheduler until the
+ * deliverer has claimed it.
+ */
 function workersOf({ status, process, scheduler }: Reset): ProcessId[] {
   if (status !== "scheduled" && status !== "delivering") return [];
   return [process, status === "scheduled" ? scheduler : null].filter((id) => id !== null);
 }
 
-/** Whether a worker is not proved gone. */
+/** Whether one of those processes may still be running. */
 export function hasWorker(reset: Reset): boolean {
   return living(workersOf(reset)).length > 0;
 }
 
-/** A process that has called `exec` is as gone as one that has exited. */
+/** Whether the pinned harness is still there. One that has called `exec` counts as gone. */
 async function agentLives({ agent, foreground }: Reset): Promise<Liveness["agent"]> {
   const [seen] = locate([agent]);
   if (seen === "gone") return false;
@@ -74,7 +80,10 @@ export async function livenessOf(reset: Reset): Promise<Liveness> {
   };
 }
 
-/** A reset that is being delivered belongs to the foreman that scheduled it. */
+/**
+ * Refuses while a reset is being delivered, since its records must stay with the foreman that
+ * scheduled it.
+ */
 export function assertNoDelivery(ledger: Ledger): void {
   if (!ledger.all("reset").some(hasWorker)) return;
   throw refuse(

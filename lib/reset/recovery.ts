@@ -8,7 +8,7 @@ import { serverOf, transferOf } from "./goal.ts";
 import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
 import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
 
-/** The row as it is once a dead deliverer is taken into account. */
+/** The reset's record, marked as failed or uncertain if its deliverer has died. */
 export function asItStands(reset: Reset): Reset {
   return isWorking(reset) && !hasWorker(reset)
     ? { ...reset, status: endedStatus(reset), error: "deliverer_lost" }

@@ -1,4 +1,7 @@
-/** `foreman reset`: every check that can be made while the context is still there, then the handover. */
+/**
+ * `foreman reset`: makes every check that it can before the context is cleared, then starts the
+ * deliverer.
+ */
 import { Ledger } from "../foreman/ledger.ts";
 import type { Binding, Reset } from "../foreman/model.ts";
 import { callerBinding, principalOf } from "../foreman/owner.ts";
@@ -34,7 +37,7 @@ function replay(ledger: Ledger, earlier: Reset): Reset {
   );
 }
 
-/** Returns the harness's process. */
+/** Refuses unless the bound pane still shows the bound session. Returns its harness's process. */
 async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
   const { pane, runtime, session, process, principal } = binding;
   const terminal = openPane(pane);
@@ -80,7 +83,10 @@ async function assertHook({ runtime, cwd }: Binding, env: Env, running: Running)
   }
 }
 
-/** A shell profile can give a tool call other state than the harness gives its hooks. */
+/**
+ * Refuses unless the hook will use the same state folder as this command. A shell profile can make
+ * them differ.
+ */
 async function assertSameState(
   store: Store,
   { runtime, cwd }: Binding,
@@ -119,7 +125,7 @@ async function checkHarness(
   return receipt ?? null;
 }
 
-/** An older reset that could still be recovered gives way, unless a goal hangs on it. */
+/** Refuses while an older reset is still being delivered, or is still moving a goal. */
 function assertSettled(ledger: Ledger): void {
   const open = ledger.all("reset").find((reset) =>
     reset.status !== "abandoned" && (hasWorker(reset) || goalInTransit(reset))

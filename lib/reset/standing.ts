@@ -1,4 +1,4 @@
-/** Where a reset stands, and the one route out of it. Pure. */
+/** Works out how far a reset has got, and what the operator should do next. Pure. */
 import type { Binding, Reset } from "../foreman/model.ts";
 
 export type Route =
@@ -38,7 +38,7 @@ export function isWorking({ status }: Reset): boolean {
   return status === "scheduled" || status === "delivering";
 }
 
-/** Its exact input could still be admitted. */
+/** Whether the gate would still admit the reset's continuation, if it were pasted by hand. */
 export function awaitsInput(reset: Reset): boolean {
   return reset.accepted === null && !isIntact(reset) &&
     ["delivering", "failed", "interrupted"].includes(reset.status);

@@ -7,7 +7,7 @@ import { ownIdentity, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 
-/** The startup allowance. A child that has not claimed has typed nothing, so it can be replaced. */
+/** How often a deliverer is started. One that has not claimed its reset has typed nothing. */
 const ATTEMPTS = 2;
 const CLAIM_MS = 10_000;
 
@@ -48,7 +48,7 @@ export async function startDeliverer(ledger: Ledger, stow: string, env: Env): Pr
   }
 }
 
-/** The deliverer's side: whether it now owns the reset. */
+/** Claims a reset for this deliverer. Returns whether it succeeded. */
 export async function claim(ledger: Ledger, stow: string): Promise<boolean> {
   const own = ownIdentity();
   const isNamed = (): boolean => sameProcess(ledger.need("reset", stow).process, own);

@@ -5,7 +5,10 @@ import { refuse } from "../system/refusal.ts";
 import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
 import { tmux } from "./tmux_client.ts";
 
-/** A pane option. It names its process, so an earlier harness's hint is no hint. */
+/**
+ * The pane option that says which session is open. It names its process, so that an earlier
+ * harness's value is ignored.
+ */
 const HINT = "@baton_session";
 
 function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {

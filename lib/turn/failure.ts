@@ -17,7 +17,10 @@ const LIMITS: readonly FailureClass[] = ["rate-limit", "usage-limit", "quota"];
 
 type Sign = [words: RegExp, kind: FailureClass, more?: Pick<Failure, "code" | "authKind">];
 
-/** The first match decides. A bare number is no sign, as it may be a line or a count. */
+/**
+ * The wordings of each class of failure; the first match decides. A bare number is no sign, as it
+ * may be a line or a count.
+ */
 const SIGNS: Sign[] = [
   [/weekly limit/i, "usage-limit", { code: "weekly-limit" }],
   [/session limit|5-hour limit/i, "usage-limit", { code: "session-limit" }],

@@ -254,7 +254,10 @@ export class TurnMachine {
     );
   }
 
-  /** The first cause stands. A turn that has already ended keeps its own outcome. */
+  /**
+   * Ends the response. Only the first cause is kept, and a turn that has already ended keeps its
+   * own outcome.
+   */
   #end(abort: Abort): void {
     if (this.#ending) return;
     this.#abort = abort;
@@ -310,7 +313,10 @@ export class TurnMachine {
     this.#done = true;
   }
 
-  /** Harnesses and providers quote prompts and options in errors. A very short prompt is any word. */
+  /**
+   * Takes the prompt and secret options out of an error's text, where harnesses and providers
+   * quote them. A very short prompt is left, as it could be any word.
+   */
   #safeToShow(text: string): string {
     const prompt = this.#rules.prompt.trim();
     const quotes = prompt.length < 8 ? [] : [prompt, JSON.stringify(prompt).slice(1, -1)];

@@ -31,6 +31,39 @@ const COMMON: Actions = {
   },
 };
 
+/** Chooses an earlier prompt with these keys. The harness goes back to it, and puts it in the box. */
+const rewinds = (command: string | undefined, ...keys: string[]): Actions => ({
+  async rewind(side) {
+    await COMMON.turn(side);
+    await COMMON.turn(side);
+    if (command) await side.pane.submit(command);
+    await side.rest();
+    await side.press(...keys, "C-u");
+  },
+});
+
+/** Goes to a new conversation for one turn, and then back by `/resume`. */
+const AWAY: Actions = {
+  async "away and back"(side) {
+    await COMMON.turn(side);
+    const { thread, body } = side.lab.model.requests.all.at(-1);
+    const id = thread ?? JSON.parse(JSON.parse(body).metadata.user_id).session_id;
+    await side.command("/clear");
+    await COMMON.turn(side);
+    await side.command(`/resume ${id}`);
+  },
+};
+
+const edits = (file: string, edit: (text: string) => string): Actions => ({
+  async "config edit"(side) {
+    const path = `${side.lab.home}/${file}`;
+    side.lab.write(path, edit(side.lab.read(path)));
+    await side.rest();
+  },
+});
+const merged = (changes: object) => (text: string) =>
+  JSON.stringify({ ...JSON.parse(text), ...changes });
+
 export const ACTIONS: Record<string, Actions> = {
   claude: {
     ...COMMON,
@@ -44,6 +77,11 @@ export const ACTIONS: Record<string, Actions> = {
       "/cd ROOT/app/sub",
       "/cd ROOT/app",
     ),
+    ...commands("/branch"),
+    ...picks("/model", "Down", "Enter"),
+    ...rewinds("/rewind", "Up", "Enter", "Enter"),
+    ...AWAY,
+    ...edits(".claude/settings.json", merged({ model: "haiku", effortLevel: "low" })),
     skill(side) {
       const [prompt, done] = side.nextTurn();
       return side.converse(`/quick ${prompt}`, done);
@@ -51,12 +89,21 @@ export const ACTIONS: Record<string, Actions> = {
   },
   codex: {
     ...COMMON,
-    ...commands("/clear", "/new", "/compact", "/plan"),
+    ...commands("/clear", "/new", "/compact", "/plan", "/fork", "/cd ROOT/app/sub"),
     ...picks("/permissions", "1"),
+    ...rewinds(undefined, "Escape", "Escape", "Enter"),
+    ...AWAY,
+    ...edits(".codex/config.toml", (text) => text.replace('"first-model"', '"edited-model"')),
   },
   pi: {
     ...COMMON,
     ...commands("/model first/beta", "/model second/gamma", "/new", "/clone"),
+    ...picks("/thinking", "Down", "Enter"),
+    ...rewinds("/fork", "Enter"),
+    ...edits(
+      ".pi/agent/settings.json",
+      merged({ defaultProvider: "second", defaultModel: "gamma" }),
+    ),
     "Ctrl-P": (side) => side.press("C-p"),
   },
 };

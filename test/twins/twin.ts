@@ -1,4 +1,5 @@
 /** Runs one sequence on a plain harness that never stops, and on one that hcom breaks and continues. */
+import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { agent, seeded } from "../hcom/agents.ts";
 import { eventually } from "../lab/wait.ts";
@@ -26,8 +27,8 @@ const ACCEPTED_REFUSAL = /has had no turn yet.*\[not-resumable\]/;
 
 /** A turn, then eight actions with two breaks among them. */
 export function sequenceOf(harness: string, seed: number): Sequence {
-  // Neighbouring seeds would otherwise begin alike.
-  const below = seeded(seed * 2_654_435_761 % 2_147_483_647);
+  // Neighbouring seeds would otherwise give like sequences.
+  const below = seeded(parseInt(hash("sha256", `${harness} ${seed}`).slice(0, 7), 16) + 1);
   const oneOf = <T>(choices: T[]) => choices[below(choices.length)];
   const actions = ["turn", "turn", ...Object.keys(ACTIONS[harness])];
   const steps = Array.from({ length: 8 }, () => oneOf(actions));
@@ -44,7 +45,7 @@ function reported(harness: string, steps: string[]) {
   let thread = "saved";
   return steps.flatMap((step) => {
     const needsTurn = harness === "codex" && thread === "changed" && BREAKS.includes(step);
-    if (needsTurn || step === "turn" || step === "Escape") thread = "saved";
+    if (needsTurn || /^(turn|Escape|rewind|away)/.test(step)) thread = "saved";
     else if (/^\/(clear|new)$/.test(step)) thread = thread === "changed" ? thread : "empty";
     else if (thread === "empty" && !BREAKS.includes(step)) thread = "changed";
     return needsTurn ? ["turn", step] : step;
