@@ -46,11 +46,10 @@ export class Side {
 
   /** Waits until the screen has stopped changing, and returns it. */
   async rest() {
-    let [last, since] = ["", 0];
+    let last = await this.pane.screen();
     return await eventually(() => `a still screen:\n${last}`, async () => {
-      const screen = await this.pane.screen();
-      if (screen !== last) [last, since] = [screen, performance.now()];
-      return performance.now() - since > AT_REST_MS && screen;
+      await new Promise((resolve) => setTimeout(resolve, AT_REST_MS));
+      return last === (last = await this.pane.screen()) && last;
     });
   }
 

@@ -40,14 +40,24 @@ export function sequenceOf(harness: string, seed: number): Sequence {
   };
 }
 
-/** Codex records no change before a thread's first turn, so a turn comes between one and a break. */
+/** Keeps a sequence clear of the changes that the docs list as unable to come back. */
 function reported(harness: string, steps: string[]) {
+  const seen = new Set<string>();
   let thread = "saved";
   return steps.flatMap((step) => {
-    const needsTurn = harness === "codex" && thread === "changed" && BREAKS.includes(step);
-    if (needsTurn || /^(turn|Escape|rewind|away)/.test(step)) thread = "saved";
-    else if (/^\/(clear|new)$/.test(step)) thread = thread === "changed" ? thread : "empty";
-    else if (thread === "empty" && !BREAKS.includes(step)) thread = "changed";
+    const isBreak = BREAKS.includes(step);
+    const isNew = /^\/(clear|new)$/.test(step);
+    const rereadsConfig = seen.has("break") && seen.has("config edit") &&
+      (isNew || /^(away|\/cd)/.test(step));
+    const forksPlan = (seen.has("/plan") || seen.has("Shift-Tab")) && /^\/(fork|cd)/.test(step);
+    if (harness === "codex" && (rereadsConfig || forksPlan)) step = "turn";
+    seen.add(isBreak ? "break" : step);
+    const needsTurn = thread === "unrecorded" && isBreak;
+    if (needsTurn || /^(turn|Escape|away|skill)/.test(step)) thread = "saved";
+    else if (step === "rewind") thread = harness === "claude" ? "unrecorded" : "saved";
+    else if (harness === "codex" && !isBreak && thread !== "unrecorded") {
+      thread = isNew ? "empty" : thread === "empty" ? "unrecorded" : thread;
+    }
     return needsTurn ? ["turn", step] : step;
   });
 }
