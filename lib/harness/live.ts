@@ -55,6 +55,8 @@ export interface WatchedRun {
   startedAt: number;
   /** The session that it was told to resume. */
   session?: SessionRef;
+  /** The settings that a resume gave it. */
+  settings?: Settings;
   /** It was given a first prompt, so it is not idle before that turn. */
   prompted: boolean;
   reportFile: string;

@@ -1,6 +1,7 @@
 /** How a harness's terminal UI is started. */
 import type { Env } from "../system/environment.ts";
 import type { Unwrap } from "./dialect.ts";
+import type { Settings } from "./live.ts";
 import type { Grammar, NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
@@ -40,6 +41,8 @@ export interface TuiCommand {
   env?: Env;
   /** Files to write first, by path. */
   files?: Record<string, string>;
+  /** The settings that it starts with, for a harness that does not report them at once. */
+  settings?: Settings;
   /** A server of the same program, which must listen before the UI starts. */
   server?: ServerCommand;
 }

@@ -13,7 +13,7 @@ export interface Launch extends Pick<TuiCommand, "files" | "server"> {
   invocation: Invocation;
   harness: HarnessName;
   /** What a watcher needs to know of how it was started. */
-  start: Pick<WatchedRun, "options" | "session" | "prompted">;
+  start: Pick<WatchedRun, "options" | "session" | "settings" | "prompted">;
 }
 
 const MAX_STARTUP_BYTES = 8192;
@@ -38,7 +38,7 @@ export async function prepareLaunch(
   start: TuiStart<SavedSession>,
 ): Promise<Launch> {
   const tui = await partOf(harness, "tui");
-  const { args, env: changes, files, server } = await tui.command(start);
+  const { args, env: changes, files, server, settings } = await tui.command(start);
   const { place: { env, cwd }, options, saved, fork, prompt } = start;
   const found = which(harness, env, cwd);
   if (!found) {
@@ -58,6 +58,7 @@ export async function prepareLaunch(
       session: saved && !fork && !saved.isCleared
         ? { id: saved.id, location: saved.location }
         : undefined,
+      settings,
       prompted: !!prompt,
     },
   };

@@ -11,7 +11,7 @@ import { inheritedPane, openPane } from "../terminal/open.ts";
 /** What the launcher knows of the UI that it has started. */
 export type Subject = Pick<
   WatchedRun,
-  "place" | "options" | "pid" | "serverParent" | "startedAt" | "session" | "prompted"
+  "place" | "options" | "pid" | "serverParent" | "startedAt" | "session" | "settings" | "prompted"
 >;
 
 export class Watcher {

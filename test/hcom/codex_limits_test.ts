@@ -4,6 +4,7 @@ import { configureCodex } from "../lab/homes.ts";
 import { type Lab, tmuxTest } from "../lab/lab.ts";
 import { clear, openUi, probeCommand, probePane } from "../lab/probe.ts";
 import { changeCodexConfig } from "../lab/sessions.ts";
+import { running } from "./agents.ts";
 
 const hasServer = (lab: Lab) =>
   lab.processes().some(({ command }) => /--listen unix:/.test(command));
@@ -150,5 +151,30 @@ tmuxTest(
     configureCodex(lab, { model_reasoning_effort: "xhigh" });
     const fork = await probePane(await openUi(lab, "codex", ["hcom", "fork", "luna"]));
     assert.deepEqual([effort, fork.effort], ["medium", "medium"]);
+  },
+);
+
+tmuxTest(
+  "permissions that were chosen in an empty conversation never come back wider",
+  async (lab) => {
+    let pane = await openUi(lab, "codex", [
+      "hcom",
+      "codex",
+      "--as",
+      "luna",
+      "-s",
+      "workspace-write",
+    ]);
+    assert.deepEqual((await probePane(pane)).writes, ["app"]);
+    await clear(pane, "codex");
+    await running(lab, "luna", ({ transcript_path }) => transcript_path === null);
+    await pane.submit("/permissions");
+    await pane.keys((await pane.shows(/(\d)\. Read Only/))[1]);
+    await running(lab, "luna", ({ permissions }) => permissions === null);
+    for (const _ of ["one resume", "and the next"]) {
+      await lab.ok(["hcom", "stop", "luna"]);
+      pane = await openUi(lab, "codex", ["hcom", "resume", "luna"]);
+    }
+    assert.deepEqual((await probePane(pane)).writes, []);
   },
 );

@@ -9,7 +9,7 @@ import { GRAMMAR } from "./grammar.ts";
 import { extraRoots, type Grant } from "./overrides.ts";
 import { contains, type Folders, modeSandbox, profileSandbox, tableFor } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
-import type { Sandbox } from "./sandbox.ts";
+import { readOnly, type Sandbox } from "./sandbox.ts";
 
 /** The name for recorded rules that had none. */
 const RECREATED = "baton-recorded";
@@ -86,12 +86,7 @@ export function sandboxFor(
   recorded?: Sandbox,
 ): Sandbox {
   const before = recorded ?? ownChoice(place, config);
-  if (access === "read" && before.mode === "custom") {
-    const rules = Object.entries(before.rules).map((
-      [path, level],
-    ) => [path, level === "write" ? "read" : level]);
-    return { ...before, rules: Object.fromEntries(rules), network: false };
-  }
+  if (access === "read" && before.mode === "custom") return readOnly(before);
   const added = recorded?.mode === "workspace-write" ? recorded : undefined;
   return modeSandbox(
     SANDBOX_MODES[access],

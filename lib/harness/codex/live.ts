@@ -7,8 +7,10 @@ import { listed, type NativeOption } from "../options.ts";
 import { QUIET_MS, readReport, type Report } from "../report.ts";
 import type { Place } from "../session.ts";
 import { readConfig } from "./config.ts";
+import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { UiThreads } from "./ui_threads.ts";
+import { CommandLog } from "./unrecorded.ts";
 
 /** How often to look while only the title, or a lock's owner, can show the next change. */
 const BUSY_MS = 120;
@@ -66,7 +68,9 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
   using alarm = new Alarm(run.signal);
   const threads = new UiThreads(run);
   const hasHooks = !whySilent(run.place, run.options);
-  const first = launchSettings(run);
+  const commands = new CommandLog(codexHome(run.place));
+  /** A new thread takes over the settings of the one before it. */
+  let settings = run.settings ?? launchSettings(run);
   let request: Request | undefined;
   let awaitsTurn = run.prompted;
 
@@ -104,8 +108,10 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     const report = readReport(run.reportFile);
     const thread = threads.current(report?.session?.id);
     if (!thread) continue;
-    const { folder, settings = first, context = { tokens: null, window: null }, turn } =
-      thread.state;
+    const { folder, context = { tokens: null, window: null }, turn } = thread.state;
+    const mayHaveChanged = commands.hasPermissions();
+    settings = thread.state.settings ??
+      (mayHaveChanged ? { ...settings, permissions: null } : settings);
     const session = { id: thread.id, location: thread.path };
     yield {
       session,
@@ -115,7 +121,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       turn,
       activity: await activityOf(thread.state, report),
     };
-  } while (await alarm.next([dirname(run.reportFile), ...threads.watched], pace()));
+  } while (await alarm.next([dirname(run.reportFile), commands.path, ...threads.watched], pace()));
 }
 
 export const live: Live = { changes, whySilent };

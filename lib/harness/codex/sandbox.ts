@@ -44,6 +44,22 @@ export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
     : { mode: "custom", rules, network, ...(name && { profile: name }) };
 }
 
+/** The sandbox without its writes and its network. It keeps every denial. */
+export function readOnly(sandbox: Sandbox): Sandbox {
+  if (sandbox.mode !== "custom") {
+    return sandbox.mode === "unknown" ? sandbox : { mode: "read-only" };
+  }
+  const rules = Object.entries(sandbox.rules).map((
+    [path, level],
+  ) => [path, level === "write" ? "read" : level]);
+  return { ...sandbox, rules: Object.fromEntries(rules), network: false };
+}
+
+/** A sandbox in one word, as `hcom list` shows it. */
+export function nameOf(sandbox: Sandbox): string {
+  return sandbox.mode === "custom" ? sandbox.profile ?? sandbox.mode : sandbox.mode;
+}
+
 function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {
   if (fileSystem.type === "unrestricted") return { ":root": "write" };
   if (fileSystem.type !== "restricted") return undefined;

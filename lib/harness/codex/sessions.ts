@@ -16,6 +16,7 @@ import {
 } from "./rollout.ts";
 import { codexHome, list, locate } from "./store.ts";
 import { titles } from "./title.ts";
+import { withReport } from "./unrecorded.ts";
 
 const PREFIX_BYTES = 160;
 
@@ -84,6 +85,7 @@ function folder(source: SourceFile): string | undefined {
 export const sessions: SessionStore<CodexSession> = {
   variables: ["CODEX_HOME"],
   root: (place) => `${codexHome(place)}/sessions`,
+  withReport,
   holder: (id, place) => holder(id, codexHome(place)),
   ...fileStore({
     locate,

@@ -2,7 +2,7 @@
 import { asNumber, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import type { Change, ContextUse, Settings } from "../live.ts";
 import { isSettingsRecord } from "./rollout.ts";
-import { sandboxOf } from "./sandbox.ts";
+import { nameOf, sandboxOf } from "./sandbox.ts";
 
 /** The tools that open another thread. */
 const OPENS_THREAD = /thread|agent|^exec$/;
@@ -76,7 +76,7 @@ export class ThreadState {
     this.settings = {
       model: asText(model) ?? null,
       effort: asText(effort ?? reasoning_effort) ?? null,
-      permissions: sandbox.mode === "custom" ? sandbox.profile ?? sandbox.mode : sandbox.mode,
+      permissions: nameOf(sandbox),
     };
     this.asksPerson = policy !== "never" && (reviewer ?? "user") === "user";
   }

@@ -16,6 +16,7 @@ import { codex } from "./mod.ts";
 import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
 import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
+import { nameOf } from "./sandbox.ts";
 
 /** The flags that are known to mean the same when the UI is a client of a server. */
 const SAME_ON_A_SERVER =
@@ -115,6 +116,12 @@ async function command(
     ...(continued ? [continued] : []),
     ...(prompt ? [asData(prompt, "!")] : []),
   ];
+  const settings = saved && {
+    model: saved.model,
+    effort: saved.effort,
+    // Permissions that are in doubt stay so until a turn records them.
+    permissions: saved.doubt ? null : nameOf(saved.sandbox),
+  };
   if (!tracking || !mayHaveServer(own, config, saved)) {
     // A shared daemon would keep the thread, and run it with another terminal's environment.
     return {
@@ -127,6 +134,7 @@ async function command(
         ...hooks,
         ...operands,
       ],
+      settings,
     };
   }
   const socket = `${tracking.folder}/codex.sock`;
@@ -134,6 +142,7 @@ async function command(
   const args = ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`];
   return {
     args: [...verb, "--remote", `unix://${socket}`, ...own.flat(), ...model, ...operands],
+    settings,
     server: { socket, args, hidden: redact(codex.harmless, args).hidden },
   };
 }

@@ -1,0 +1,45 @@
+/** Codex records no change of permissions before a thread's first turn. This keeps a resume within one. */
+import { ifPresent } from "../../system/files.ts";
+import type { Reported } from "../live.ts";
+import type { CodexSession } from "./rollout.ts";
+import { readOnly } from "./sandbox.ts";
+
+const UNKNOWN_PERMISSIONS =
+  "Codex did not record the permissions that were chosen in this empty conversation, so it is read-only. Choose them again with /permissions.";
+const PERMISSIONS_COMMAND = /"(permissions|approvals)"/g;
+
+/** Follows the list of commands that Codex's UIs have run. It does not say which UI ran one. */
+export class CommandLog {
+  readonly path: string;
+  #text: string;
+
+  constructor(home: string) {
+    this.path = `${home}/slash_command_usage.json`;
+    this.#text = this.#read() ?? "";
+  }
+
+  /** Whether `/permissions` has been run since the last call. */
+  hasPermissions(): boolean {
+    const [before, now] = [this.#text, this.#read() ?? this.#text];
+    this.#text = now;
+    const count = (text: string): number => text.match(PERMISSIONS_COMMAND)?.length ?? 0;
+    // A full list drops its oldest entry, which can keep the count the same.
+    return count(now) > count(before) || (now !== before && count(now.slice(-16)) > 0);
+  }
+
+  #read(): string | undefined {
+    return ifPresent(() => Deno.readTextFileSync(this.path)) || undefined;
+  }
+}
+
+/** A rollout has every setting of its own thread. Only an empty thread needs what its UI reported. */
+export function withReport(saved: CodexSession, { permissions }: Reported): CodexSession {
+  if (!saved.isCleared || permissions !== null) return saved;
+  return {
+    ...saved,
+    sandbox: readOnly(saved.sandbox),
+    access: "read-only",
+    reviewer: "user",
+    doubt: UNKNOWN_PERMISSIONS,
+  };
+}
