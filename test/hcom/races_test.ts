@@ -184,7 +184,9 @@ labTest(
   async (lab) => {
     fakeClaude(lab);
     const all = async () =>
-      (await lab.ok(["hcom", "list", "--json"])).json.filter(({ status }) => status === "active");
+      (await lab.ok(["hcom", "list", "--json"])).json.filter(({ status, session_id }) =>
+        status === "active" && session_id
+      );
     const fifty = () =>
       eventually("50 agents", async () => (await all()).length === 50 && all(), 120_000);
     const identity = (agents) =>

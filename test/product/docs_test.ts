@@ -124,7 +124,7 @@ Deno.test("every link in the docs leads to a page and a heading", () => {
 Deno.test("each task that enters the lab loads there, with no network", () => {
   const inside = Object.values(JSON.parse(read("deno.json")).tasks)
     .flatMap((task) => /enter\.ts .*-- run -A (.*)/.exec(task)?.[1] ?? []);
-  assert.equal(inside.length, 3);
+  assert.equal(inside.length, 4);
   for (const words of inside) {
     // Packages are fetched only for a task that takes the lock file.
     const flags = words.includes("--lock") ? [] : ["--no-npm"];

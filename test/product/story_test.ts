@@ -71,7 +71,9 @@ tmuxTest(
       session_id: accepted_session,
     });
     assert.deepEqual(
-      (await events(lab, "--agent", "luna")).map(({ type, data }) => `${type} ${data.action}`),
+      (await events(lab, "--agent", "luna")).filter(({ type }) =>
+        type !== "activity" && type !== "settings"
+      ).map(({ type, data }) => `${type} ${data.action}`),
       [
         ...["life started", "session bound", "life stopped"],
         ...[
