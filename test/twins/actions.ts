@@ -11,11 +11,7 @@ const commands = (...texts: string[]): Actions =>
 
 /** A command that opens a picker, and the keys that choose in it. */
 const picks = (text: string, ...keys: string[]): Actions => ({
-  [`${text} ${keys.join(" ")}`]: async (side) => {
-    await side.pane.submit(text);
-    await side.rest();
-    await side.press(...keys);
-  },
+  [`${text} ${keys.join(" ")}`]: (side) => side.command(text, ...keys),
 });
 
 const COMMON: Actions = {

@@ -53,9 +53,11 @@ export class Side {
     });
   }
 
-  /** Types a command, and takes the first choice of each question that it asks. */
-  async command(text: string) {
+  /** Types a command and these keys, and then says yes to each question that it asks. */
+  async command(text: string, ...keys: string[]) {
     await this.pane.submit(text);
+    if (keys.length > 0) await this.rest();
+    await this.press(...keys);
     for (let asked = 0; DIALOG.test(await this.rest()) && asked < 3; asked++) {
       await this.pane.keys("Enter");
     }
