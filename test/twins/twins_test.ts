@@ -38,6 +38,7 @@ const CASES: [string, string, number, ...string[]][] = [
   ["a new conversation stays empty", "pi", 1, "/new", "/model second/gamma", "kill+resume"],
   ["/new takes the launch's flags", "pi", 1, "/model second/gamma", "stop+resume", "/new"],
   ["/new takes Pi's defaults", "pi", 0, "/model second/gamma", "Shift-Tab", "stop+resume", "/new"],
+  ["/new takes a later edit of Pi's settings", "pi", 2, "stop+resume", "config edit", "/new"],
 ];
 
 for (const [name, harness, launch, ...steps] of CASES) {

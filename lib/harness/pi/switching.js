@@ -1,5 +1,6 @@
 // Runs inside Pi, as an extension of this launch alone, when the person goes to another conversation.
 import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import process from "node:process";
 
 /** The other agent that has this session open. Pi has no lock, and would write to it as well. */
@@ -23,6 +24,15 @@ function recorded({ sessionManager }) {
   };
 }
 
+/** What Pi's settings choose now for a new conversation. */
+function defaults() {
+  const text = existsSync(LAUNCH.userSettings) ? readFileSync(LAUNCH.userSettings, "utf8") : "";
+  const { defaultProvider, defaultModel, defaultThinkingLevel = "medium" } = JSON.parse(
+    text.trim() || "{}",
+  );
+  return { provider: defaultProvider, model: defaultModel, thinking: defaultThinkingLevel };
+}
+
 export default function (pi) {
   pi.on("session_before_switch", ({ targetSessionFile }, context) => {
     const holder = targetSessionFile && holderOf(targetSessionFile);
@@ -37,7 +47,7 @@ export default function (pi) {
   // Pi gives its flags to every conversation, and those of a resume were meant for the first alone.
   pi.on("session_start", async ({ reason }, context) => {
     if (!LAUNCH || (reason !== "new" && reason !== "resume" && reason !== "fork")) return;
-    const own = reason === "new" ? LAUNCH.defaults : recorded(context);
+    const own = reason === "new" ? defaults() : recorded(context);
     const { provider, model: name } = LAUNCH.flags.model ? LAUNCH.flags : own;
     const model = context.modelRegistry.getAll().find((known) =>
       (provider ?? known.provider) === known.provider &&
@@ -46,6 +56,6 @@ export default function (pi) {
     if (model && (model.id !== context.model?.id || model.provider !== context.model?.provider)) {
       await pi.setModel(model);
     }
-    pi.setThinkingLevel(LAUNCH.flags.thinking ?? own.thinking ?? LAUNCH.defaults.thinking);
+    pi.setThinkingLevel(LAUNCH.flags.thinking ?? own.thinking ?? defaults().thinking);
   });
 }

@@ -1,4 +1,3 @@
-import { readObject } from "../../system/files.ts";
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
@@ -28,18 +27,13 @@ function assertExactModel({ model, provider }: SavedSession, place: Place): void
   );
 }
 
-/** What the launch's flags chose for every conversation, and what Pi's settings choose for a new one. */
+/** What the launch's flags chose for every conversation, and the file that chooses the rest. */
 function launchChoices(place: Place, options: NativeOption[]): JsonObject {
   const last = (flag: string): string | undefined =>
     options.findLast(([name]) => name === flag)?.[1];
-  const settings = readObject(`${agentFolder(place)}/settings.json`) ?? {};
   return {
     flags: { provider: last("--provider"), model: last("--model"), thinking: last("--thinking") },
-    defaults: {
-      provider: settings.defaultProvider,
-      model: settings.defaultModel,
-      thinking: settings.defaultThinkingLevel ?? "medium",
-    },
+    userSettings: `${agentFolder(place)}/settings.json`,
   };
 }
 
