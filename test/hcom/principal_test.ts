@@ -96,7 +96,8 @@ labTest(
 
 labTest("a fork gets a fresh principal and leaves the source's mapping unchanged", async (lab) => {
   fakeClaude(lab);
-  const { hcom: _, ...luna } = await up(lab, "luna", ["claude", "--as", "luna"]);
+  await up(lab, "luna", ["claude", "--as", "luna"]);
+  const luna = await running(lab, "luna", ({ activity }) => activity === "idle");
   const fork = await up(lab, "luna2", ["f", "luna", "--as", "luna2"]);
   assert.notEqual(fork.principal, luna.principal);
   assert.notEqual(fork.session_id, luna.session_id);

@@ -27,7 +27,10 @@ tmuxTest(
       lab.model.prompt({ say: "luna is here" }),
     );
     await Promise.all([nova.shows("nova is here"), luna.shows("luna is here")]);
-    const [first, other] = [await running(lab, "luna"), await running(lab, "nova")];
+    const [first, other] = [
+      await running(lab, "luna"),
+      await running(lab, "nova", ({ activity }) => activity === "idle"),
+    ];
     assert.match(
       (await lab.ok(["hcom", "list"])).stdout,
       /luna +claude +(idle|working)[^]*nova +codex +(idle|working)/,
