@@ -8,9 +8,9 @@ import { eventually } from "../lab/wait.ts";
 import { agent, running } from "./agents.ts";
 
 const CLAUDE = ["--permission-mode", "manual", "--allowedTools=Bash"];
-/** A server that leaves its session and loses its parent. */
+/** A server that has left its session, and lost its parent, by the time the command returns. */
 const detached = (seconds: number) =>
-  `(perl -MPOSIX -e 'setsid; exec "sleep", ${seconds}' </dev/null >/dev/null 2>&1 &)`;
+  `(perl -MPOSIX -e 'setsid; fork or exec "sleep", ${seconds}' </dev/null >/dev/null 2>&1; :)`;
 const NEW_SERVER = "tmux -L own -f /dev/null new-session -d -s work";
 const matching = (lab: Lab, pattern: RegExp) =>
   lab.processes().filter(({ command }) => pattern.test(command));
