@@ -6,7 +6,7 @@ import type { Change, Live, Settings, WatchedRun } from "../live.ts";
 import { listed, type NativeOption } from "../options.ts";
 import { QUIET_MS, readReport, type Report } from "../report.ts";
 import type { Place } from "../session.ts";
-import { readConfig } from "./config.ts";
+import { type CodexConfig, readConfig } from "./config.ts";
 import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { UiThreads } from "./ui_threads.ts";
@@ -42,8 +42,10 @@ class Request {
 }
 
 /** The settings of a thread that has recorded none yet. */
-function launchSettings({ place, options }: WatchedRun): Settings {
-  const { settings, sandbox } = readConfig(place, options);
+function launchSettings(
+  { settings, sandbox }: CodexConfig,
+  options: readonly NativeOption[],
+): Settings {
   const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
   return {
     model:
@@ -58,8 +60,12 @@ function launchSettings({ place, options }: WatchedRun): Settings {
   };
 }
 
+function hasHooksOn({ settings }: CodexConfig): boolean {
+  return asObject(settings.features).hooks !== false;
+}
+
 function whySilent(place: Place, options: readonly NativeOption[]): string | undefined {
-  return asObject(readConfig(place, options).settings.features).hooks === false
+  return !hasHooksOn(readConfig(place, options))
     ? "its hooks feature is off, so an open approval cannot be seen"
     : undefined;
 }
@@ -67,10 +73,11 @@ function whySilent(place: Place, options: readonly NativeOption[]): string | und
 async function* changes(run: WatchedRun): AsyncGenerator<Change> {
   using alarm = new Alarm(run.signal);
   const threads = new UiThreads(run);
-  const hasHooks = !whySilent(run.place, run.options);
+  const config = readConfig(run.place, run.options);
+  const hasHooks = hasHooksOn(config);
   const commands = new CommandLog(codexHome(run.place));
   /** A new thread takes over the settings of the one before it. */
-  let settings = run.settings ?? launchSettings(run);
+  let settings = run.settings ?? launchSettings(config, run.options);
   let request: Request | undefined;
   let awaitsTurn = run.prompted;
 
