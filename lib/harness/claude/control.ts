@@ -74,12 +74,10 @@ export class ControlDialect implements Dialect {
     const saved = this.#saved;
     const difference = mismatch("Claude", {
       "permission mode": [this.#mode, saved.permissionMode],
-      // Claude resolves an alias as its UI did, and then fits the effort to that model.
-      ...(!ALIAS.test(saved.model ?? "") && {
-        model: [model, saved.model],
-        // A model that has no effort records none, and applies none.
-        ...(saved.effort !== null && effort !== null && { effort: [effort, saved.effort] }),
-      }),
+      // Claude answers with the model that an alias stands for, so an alias cannot be compared.
+      ...(!ALIAS.test(saved.model ?? "") && { model: [model, saved.model] }),
+      // A model that has no effort records none, and applies none.
+      ...(saved.effort !== null && effort !== null && { effort: [effort, saved.effort] }),
     });
     if (difference) return [difference];
     this.#stage = "submitted";

@@ -4,8 +4,6 @@ import type { Reported } from "../live.ts";
 import type { NativeOption } from "../options.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-const RULE_FLAGS: Record<string, string> = { allow: "--allowedTools", deny: "--disallowedTools" };
-
 /** A transcript has the model and effort of its last turn, and no rule. A report has the person's choice. */
 export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSession | undefined {
   const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
@@ -20,8 +18,9 @@ export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSess
     ...(model && { model, effort, isReported: true }),
     ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
     ...(folders && { folders: folders.filter(realFolder) }),
-    rules: rules.flatMap(({ behavior, rule }): NativeOption[] =>
-      Object.hasOwn(RULE_FLAGS, behavior) ? [[`${RULE_FLAGS[behavior]}=${rule}`]] : []
-    ),
+    // No flag gives a rule that asks. Left out, it would let the call through, so it denies.
+    rules: rules.map(({ behavior, rule }): NativeOption => [
+      `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`,
+    ]),
   };
 }
