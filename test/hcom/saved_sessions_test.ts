@@ -193,6 +193,7 @@ tmuxTest("hcom sessions shows who has what, and its ids resume and fork", async 
   assert.match(screen, /^luna-1 .* \]0;private.*…$/m);
   assert.match(screen, /codex .* the earlier/);
   await pane.submit("/new");
+  await pane.shows("New session started");
   await turn(pane);
   await lab.ok(["hcom", "stop", "luna"]);
   assert.match((await lab.ok(["hcom", "sessions"])).stdout, /^luna-2nd .* \(luna\) /m);
