@@ -9,6 +9,8 @@ export interface Grammar {
   switches: string;
   /** These take one value. */
   one: string;
+  /** These take the next word, if there is one before the next flag. */
+  optional?: string;
   /** These take every word up to the next flag. */
   many: string;
   /** These pick a session, a folder or a mode that the launcher must pick itself. */
@@ -61,6 +63,9 @@ export function splitArguments(
         option.push(...left.splice(0, 1));
       }
       options.push(option);
+    } else if (listed(grammar.optional ?? "", name)) {
+      const value = joined ?? (nextIsWord() ? left.shift() : undefined);
+      options.push(value === undefined ? [name] : [name, value]);
     } else if (joined === undefined && !listed(grammar.switches, name) && nextIsWord()) {
       // What follows one hyphen and a letter may be a value.
       const shown = name.startsWith("--") ? name : name.slice(0, 2);

@@ -26,6 +26,7 @@ export interface ModelRequest {
   provider: string;
   model: string;
   effort: string | null;
+  tools: { name?: string }[];
   /** Codex's thread id. */
   thread: string | null;
   /** The newest user turn. */

@@ -27,6 +27,7 @@ export const messagesApi = {
     const budget = body.thinking?.budget_tokens;
     return {
       effort: body.output_config?.effort ?? (budget ? `${budget} tokens` : null),
+      tools: body.tools,
       prompt: said[newest]?.text ?? "",
       results: results.map((r) => blocks(r.content ?? "").map((block) => block.text).join("")),
     };

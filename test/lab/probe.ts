@@ -26,7 +26,7 @@ export async function probe(lab: Lab, send: (prompt: string, done: string) => Pr
   const done = `probed ${crypto.randomUUID().slice(0, 8)}`;
   const prompt = lab.model.prompt({ shell: `bash ${script} 2>&1` }, { say: done });
   await send(prompt, done);
-  const { provider, model, effort, results: [result], body } = await lab.model.request(prompt, 1);
+  const { provider, model, effort, results: [result], tools } = await lab.model.request(prompt, 1);
   return {
     provider,
     model,
@@ -35,7 +35,7 @@ export async function probe(lab: Lab, send: (prompt: string, done: string) => Pr
     readsSecret: result.includes("a-private-word"),
     seesVariable: /variable=\w/.test(result),
     connects: /^connected/m.test(result),
-    tools: JSON.parse(body).tools.map(({ name, type, external_web_access }) =>
+    tools: tools.map(({ name, type, external_web_access }) =>
       name ?? `${type} ${external_web_access}`
     )
       // Codex's UI adds tools for its other threads, except as the client of a private server.

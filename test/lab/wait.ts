@@ -46,7 +46,7 @@ export class Log<T> {
         if (this.#closed || await Promise.race([this.#changed.promise, late.promise])) {
           const seen = JSON.stringify(
             this.all.slice(-8),
-            (key, value) => key === "body" ? undefined : value,
+            (key, value) => key === "body" || key === "tools" ? undefined : value,
           );
           throw new Error(`Nothing matched ${matches} in ${seen.slice(-4000)}`);
         }

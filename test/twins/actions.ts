@@ -38,17 +38,21 @@ const rewinds = (command: string | undefined, ...keys: string[]): Actions => ({
   },
 });
 
-/** Goes to a new conversation for one turn, and then back by `/resume`. */
-const AWAY: Actions = {
-  async "away and back"(side) {
+/** Goes to a new conversation for one turn. `back` returns by `/resume`, at once or after a break. */
+function goesAway(clear: string, resume: (side: Side) => Promise<unknown>): Actions {
+  async function away(side: Side) {
     await COMMON.turn(side);
-    const { thread, body } = side.lab.model.requests.all.at(-1);
-    const id = thread ?? JSON.parse(JSON.parse(body).metadata.user_id).session_id;
-    await side.command("/clear");
+    side.left = await side.session();
+    await side.command(clear);
     await COMMON.turn(side);
-    await side.command(`/resume ${id}`);
-  },
-};
+  }
+  async function back(side: Side) {
+    if (side.left) await resume(side);
+    side.left = undefined;
+  }
+  return { away, back, "away and back": (side) => away(side).then(() => back(side)) };
+}
+const AWAY = goesAway("/clear", (side) => side.command(`/resume ${side.left}`));
 
 const edits = (file: string, edit: (text: string) => string): Actions => ({
   async "config edit"(side) {
@@ -74,7 +78,14 @@ export const ACTIONS: Record<string, Actions> = {
       "/cd ROOT/app",
     ),
     ...commands("/branch"),
-    ...picks("/model", "Down", "Enter"),
+    ...picks("/model", "3"),
+    worktree(side) {
+      const [prompt, done] = side.nextTurn();
+      side.lab.model.when(prompt, [{ tool: "EnterWorktree", input: { name: "apart" } }, {
+        say: done,
+      }]);
+      return side.converse(prompt, done);
+    },
     ...rewinds("/rewind", "Up", "Enter", "Enter"),
     ...AWAY,
     ...edits(".claude/settings.json", merged({ model: "haiku", effortLevel: "low" })),
@@ -86,7 +97,11 @@ export const ACTIONS: Record<string, Actions> = {
   codex: {
     ...COMMON,
     ...commands("/clear", "/new", "/compact", "/plan", "/fork", "/cd ROOT/app/sub"),
+    ...commands("/fast"),
+    ...picks("/worktree", "1"),
     ...picks("/permissions", "1"),
+    ...picks("/model", "2", "3"),
+    ...picks("/model", "1", "s"),
     ...rewinds(undefined, "Escape", "Escape", "Enter"),
     ...AWAY,
     ...edits(".codex/config.toml", (text) => text.replace('"first-model"', '"edited-model"')),
@@ -100,6 +115,8 @@ export const ACTIONS: Record<string, Actions> = {
       ".pi/agent/settings.json",
       merged({ defaultProvider: "second", defaultModel: "gamma" }),
     ),
+    ...goesAway("/new", (side) => side.command("/resume", side.left, "Enter")),
+    ...commands("/compact"),
     "Ctrl-P": (side) => side.press("C-p"),
   },
 };
@@ -109,11 +126,14 @@ export const LAUNCHES: Record<string, string[][]> = {
     ["--permission-mode", "manual"],
     ["--permission-mode", "acceptEdits", "--model", "sonnet", "--effort", "low"],
     ["--permission-mode", "manual", "--model", "opusplan"],
+    ["--permission-mode", "acceptEdits", "--worktree", "launched"],
   ],
   codex: [
     ["-s", "workspace-write"],
     ["-s", "read-only", "-m", "other-model", "-c", "model_reasoning_effort=xhigh"],
     ["-s", "workspace-write", "--add-dir", "../added", "-c", "model_reasoning_effort=low"],
+    ["--profile", "careful"],
+    ["-s", "workspace-write", "--worktree"],
   ],
   pi: [[], ["--model", "first/beta", "--thinking", "low"], ["--thinking", "high"]],
 };

@@ -7,11 +7,16 @@ import { eventually } from "../lab/wait.ts";
 
 /** No harness announces that it has finished a command, so a screen that rests this long has. */
 const AT_REST_MS = 300;
-const DIALOG = /[❯›] 1\. Yes/;
+const DIALOG = /[❯›] 1\. (Yes|Use current Git worktree)/;
+
+/** What a command of Claude's printed. It can quote a title, and is no part of the conversation. */
+const NOTICE = /<local-command-stdout>.*?<\/local-command-stdout>/g;
 
 export class Side {
   readonly lab = new Lab();
   pane: Pane;
+  /** The conversation that the person has left, and will go back to. */
+  left: string | undefined;
   #turns = 0;
 
   constructor(readonly harness: string) {
@@ -29,6 +34,11 @@ export class Side {
       config,
       `${this.lab.read(config)}\n[projects."${folders[1]}"]\ntrust_level = "trusted"\n`,
     );
+    this.lab.write(
+      `${this.lab.home}/.codex/careful.config.toml`,
+      'model = "careful-model"\nmodel_provider = "second"\nsandbox_mode = "workspace-write"\n' +
+        'web_search = "disabled"\nshell_environment_policy.exclude = ["LAB_SECRET"]\n',
+    );
     // Auto mode needs a check that only Anthropic's own server makes.
     this.lab.write(`${this.lab.home}/.claude/settings.json`, {
       permissions: { disableAutoMode: "disable" },
@@ -37,6 +47,21 @@ export class Side {
       ".claude/skills/quick/SKILL.md",
       "---\ndescription: A quick look\nmodel: haiku\neffort: low\n---\nLook quickly.\n",
     );
+  }
+
+  /** Makes the working folder a checkout, which a worktree needs. */
+  async commit() {
+    const author = "-c user.name=a -c user.email=a@example.com";
+    await this.lab.ok(["sh", "-c", `git init -qb main && git add . && git ${author} commit -qm a`]);
+  }
+
+  /** The id of the conversation that had the last turn. */
+  async session() {
+    const { thread, body } = this.lab.model.requests.all.at(-1);
+    if (this.harness === "codex") return thread;
+    if (this.harness === "claude") return JSON.parse(JSON.parse(body).metadata.user_id).session_id;
+    const { stdout } = await this.lab.ok(["sh", "-c", "ls -t ~/.pi/agent/sessions/*/*"]);
+    return stdout.match(/_([\w-]+)\.jsonl/)[1];
   }
 
   async open(words: string[]) {
@@ -102,9 +127,14 @@ export class Side {
     ) {
       await this.press("BTab");
     }
-    const edit = lab.model.prompt({ shell: `touch ${lab.root}/added/edit` }, { shell: "pwd" }, {
-      say: "looked around",
-    });
+    // Only Claude keeps an agent in a worktree from the main checkout, and only its own tools.
+    const write = { tool: "Write", input: { file_path: `${lab.cwd}/edited`, content: "" } };
+    const edit = lab.model.prompt(
+      { shell: `touch ${lab.root}/added/edit` },
+      { shell: "pwd" },
+      ...this.harness === "claude" ? [write] : [],
+      { say: "looked around" },
+    );
     const asksToEdit = await this.converse(edit, "looked around");
     const { body } = await lab.model.request(edit);
     const { results } = await lab.model.request(edit, 2);
@@ -113,9 +143,16 @@ export class Side {
     return {
       ...seen,
       asksToEdit,
+      editsCheckout: lab.read("edited") !== null,
+
       asksToRun,
-      folder: results[1].match(new RegExp(`${lab.root}(\\S*)`))?.[1],
-      history: [...new Set(body.match(/(said|answer)-\d+-here/g))],
+      // Codex gives a worktree a random name.
+      folder: results[1].match(new RegExp(`${lab.root}(\\S*)`))?.[1].replace(
+        /(codex\/worktrees).*/,
+        "$1",
+      ),
+      tier: JSON.parse(body).service_tier,
+      history: [...new Set(body.replace(NOTICE, "").match(/(said|answer)-\d+-here/g))],
     };
   }
 

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { agent, seeded } from "../hcom/agents.ts";
 import { eventually } from "../lab/wait.ts";
 import { ACTIONS, LAUNCHES } from "./actions.ts";
+import { avoidingGaps } from "./gaps.ts";
 import { Side } from "./side.ts";
 
 export interface Sequence {
@@ -33,33 +34,8 @@ export function sequenceOf(harness: string, seed: number): Sequence {
   const actions = ["turn", "turn", ...Object.keys(ACTIONS[harness])];
   const steps = Array.from({ length: 8 }, () => oneOf(actions));
   for (const _ of [1, 2]) steps.splice(1 + below(steps.length), 0, oneOf(BREAKS));
-  return {
-    harness,
-    launch: oneOf(LAUNCHES[harness]),
-    steps: reported(harness, ["turn", ...steps]),
-  };
-}
-
-/** Keeps a sequence clear of the changes that the docs list as unable to come back. */
-function reported(harness: string, steps: string[]) {
-  const seen = new Set<string>();
-  let thread = "saved";
-  return steps.flatMap((step) => {
-    const isBreak = BREAKS.includes(step);
-    const isNew = /^\/(clear|new)$/.test(step);
-    const rereadsConfig = seen.has("break") && seen.has("config edit") &&
-      (isNew || /^(away|\/cd)/.test(step));
-    const forksPlan = (seen.has("/plan") || seen.has("Shift-Tab")) && /^\/(fork|cd)/.test(step);
-    if (harness === "codex" && (rereadsConfig || forksPlan)) step = "turn";
-    seen.add(isBreak ? "break" : step);
-    const needsTurn = thread === "unrecorded" && isBreak;
-    if (needsTurn || /^(turn|Escape|away|skill)/.test(step)) thread = "saved";
-    else if (step === "rewind") thread = harness === "claude" ? "unrecorded" : "saved";
-    else if (harness === "codex" && !isBreak && thread !== "unrecorded") {
-      thread = isNew ? "empty" : thread === "empty" ? "unrecorded" : thread;
-    }
-    return needsTurn ? ["turn", step] : step;
-  });
+  const launch = oneOf(LAUNCHES[harness]);
+  return { harness, launch, steps: avoidingGaps({ harness, launch, steps: ["turn", ...steps] }) };
 }
 
 /** Breaks the agent and continues it. Returns the name that it has afterwards. */
@@ -89,6 +65,7 @@ export async function differenceAfter({ harness, launch, steps }: Sequence) {
   const both = <T>(act: (side: Side) => Promise<T>) => Promise.all([plain, broken].map(act));
   let name = "luna";
   try {
+    await both((side) => side.commit());
     await both((side) =>
       side.open([...side === plain ? [harness] : ["hcom", harness, "--as", name], ...launch])
     );
@@ -109,7 +86,7 @@ export async function differenceAfter({ harness, launch, steps }: Sequence) {
 export async function shrink(sequence: Sequence) {
   for (let at = sequence.steps.length - 1; at > 0; at--) {
     const shorter = { ...sequence, steps: sequence.steps.toSpliced(at, 1) };
-    const isFair = isDeepStrictEqual(reported(shorter.harness, shorter.steps), shorter.steps);
+    const isFair = isDeepStrictEqual(avoidingGaps(shorter), shorter.steps);
     if (isFair && await differenceAfter(shorter)) sequence = shorter;
   }
   return sequence;

@@ -10,12 +10,13 @@ export const GRAMMAR: Grammar = {
     `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file
     --effort --fallback-model --model -n --name --permission-mode --plugin-dir --plugin-url
     --setting-sources --settings --system-prompt --system-prompt-file --system-prompt-snapshot`,
+  optional: "-w --worktree",
   many:
     `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
     --mcp-config --tools`,
   // `--bare` and `--safe-mode` skip the hook that reports the session.
   reserved:
     `-p --print -r --resume -c --continue --fork-session --session-id --from-pr --teleport --bg
-    --background --cloud --desktop -w --worktree --tmux --bare --safe-mode`,
-  once: "--file",
+    --background --cloud --desktop --tmux --bare --safe-mode`,
+  once: "--file -w --worktree",
 };

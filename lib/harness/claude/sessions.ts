@@ -12,6 +12,7 @@ import { claudeHome, folder, list, locate, root, SEARCHED_BYTES } from "./store.
 import { titleOf } from "./title.ts";
 import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
+import { worktreeOf } from "./worktree.ts";
 
 export { claudeHome, projectFolder } from "./store.ts";
 
@@ -39,10 +40,12 @@ function configuredModel(cwd: string, transcript: string): string | undefined {
 function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   const cwd = folder(source);
   if (cwd === undefined) throw new EmptySession(source.path);
+  const search = (shows: (line: Uint8Array) => boolean): Uint8Array[] => evidence(source, shows);
   const saved = settingsOf({ id, location: source.path, cwd }, source.tail(), {
-    search: (shows) => evidence(source, shows),
+    search,
     configuredModel: () => configuredModel(cwd, source.path),
   });
+  saved.worktree = worktreeOf(cwd, search);
   if (!wanted.limits) return saved;
   const lines = evidence(source, (line) => showsLimits(line) || showsFolders(line));
   return {

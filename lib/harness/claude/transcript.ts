@@ -6,6 +6,7 @@ import { badSettings, isSetting, type SavedSession } from "../saved.ts";
 import { Cycle, Tree, type TreeNode } from "../tree.ts";
 import { choiceOf, type Clue, clueOf, type OtherSources } from "./choices.ts";
 import { narrowerMode, NARROWEST_MODE } from "./modes.ts";
+import type { Worktree } from "./worktree.ts";
 
 export interface ClaudeSession extends SavedSession {
   permissionMode: string;
@@ -13,6 +14,7 @@ export interface ClaudeSession extends SavedSession {
   sandboxed?: boolean;
   /** The folders that it could use besides its own. They are read with its limits. */
   folders?: string[];
+  worktree?: Worktree;
   /** The permission rules that ended with its process, as the options that give them again. */
   rules?: NativeOption[];
   /** Its model and effort are as its UI reported them, so no effort means that none was chosen. */

@@ -28,10 +28,13 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
   }
 
   const settings = saved ? resumeFlags(saved, options) : options.flat();
+  // Claude isolates a resumed session in its worktree again, but neither a fork nor a new one.
+  const worktree = (fork || saved?.isCleared) && saved?.worktree;
   return {
     args: [
       ...settings,
       ...(fork ? ["--fork-session"] : []),
+      ...(worktree && worktree.path === saved?.cwd ? [`--worktree=${worktree.name}`] : []),
       ...(tracking ? [`--plugin-dir=${tracking.folder}/plugin`] : []),
       ...(prompt ? ["--", prompt] : []),
     ],

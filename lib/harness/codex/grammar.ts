@@ -4,11 +4,11 @@ import type { Grammar } from "../options.ts";
 export const GRAMMAR: Grammar = {
   switches:
     `--strict-config --oss --approve-for-me --dangerously-bypass-approvals-and-sandbox --yolo
-    --dangerously-bypass-hook-trust --search --no-alt-screen`,
+    --dangerously-bypass-hook-trust --search --no-alt-screen --worktree`,
   one:
     `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox --add-dir
     -a --ask-for-approval`,
   many: "-i --image",
-  reserved: "-C --cd --remote --remote-auth-token-env --no-daemon --cloud --env --worktree",
-  once: "-i --image",
+  reserved: "-C --cd --remote --remote-auth-token-env --no-daemon --cloud --env",
+  once: "-i --image --worktree",
 };

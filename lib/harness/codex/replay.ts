@@ -25,6 +25,14 @@ export function setsKey([name, value]: NativeOption, key: RegExp): boolean {
   return listed("-c --config", name) && key.test(value);
 }
 
+/** Whether these options choose a model, an effort or a provider for every thread of their UI. */
+export function choosesModel(options: readonly NativeOption[]): boolean {
+  return options.some((option) =>
+    listed("-m --model -p --profile --oss --local-provider", option[0]) ||
+    setsKey(option, /^model(_reasoning_effort|_provider)?\s*=/)
+  );
+}
+
 /** The options that a resume still needs, because the session does not record them. */
 export function unrecorded(options: readonly NativeOption[]): NativeOption[] {
   return without(RECORDED_FLAGS, options).filter((option) => !setsKey(option, RECORDED_KEY));

@@ -15,6 +15,8 @@ export interface CodexSession extends SavedSession {
    * when the person leaves it: null if they had chosen none, or if no record is from before it.
    */
   planning?: { ownEffort: string | null };
+  /** Its last run was watched, so Codex itself knows its model and will bring that back. */
+  wasWatched?: boolean;
 }
 
 const UPDATE = "thread_settings_applied";

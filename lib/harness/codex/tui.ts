@@ -14,7 +14,7 @@ import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
 import { codex } from "./mod.ts";
 import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
-import { FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
+import { choosesModel, FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 import { nameOf } from "./sandbox.ts";
 
@@ -82,6 +82,8 @@ async function modelFlags(
   place: Place,
   restoresItself: boolean,
 ): Promise<string[]> {
+  // A flag would also bind the threads that `/clear` and `/resume` go to.
+  if (restoresItself && saved.wasWatched && !saved.planning && !choosesModel(launched)) return [];
   const chosen = modelConfig(saved);
   // A thread that began in plan mode has recorded no effort but that mode's.
   if (saved.planning) {

@@ -33,8 +33,9 @@ export class CommandLog {
 }
 
 /** A rollout has every setting of its own thread. Only an empty thread needs what its UI reported. */
-export function withReport(saved: CodexSession, { permissions }: Reported): CodexSession {
-  if (!saved.isCleared || permissions !== null) return saved;
+export function withReport(saved: CodexSession, { model, permissions }: Reported): CodexSession {
+  if (!saved.isCleared) return { ...saved, wasWatched: model === saved.model };
+  if (permissions !== null) return saved;
   return {
     ...saved,
     sandbox: readOnly(saved.sandbox),

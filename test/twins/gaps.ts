@@ -1,0 +1,45 @@
+/** Keeps a sequence clear of the changes that docs/hcom.md lists as unable to come back. */
+import type { Sequence } from "./twin.ts";
+
+const BREAK = /^\w+\+\w+$/;
+const HAS_TURN = /^(turn|Escape|away|skill|worktree)/;
+
+/** Claude undoes a rewind that no turn has followed, and a `/cd` out of a worktree. */
+function forClaude({ launch, steps }: Sequence) {
+  let isRewound = false;
+  let isIsolated = launch.includes("--worktree");
+  return steps.flatMap((step) => {
+    if (isIsolated && step.startsWith("/cd")) step = "turn";
+    isIsolated ||= step === "worktree";
+    const needsTurn = isRewound && BREAK.test(step);
+    isRewound = step === "rewind" || (isRewound && !needsTurn && !HAS_TURN.test(step));
+    return needsTurn ? ["turn", step] : step;
+  });
+}
+
+function forCodex({ launch, steps }: Sequence) {
+  const launchChoosesModel = /-m |model|profile/.test(launch.join(" "));
+  let thread: "saved" | "empty" | "changed while empty" = "saved";
+  let [hasPlanned, hasOtherModel] = [false, false];
+  /** The running Codex got its model as a flag, which binds the threads that it goes to. */
+  let isBound = false;
+  return steps.flatMap((step) => {
+    const leavesThread = /^(\/(clear|new|cd|worktree)|away|back)/.test(step);
+    const forksPlan = hasPlanned && /^\/(fork|cd|worktree)/.test(step);
+    if ((isBound && hasOtherModel && leavesThread) || forksPlan) step = "turn";
+    hasPlanned ||= step === "/plan" || step === "Shift-Tab";
+    hasOtherModel ||= /^(config edit|\/model)/.test(step);
+    const needsTurn = thread === "changed while empty" && BREAK.test(step);
+    if (needsTurn || HAS_TURN.test(step) || step === "rewind") thread = "saved";
+    else if (/^\/(clear|new)$/.test(step) && thread === "saved") thread = "empty";
+    else if (!BREAK.test(step) && thread === "empty") thread = "changed while empty";
+    if (BREAK.test(step)) {
+      isBound = launchChoosesModel || hasPlanned || thread === "empty" || step.endsWith("+fork");
+    }
+    return needsTurn ? ["turn", step] : step;
+  });
+}
+
+export function avoidingGaps(sequence: Sequence) {
+  return { claude: forClaude, codex: forCodex }[sequence.harness]?.(sequence) ?? sequence.steps;
+}
