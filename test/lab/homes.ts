@@ -42,6 +42,8 @@ export function configurePi(
     apiKey: "dummy-key",
     models: ids.map((id) => ({ id, reasoning: true })),
   }]);
+  // Pi finds Claude's dummy key, and would take it to Anthropic's own address.
+  providers.push(["anthropic", { baseUrl: `${lab.model.url}/anthropic` }]);
   lab.write(`${lab.home}/.pi/agent/models.json`, { providers: Object.fromEntries(providers) });
   lab.write(`${lab.home}/.pi/agent/settings.json`, settings);
 }

@@ -79,6 +79,11 @@ export const ACTIONS: Record<string, Actions> = {
     ),
     ...commands("/branch"),
     ...picks("/model", "3"),
+        async "allow for the session"(side) {
+      const [prompt, done] = side.nextTurn();
+      side.lab.model.when(prompt, [side.reading, { say: done }]);
+      await side.converse(prompt, done, "2");
+    },
     worktree(side) {
       const [prompt, done] = side.nextTurn();
       side.lab.model.when(prompt, [{ tool: "EnterWorktree", input: { name: "apart" } }, {

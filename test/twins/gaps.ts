@@ -2,7 +2,7 @@
 import type { Sequence } from "./twin.ts";
 
 const BREAK = /^\w+\+\w+$/;
-const HAS_TURN = /^(turn|Escape|away|skill|worktree)/;
+const HAS_TURN = /^(turn|Escape|away|skill|worktree|allow)/;
 
 /** Claude undoes a rewind that no turn has followed, and a `/cd` out of a worktree. */
 function forClaude({ launch, steps }: Sequence) {

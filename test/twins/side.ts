@@ -49,6 +49,11 @@ export class Side {
     );
   }
 
+    /** A step in which Claude reads outside its folders, which needs a rule or a yes. */
+  get reading() {
+    return { tool: "Read", input: { file_path: this.lab.write("../shelf/book", "words") } };
+  }
+
   /** Makes the working folder a checkout, which a worktree needs. */
   async commit() {
     const author = "-c user.name=a -c user.email=a@example.com";
@@ -103,7 +108,7 @@ export class Side {
   }
 
   /** Runs a turn to its end, saying yes to each approval. Returns how many there were. */
-  async converse(prompt: string, done: string) {
+  async converse(prompt: string, done: string, yes = "Enter") {
     await this.pane.submit(prompt);
     let approvals = 0;
     while (true) {
@@ -112,7 +117,7 @@ export class Side {
       if (screen.includes(done)) return approvals;
       if (!DIALOG.test(screen)) continue;
       approvals++;
-      await this.pane.keys("Enter");
+      await this.pane.keys(yes);
     }
   }
 
@@ -132,7 +137,7 @@ export class Side {
     const edit = lab.model.prompt(
       { shell: `touch ${lab.root}/added/edit` },
       { shell: "pwd" },
-      ...this.harness === "claude" ? [write] : [],
+      ...this.harness === "claude" ? [write, this.reading] : [],
       { say: "looked around" },
     );
     const asksToEdit = await this.converse(edit, "looked around");

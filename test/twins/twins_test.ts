@@ -33,6 +33,7 @@ const CASES: [string, string, number, ...string[]][] = [
   ],
   ["a fork runs in the folder of /cd", "claude", 1, "/cd ROOT/app/sub", "kill+fork"],
   ["a fork with no turn of its own", "claude", 1, "/clear", "stop+fork", "stop+resume"],
+    ["a rule for the session", "claude", 0, "allow for the session", "kill+resume", "stop+fork"],
   ["a fork stays isolated in its worktree", "claude", 1, "worktree", "kill+fork"],
   ["an empty conversation stays isolated in its worktree", "claude", 3, "/clear", "stop+resume"],
   [
