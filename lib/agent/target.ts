@@ -1,16 +1,18 @@
 /** Works out what a resume, a fork or an `ask` continues, before anything is reserved. */
+import { resolve } from "node:path";
 import { type Endpoints, EVERY_PROVIDER } from "../harness/endpoint.ts";
-import type { NativeOption } from "../harness/options.ts";
+import { type Grammar, listed, type NativeOption } from "../harness/options.ts";
 import { type HarnessName, namesWith, partOf, supports } from "../harness/registry.ts";
 import { NoSuchSession, type SavedSession } from "../harness/saved.ts";
 import type { Place, Wanted } from "../harness/session.ts";
 import { ownEndpoint } from "../settings/destination.ts";
 import { findSession, locateSession, readLatest } from "../settings/read.ts";
 import { type Env, withChanges } from "../system/environment.ts";
-import { realFolder } from "../system/files.ts";
+import { exists, realFolder } from "../system/files.ts";
 import { isSessionId, storedId } from "../system/ids.ts";
 import { asObject, asText, sameJson } from "../system/json.ts";
 import { expandPath } from "../system/paths.ts";
+import { attempt } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { lastStop } from "./events.ts";
@@ -40,6 +42,21 @@ async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promis
   );
 }
 
+/** The agent may be in another folder when its options are replayed. */
+function withWholePaths(
+  { paths = "" }: Grammar,
+  options: NativeOption[],
+  cwd: string,
+): NativeOption[] {
+  const whole = (value: string): string => {
+    const path = resolve(cwd, value);
+    return value !== "" && attempt(() => exists(path)) ? path : value;
+  };
+  return options.map((
+    [name, ...values],
+  ) => [name, ...listed(paths, name) ? values.map(whole) : values]);
+}
+
 /** The profile of an agent that starts, or was started, in this place with these options. */
 export async function newProfile(
   harness: HarnessName,
@@ -47,8 +64,9 @@ export async function newProfile(
   options: NativeOption[],
 ): Promise<Profile> {
   const routing = await partOf(harness, "routing");
-  const stored = routing.withoutKeys(options);
-  const lostKey: Endpoints = sameJson(stored, options)
+  const keyless = routing.withoutKeys(options);
+  const stored = withWholePaths((await partOf(harness, "tui")).grammar, keyless, place.cwd);
+  const lostKey: Endpoints = sameJson(keyless, options)
     ? {}
     : { [EVERY_PROVIDER]: { where: {}, keys: [], keyInOptions: true } };
   return {
@@ -72,7 +90,10 @@ async function targetFor(
 ): Promise<Target> {
   const cwd = realFolder(found.cwd);
   if (!cwd) {
-    throw refuse("not-resumable", `The session's folder, ${found.cwd}, is gone. Create it again.`);
+    throw refuse(
+      "not-resumable",
+      `The session's folder, ${found.cwd}, is gone. If it has moved, link that path to the new one.`,
+    );
   }
   const { options, settings, endpoints: recorded } = profile;
   const { withReport } = await partOf(harness, "sessions");
@@ -121,9 +142,11 @@ export async function targetOf(
     cwd: directory,
     everywhere: true,
   };
+  const { limitingByFolder = "" } = (await partOf(tool, "tui")).grammar;
+  const limits = wanted.limits || profile.options.some(([name]) => listed(limitingByFolder, name));
   const read = (id: string, location: string | null): Promise<SavedSession | undefined> =>
     locateSession(tool, id, place, location).then(
-      (session) => readLatest(tool, session, wanted),
+      (session) => readLatest(tool, session, { ...wanted, limits }),
       (error) => error instanceof NoSuchSession ? undefined : Promise.reject(error),
     );
   const saved = await read(sessionId, sessionFile);
@@ -201,7 +224,7 @@ export async function targetById(
   }
   throw refuse(
     "unknown-agent",
-    `${id} is no agent's name and no session's id. See \`hcom list --stopped\` and \`hcn sessions --all\`.`,
+    `${id} is no agent's name and neither a session's id nor its first four characters or more. See \`hcom list --stopped\` and \`hcom sessions --all\`.`,
   );
 }
 

@@ -10,6 +10,8 @@ export interface Settings {
   provider?: string | null;
   model?: string | null;
   effort?: string | null;
+  /** False where thinking has a switch of its own, and that is off. */
+  thinks?: boolean;
   /** The permission mode or the sandbox, in the harness's own word. */
   permissions?: string | null;
   /** The folders that were added to its own. */

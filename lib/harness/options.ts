@@ -17,6 +17,10 @@ export interface Grammar {
   reserved: string;
   /** These belong to the first launch alone, and are never stored. */
   once: string;
+  /** These can name a file, which a resume in another folder must still find. */
+  paths?: string;
+  /** These set limits that depend on the folder, so a resume takes those from the session too. */
+  limitingByFolder?: string;
 }
 
 export function listed(names: string, name: string): boolean {

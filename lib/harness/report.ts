@@ -17,13 +17,14 @@ const STATES: readonly ActivityState[] = ["working", "idle", "waiting"];
 const OUTCOMES: readonly TurnOutcome[] = ["completed", "interrupted", "failed"];
 
 function settingsOf(
-  { provider, model, effort, permissions, folders, rules }: JsonObject,
+  { provider, model, effort, thinks, permissions, folders, rules }: JsonObject,
 ): Settings {
   const words = Object.entries({ provider, model, effort, permissions }).filter(([, value]) =>
     value === null || isSetting(value)
   );
   return {
     ...Object.fromEntries(words),
+    ...(typeof thinks === "boolean" && { thinks }),
     ...(Array.isArray(folders) && { folders: folders.filter(isFolderName) }),
     ...(Array.isArray(rules) && {
       rules: asList(rules).map(asObject).flatMap(({ behavior, rule }) =>

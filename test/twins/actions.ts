@@ -77,9 +77,10 @@ export const ACTIONS: Record<string, Actions> = {
       "/cd ROOT/app/sub",
       "/cd ROOT/app",
     ),
-    ...commands("/branch"),
+    ...commands("/branch", "/cd ROOT/added"),
+    "Alt-T": (side) => side.press("M-t", "Down", "Enter", "Enter"),
     ...picks("/model", "3"),
-        async "allow for the session"(side) {
+    async "allow for the session"(side) {
       const [prompt, done] = side.nextTurn();
       side.lab.model.when(prompt, [side.reading, { say: done }]);
       await side.converse(prompt, done, "2");
@@ -122,6 +123,11 @@ export const ACTIONS: Record<string, Actions> = {
     ),
     ...goesAway("/new", (side) => side.command("/resume", side.left, "Enter")),
     ...commands("/compact"),
+    async "/tree"(side) {
+      await COMMON.turn(side);
+      await COMMON.turn(side);
+      await side.command("/tree", "Up", "Up", "Enter", "Enter");
+    },
     "Ctrl-P": (side) => side.press("C-p"),
   },
 };
@@ -132,6 +138,8 @@ export const LAUNCHES: Record<string, string[][]> = {
     ["--permission-mode", "acceptEdits", "--model", "sonnet", "--effort", "low"],
     ["--permission-mode", "manual", "--model", "opusplan"],
     ["--permission-mode", "acceptEdits", "--worktree", "launched"],
+    ["--permission-mode", "manual", "--settings", "strict.json"],
+    ["--permission-mode", "acceptEdits", "--agent", "reviewer", "--model", "claude-sonnet-4-5"],
   ],
   codex: [
     ["-s", "workspace-write"],

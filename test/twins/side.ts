@@ -39,6 +39,11 @@ export class Side {
       'model = "careful-model"\nmodel_provider = "second"\nsandbox_mode = "workspace-write"\n' +
         'web_search = "disabled"\nshell_environment_policy.exclude = ["LAB_SECRET"]\n',
     );
+    this.lab.write("strict.json", { permissions: { deny: ["WebFetch"] } });
+    this.lab.write(
+      ".claude/agents/reviewer.md",
+      "---\nname: reviewer\ndescription: Reviews\ntools: Bash, Read\n---\nReview.\n",
+    );
     // Auto mode needs a check that only Anthropic's own server makes.
     this.lab.write(`${this.lab.home}/.claude/settings.json`, {
       permissions: { disableAutoMode: "disable" },
@@ -49,7 +54,7 @@ export class Side {
     );
   }
 
-    /** A step in which Claude reads outside its folders, which needs a rule or a yes. */
+  /** A step in which Claude reads outside its folders, which needs a rule or a yes. */
   get reading() {
     return { tool: "Read", input: { file_path: this.lab.write("../shelf/book", "words") } };
   }
@@ -156,6 +161,7 @@ export class Side {
         /(codex\/worktrees).*/,
         "$1",
       ),
+      thinking: JSON.parse(body).thinking?.type,
       tier: JSON.parse(body).service_tier,
       history: [...new Set(body.replace(NOTICE, "").match(/(said|answer)-\d+-here/g))],
     };

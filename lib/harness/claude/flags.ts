@@ -42,7 +42,7 @@ export function permissionFlags(
 
 /** The launch's `options` that still hold, and then the session with its own settings. */
 export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption[]): string[] {
-  const { id, model, effort, folders, rules = [], isCleared } = saved;
+  const { id, model, effort, thinks, folders, rules = [], isCleared } = saved;
   // A session that has had no turn records no model, and then the launch's own flags still hold.
   const replaced = [
     MODE_FLAGS,
@@ -53,6 +53,7 @@ export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption
   return [
     ...without(replaced.filter(Boolean).join(" "), options).flat(),
     ...joinedFlags({ resume: isCleared ? null : id, model, effort }),
+    ...(thinks === false ? ["--thinking=disabled"] : []),
     ...(folders ?? []).map((folder) => `--add-dir=${folder}`),
     ...rules.flat(),
     ...permissionFlags(saved),

@@ -18,5 +18,10 @@ export const GRAMMAR: Grammar = {
   reserved:
     `-p --print -r --resume -c --continue --fork-session --session-id --from-pr --teleport --bg
     --background --cloud --desktop --tmux --bare --safe-mode`,
-  once: "--file -w --worktree",
+  once: "--file -w --worktree -n --name",
+  paths:
+    `--settings --plugin-dir --mcp-config --add-dir --append-system-prompt-file --system-prompt-file
+    --debug-file`,
+  // An agent is defined in a project, and is passed over in any other.
+  limitingByFolder: "--agent",
 };

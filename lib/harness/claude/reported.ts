@@ -9,12 +9,12 @@ export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSess
   const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
     reported;
   if (!saved.isCleared && (saved.promptedAt ?? 0) > Math.max(at, heldUntil)) return undefined;
-  // A mode that the file got after the report, in a prompt or an orderly exit, is the later one.
+  // The file's mode counts only if it came after the watch. After `/resume`, Claude saves a stale one.
   const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
-  const keepsMode = !saved.isCleared &&
-    ((saved.promptedAt ?? 0) > at || (!saved.doubt && writtenAt > at));
+  const keepsMode = !saved.isCleared && !saved.doubt && writtenAt > Math.max(at, heldUntil);
   return {
     ...saved,
+    thinks: reported.thinks,
     ...(model && { model, effort, isReported: true }),
     ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
     ...(folders && { folders: folders.filter(realFolder) }),

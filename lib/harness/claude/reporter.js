@@ -25,7 +25,7 @@ async function write($) {
     session: { id: await $.session.id(), location: info.transcriptPath },
     folder: await $.session.root(),
     settings: {
-      model: await chosenModel($),
+      ...await choices($),
       effort: heard.effort,
       permissions: (await $.state.get({ plugin: "engine", key: "mode" })).value,
       folders: granted?.directories.filter(endsWithProcess).map(({ path }) => path),
@@ -41,10 +41,12 @@ async function write($) {
   await $.fs.write(job ? `${REPORT_FILE}.${job}` : REPORT_FILE, JSON.stringify(report));
 }
 
-/** The row keeps an alias such as `opusplan`, and ignores the model that a skill has for one turn. */
-async function chosenModel($) {
-  heard.model ??= String((await $.config.list()).find(({ key }) => key === "model")?.value ?? "");
-  return /^(Default|$)/.test(heard.model) ? "default" : heard.model;
+/** The model's row keeps an alias such as `opusplan`, and ignores the model that a skill has for one turn. */
+async function choices($) {
+  const rows = heard.rows ??= await $.config.list();
+  const valueOf = (name) => rows.find(({ key }) => key === name)?.value;
+  const model = String(valueOf("model") ?? "");
+  return { model: /^(Default|$)/.test(model) ? "default" : model, thinks: valueOf("thinking") };
 }
 
 /** Events that come while a report is queued share it. */
@@ -59,7 +61,7 @@ function report($) {
 
 async function reportAfter($, event, next) {
   const result = await next(event);
-  heard.model = undefined;
+  heard.rows = undefined;
   report($);
   return result;
 }
@@ -93,7 +95,7 @@ export function register(on) {
   });
   on("session.state", ($, event, next) => {
     // A picker that has just closed may have changed the model, with no event of its own.
-    if (heard.state?.status === "waiting") heard.model = undefined;
+    if (heard.state?.status === "waiting") heard.rows = undefined;
     heard.state = { status: event.status, waitingFor: event.waitingFor };
     report($);
     return next(event);
@@ -123,6 +125,7 @@ export function register(on) {
     if (!event.agentId) {
       heard.turn = { id: event.turnId, outcome: OUTCOMES[event.reason] ?? "completed" };
       heard.usedSkill = false;
+      heard.rows = undefined;
       report($);
     }
     return next(event);

@@ -15,6 +15,7 @@ export interface ClaudeSession extends SavedSession {
   /** The folders that it could use besides its own. They are read with its limits. */
   folders?: string[];
   worktree?: Worktree;
+  thinks?: boolean;
   /** The permission rules that ended with its process, as the options that give them again. */
   rules?: NativeOption[];
   /** Its model and effort are as its UI reported them, so no effort means that none was chosen. */

@@ -13,4 +13,5 @@ export const GRAMMAR: Grammar = {
   reserved:
     "--mode --print -p --continue -c --resume -r --session --session-id --fork --no-session --export",
   once: "--name -n",
+  paths: "--extension -e --skill --prompt-template --theme --system-prompt --append-system-prompt",
 };

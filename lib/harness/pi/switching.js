@@ -44,6 +44,9 @@ export default function (pi) {
     return { cancel: true };
   });
 
+  // Pi resumes at its newest entry, so a move in the tree lasts only if one follows it.
+  pi.on("session_tree", () => pi.appendEntry("hcom-position"));
+
   // Pi gives its flags to every conversation, and those of a resume were meant for the first alone.
   pi.on("session_start", async ({ reason }, context) => {
     if (!LAUNCH || (reason !== "new" && reason !== "resume" && reason !== "fork")) return;
