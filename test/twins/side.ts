@@ -7,7 +7,7 @@ import { eventually } from "../lab/wait.ts";
 
 /** No harness announces that it has finished a command, so a screen that rests this long has. */
 const AT_REST_MS = 300;
-const DIALOG = /[❯›] 1\. (Yes|Use current Git worktree)/;
+const DIALOG = /[❯›] 1\. (Yes|Use current Git worktree|Use session directory)/;
 
 /** What a command of Claude's printed. It can quote a title, and is no part of the conversation. */
 const NOTICE = /<local-command-stdout>.*?<\/local-command-stdout>/g;
