@@ -1,6 +1,6 @@
 /**
  * Baton's API: list and inspect saved sessions, run one response, read the control records of
- * `hcn interactive`, and look up an hcom principal.
+ * `hcn interactive`, and talk to hcom's agents.
  *
  * ```ts
  * import { inspectSession, listSessions, runResponse } from "@baton/baton";
@@ -35,6 +35,13 @@ export type {
   SettingsReason,
 } from "./lib/harness/saved.ts";
 export { type Agent, lookUpPrincipal, type Unresolved } from "./lib/agent/views.ts";
+export * from "./lib/ask/api.ts";
+export type { Answer, ApproveReason, WaitingRequest } from "./lib/ask/approve.ts";
+export type { Delivery } from "./lib/agent/approvals.ts";
+export type { Received } from "./lib/mail/listen.ts";
+export type { MailState, MessageIntent } from "./lib/mail/model.ts";
+export type { Draft, Sent } from "./lib/mail/send.ts";
+export type { Waited } from "./lib/mail/wait.ts";
 export {
   type Closed,
   foldControl,

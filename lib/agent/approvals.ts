@@ -3,6 +3,7 @@ import type { ApprovalRequest, DecisionReason } from "../harness/events.ts";
 import { newId } from "../system/ids.ts";
 import type { Store } from "../system/store.ts";
 import { record } from "./events.ts";
+import { wakeLauncher } from "./folders.ts";
 import type { Instance } from "./model.ts";
 
 export interface PendingApproval extends Pick<Instance, "name" | "principal" | "processId"> {
@@ -43,7 +44,8 @@ export function chooseAnswer(
   choiceId: string,
   by: string,
 ): { id: string } | { reason: DecisionReason } {
-  return store.transaction(() => {
+  const processId = pendingApproval(store, requestId)?.processId;
+  const chosen = store.transaction((): { id: string } | { reason: DecisionReason } => {
     const pending = pendingApproval(store, requestId);
     if (!pending || pending.decisionId !== null) return { reason: "request-unavailable" };
     if (!pending.request.choices.some(({ id }) => id === choiceId)) {
@@ -66,6 +68,8 @@ export function chooseAnswer(
     });
     return { id };
   });
+  if (processId) wakeLauncher(store, processId);
+  return chosen;
 }
 
 /** Drops a request with its details, and records what came of any answer to it. */
@@ -84,15 +88,16 @@ export function closeApproval(store: Store, requestId: string, delivery: Deliver
   });
 }
 
+/** The answer that a closed request had, and what came of it. */
 export function deliveryOf(
   store: Store,
   principal: string,
-  decisionId: string,
-): Delivery | undefined {
-  return store.get<{ delivery: Delivery }>(
-    `SELECT data ->> 'delivery' AS delivery FROM events
-     WHERE principal = ? AND action = 'closed' AND data ->> 'decision_id' = ? ORDER BY id DESC LIMIT 1`,
+  requestId: string,
+): { id: string; delivery: Delivery } | undefined {
+  return store.get(
+    `SELECT data ->> 'decision_id' AS id, data ->> 'delivery' AS delivery FROM events
+     WHERE principal = ? AND action = 'closed' AND data ->> 'request_id' = ? ORDER BY events.id DESC LIMIT 1`,
     principal,
-    decisionId,
-  )?.delivery;
+    requestId,
+  );
 }

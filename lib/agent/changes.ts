@@ -5,6 +5,7 @@ import { readReport } from "../harness/report.ts";
 import { sameJson } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import { record } from "./events.ts";
+import { reportFile } from "./folders.ts";
 import { advance, updateRecord } from "./lifecycle.ts";
 import { instanceByProcess, recordOf } from "./lookup.ts";
 import type { AgentRecord, Basis, Instance } from "./model.ts";
@@ -104,16 +105,6 @@ export function confirmSettings(store: Store, principal: string, until = Date.no
     const settings = recordOf(store, principal)?.settings;
     if (settings) updateRecord(store, principal, { settings: { ...settings, heldUntil: until } });
   });
-}
-
-/** A launch's private folder, for its plugin, its reports and its socket. */
-export function runFolder(store: Store, processId: string): string {
-  return `${store.folder}/run/${processId.slice(0, 8)}`;
-}
-
-/** In a folder of its own, since a watch on the launch's folder would block on a FIFO there. */
-export function reportFile(store: Store, processId: string): string {
-  return `${runFolder(store, processId)}/reports/latest.json`;
 }
 
 /** Takes in the last report of a harness whose launcher is not there to do it. */

@@ -1,4 +1,5 @@
 /** The lasting record of what happened to each principal. It holds ids and codes, never text. */
+import type { TurnOutcome } from "../harness/live.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import type { Instance } from "./model.ts";
@@ -6,7 +7,7 @@ import type { Instance } from "./model.ts";
 export interface AgentEvent {
   id: number;
   ts: string;
-  type: "life" | "session" | "prompt" | "approval" | "activity" | "settings";
+  type: "life" | "session" | "prompt" | "approval" | "activity" | "settings" | "message" | "mail";
   instance: string;
   principal: string;
   data: JsonObject;
@@ -17,15 +18,16 @@ export interface EventFilter {
   principal?: string;
 }
 
+/** Returns the event's id. */
 export function record(
   store: Store,
-  { name, principal, processId }: Pick<Instance, "name" | "principal" | "processId">,
+  { name, principal, processId }: Pick<Instance, "name" | "principal"> & { processId?: string },
   type: AgentEvent["type"],
   action: string,
   facts: JsonObject = {},
-): void {
+): number {
   const data = { action, process_id: processId, ...facts };
-  store.insert("events", {
+  return store.insert("events", {
     ts: new Date().toISOString(),
     type,
     action,
@@ -59,4 +61,12 @@ export function lastStop(store: Store, name: string): AgentEvent | undefined {
     "SELECT * FROM events WHERE action = 'stopped' AND instance = ? ORDER BY id DESC LIMIT 1",
     name,
   );
+}
+
+export function lastOutcome(store: Store, principal: string): TurnOutcome | undefined {
+  return store.get<{ outcome: TurnOutcome }>(
+    `SELECT data ->> 'outcome' AS outcome FROM events
+     WHERE principal = ? AND action = 'turn-ended' ORDER BY id DESC LIMIT 1`,
+    principal,
+  )?.outcome;
 }

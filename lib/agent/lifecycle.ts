@@ -71,7 +71,7 @@ function mint(store: Store, name: string, profile: Profile): string {
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
   const { tool, tag, directory, options, variables, endpoints, settings } = profile;
-  const { sessionId, sessionFile, basis = null } = profile;
+  const { sessionId, sessionFile, basis = null, team = 0 } = profile;
   store.insert("principals", {
     id,
     name,
@@ -86,6 +86,7 @@ function mint(store: Store, name: string, profile: Profile): string {
     sessionId,
     sessionFile,
     basis,
+    team,
   });
   return id;
 }
@@ -123,8 +124,8 @@ export function reserve(store: Store, claim: Claim): Instance {
       activity: null,
     };
     store.insert("instances", instance);
-    const { endpoints, settings, directory, sessionFile } = profile;
-    if (keep) updateRecord(store, keep, { endpoints, settings, directory, sessionFile });
+    const { endpoints, settings, directory, sessionFile, team = 0 } = profile;
+    if (keep) updateRecord(store, keep, { endpoints, settings, directory, sessionFile, team });
     return instance;
   });
 }
@@ -189,7 +190,7 @@ export function withdraw(store: Store, { processId, name }: Instance, exitCode: 
   });
 }
 
-/** Closes what an `ask` leaves open. Whatever it may have sent is recorded as unknown. */
+/** Closes the requests and the prompt that a process leaves open. Whatever it may have sent is recorded as unknown. */
 export function closeAsk(store: Store, processId: string): void {
   store.transaction(() => {
     for (const { requestId } of pendingApprovals(store, processId)) {

@@ -5,7 +5,8 @@ import { remainsOf } from "../system/owned.ts";
 import { attempt, locate, type ProcessId, type ProcessInfo } from "../system/process.ts";
 import { type Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
-import { catchUp, runFolder } from "./changes.ts";
+import { catchUp } from "./changes.ts";
+import { runFolder } from "./folders.ts";
 import { closeAsk, recordStop, rollBack, updateRecord } from "./lifecycle.ts";
 import { allInstances, instanceByProcess, instanceOf } from "./lookup.ts";
 import type { Instance } from "./model.ts";
@@ -108,7 +109,7 @@ export function sweep(store: Store): Instance[] {
     if (liveness === "orphaned" && row.mode === "tui") catchUp(store, row);
     // Without its host, nobody can answer an `ask`, and its harness ends at the closed stdin.
     const abandoned = liveness === "orphaned" && row.mode === "ask";
-    if (abandoned) closeAsk(store, row.processId);
+    if (liveness === "orphaned") closeAsk(store, row.processId);
     return liveness === "ending" || abandoned;
   }).map(({ row }) => row);
 }

@@ -1,5 +1,6 @@
 /** What is kept about an agent: one record for each principal, and one row for each running process. */
 import type { Endpoints } from "../harness/endpoint.ts";
+import type { Obstacle } from "../harness/inbox.ts";
 import type { ActivityState, ContextUse, Reported } from "../harness/live.ts";
 import type { NativeOption } from "../harness/options.ts";
 import type { SessionRef } from "../harness/session.ts";
@@ -29,6 +30,8 @@ export interface Profile {
   sessionId: string | null;
   /** The session's location in its store. */
   sessionFile: string | null;
+  /** 1 if it has the tools of `--team`, and takes other agents' mail. */
+  team?: number;
   /** Only while that session has not been saved yet. */
   basis?: Basis | null;
 }
@@ -78,4 +81,6 @@ export interface Instance {
   stopping: number;
   /** Null unless its launcher keeps this current. */
   activity: Activity | null;
+  /** Why the mail that waits for it cannot go in. */
+  obstacle?: Obstacle | null;
 }

@@ -1,15 +1,18 @@
 /** Agent names. Pure. */
 import { refuse } from "../system/refusal.ts";
 
+/** The person's own name in mail. */
+export const PERSON = "bigboss";
+
 const CONSONANTS = "bdfghklmnprstvz";
 const VOWELS = "aeiou";
 
 export function checkName(typed: string): string {
   const name = typed.toLowerCase();
-  if (/^[a-z0-9_]{1,64}$/.test(name) && name !== "all" && name !== "self") return name;
+  if (/^[a-z0-9_]{1,64}$/.test(name) && !["all", "self", PERSON].includes(name)) return name;
   throw refuse(
     "invalid-name",
-    "A name has 1 to 64 letters, digits or underscores, and is not `all` or `self`.",
+    `A name has 1 to 64 letters, digits or underscores, and is not all, self or ${PERSON}.`,
   );
 }
 

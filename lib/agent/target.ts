@@ -165,7 +165,7 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
-    const { options = [], endpoints = null, settings = null, basis } =
+    const { options = [], endpoints = null, settings = null, basis, team } =
       recordOf(store, stop.principal) ??
         {};
     return {
@@ -176,6 +176,7 @@ export function lastProfile(store: Store, name: string): Profile {
       endpoints,
       settings,
       basis,
+      team,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,

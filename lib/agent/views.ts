@@ -6,6 +6,7 @@ import { observe, type Observed } from "./liveness.ts";
 import { allInstances, instanceOf, newestRecords, recordOf } from "./lookup.ts";
 import type { AgentRecord, Instance } from "./model.ts";
 import { displayName } from "./names.ts";
+import { total, unreadOf } from "./unread.ts";
 
 /**
  * One agent. `session_id` is empty until its harness has reported one. `status` is `unknown` where
@@ -35,6 +36,12 @@ export type Agent = {
   permissions: string | null;
   pane: string | null;
   context: { tokens: number | null; window: number | null };
+  /** It has the tools of `--team`, and takes other agents' mail. */
+  team: boolean;
+  /** The messages that it has not got yet, and those of them that only the person can let through. */
+  unread_count: number;
+  held_count: number;
+  paused_count: number;
 };
 
 /** A principal that is on record, but that no running agent provably has. */
@@ -52,7 +59,14 @@ function statusOf({ row, liveness }: Observed): Agent["status"] {
   return row.state === "running" ? "active" : "launching";
 }
 
-function view(name: string, principal: string, agent?: AgentRecord, live?: Observed): Agent {
+function view(
+  store: Store,
+  name: string,
+  principal: string,
+  agent?: AgentRecord,
+  live?: Observed,
+): Agent {
+  const unread = unreadOf(store, principal);
   const file = agent?.sessionFile;
   const activity = live?.liveness === "live" ? live.row.activity : null;
   return {
@@ -78,6 +92,10 @@ function view(name: string, principal: string, agent?: AgentRecord, live?: Obser
     permissions: agent?.settings?.permissions ?? null,
     pane: live && live.row.mode !== "ask" && agent?.pane?.id || null,
     context: agent?.context ?? { tokens: null, window: null },
+    team: agent?.team === 1,
+    unread_count: total(unread),
+    held_count: unread.held ?? 0,
+    paused_count: unread.paused ?? 0,
   };
 }
 
@@ -88,7 +106,7 @@ function stillThere(rows: Instance[]): Observed[] {
 
 function liveView(store: Store, live: Observed): Agent {
   const { name, principal } = live.row;
-  return view(name, principal, recordOf(store, principal), live);
+  return view(store, name, principal, recordOf(store, principal), live);
 }
 
 export function withTag(agent: Agent): Agent {
@@ -105,13 +123,15 @@ export function stoppedAgents(store: Store): Agent[] {
   return store.all<AgentRecord>(
     "SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt DESC",
   )
-    .filter(({ name }) => !running.has(name)).map((agent) => view(agent.name, agent.id, agent));
+    .filter(({ name }) => !running.has(name)).map((agent) =>
+      view(store, agent.name, agent.id, agent)
+    );
 }
 
 export function agentNamed(store: Store, name: string): Agent | undefined {
   const [live] = stillThere([instanceOf(store, name) ?? []].flat());
   const [agent] = newestRecords(store, name);
-  return live ? liveView(store, live) : agent && view(name, agent.id, agent);
+  return live ? liveView(store, live) : agent && view(store, name, agent.id, agent);
 }
 
 /** Exact: it never falls back to a name or to recency. */

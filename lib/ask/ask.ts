@@ -2,6 +2,7 @@
 import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
 import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { record } from "../agent/events.ts";
+import { runFolder, writePrivate } from "../agent/folders.ts";
 import { trackedResume } from "../agent/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
 import { otherAgents } from "../agent/liveness.ts";
@@ -10,6 +11,10 @@ import type { Shell } from "../agent/target.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
 import { partOf } from "../harness/registry.ts";
 import { agentEnvironment } from "../live/supervise.ts";
+import { Mailbox } from "../mail/mailbox.ts";
+import { recover } from "../mail/settle.ts";
+import { withTeam } from "../mail/team.ts";
+import { remove } from "../system/files.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -17,6 +22,7 @@ import { planOf, withNotice } from "../turn/plan.ts";
 import type { RunRequest } from "../turn/request.ts";
 import { decision } from "../turn/run.ts";
 import { type Plan, Turn } from "../turn/turn.ts";
+import type { Abort } from "../turn/verdict.ts";
 
 export type Question = Pick<RunRequest, "prompt" | "timeoutSeconds" | "inactivitySeconds">;
 
@@ -24,6 +30,7 @@ export class Ask {
   readonly instance: Instance;
   #store: Store;
   #plan: Plan;
+  #turn: Turn | undefined;
   #spawned = false;
   #cause: string | undefined;
   #over = new AbortController();
@@ -36,30 +43,44 @@ export class Ask {
 
   /** Takes the name and its session, or refuses. Nothing is started yet. */
   static async reserve(store: Store, name: string, question: Question, shell: Shell): Promise<Ask> {
-    const { claim, harness, place, saved, options } = await trackedResume(store, name, shell, {
-      effort: true,
-      provider: true,
-    });
+    const intent = await trackedResume(store, name, shell, { effort: true, provider: true });
+    const { claim, harness, place, saved } = intent;
     if (saved.model === null || claim.profile.basis) {
       throw refuse(
         "not-resumable",
         `${name}'s conversation has had no turn yet. Give it one with \`hcom resume ${name}\`.`,
       );
     }
-    const { prompt } = question;
-    const script = (await partOf(harness, "headless")).verified({
-      saved,
-      prompt,
-      place,
-      options,
-    });
+    const headless = await partOf(harness, "headless");
     const instance = reserve(store, { ...claim, mode: "ask", launcher: ownIdentity() });
-    const own = { ...place, env: agentEnvironment(place.env, store, instance) };
-    const plan = planOf({ harness, ...question }, script, own, true, saved.id);
-    return new Ask(store, instance, withNotice(plan, saved));
+    try {
+      // A harness with a queue would run the mail that a killed UI has left there.
+      await recover(new Mailbox(store, instance.principal), place);
+      const { options, files } = await withTeam(store, instance, intent);
+      const script = headless.verified({ saved, prompt: question.prompt, place, options });
+      writePrivate(files);
+      const own = { ...place, env: agentEnvironment(place.env, store, instance) };
+      const plan = planOf({ harness, ...question }, script, own, true, saved.id);
+      return new Ask(store, instance, withNotice(plan, saved));
+    } catch (error) {
+      rollBack(store, instance);
+      throw error;
+    }
   }
 
-  start(): Turn {
+  async *events(): AsyncGenerator<TurnEvent> {
+    this.#turn = this.#start();
+    for await (const event of this.#turn.events) {
+      this.#observe(event);
+      yield event;
+    }
+  }
+
+  abort(abort: Abort): void {
+    this.#turn?.abort(abort);
+  }
+
+  #start(): Turn {
     const { instance } = this;
     advance(this.#store, instance, {
       state: "spawning",
@@ -80,8 +101,7 @@ export class Ask {
     return turn;
   }
 
-  /** Call it with each event, before the event is shown. */
-  observe(event: TurnEvent): void {
+  #observe(event: TurnEvent): void {
     if (event.kind === "approval-request") openApproval(this.#store, this.instance, event);
     if (event.kind === "approval-disposition") {
       closeApproval(this.#store, event.requestId ?? "", event.status);
@@ -110,6 +130,7 @@ export class Ask {
       confirmSettings(this.#store, this.instance.principal);
       recordStop(this.#store, this.instance.processId, "answered", { cause: this.#cause });
     } else rollBack(this.#store, this.instance);
+    remove(runFolder(this.#store, this.instance.processId));
   }
 
   #notePrompt(state: Evidence["prompt"]): void {

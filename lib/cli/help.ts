@@ -26,7 +26,9 @@ export function programHelp(program: Program): string {
 
 export function commandHelp(program: Program, command: Command): string {
   const flags = Object.entries(command.flags)
-    .map(([name, { value, help }]) => [value ? `--${name} ${value}` : `--${name}`, help]);
+    .map((
+      [name, { value, help, short }],
+    ) => [[short && `-${short},`, `--${name}`, value].filter(Boolean).join(" "), help]);
   return [
     `Usage: ${program.name} ${usage(command)}${flags.length > 0 ? " [flags]" : ""}`,
     `${command.summary}.${command.aliases ? ` Also: ${command.aliases.join(", ")}.` : ""}`,

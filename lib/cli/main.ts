@@ -13,6 +13,8 @@ export interface Entry {
   handlers: Record<string, Handler>;
   /** The command meant when the first argument names none. */
   implied?: string;
+  /** Puts the command first, where other words may come before it. */
+  reorder?(argv: string[]): string[];
   /** Sees arguments that name no command, and returns true if they are no error. */
   excuse?(argv: string[]): Promise<boolean>;
   /** The exit code for an error other than one of usage; 1 by default. */
@@ -80,5 +82,5 @@ export async function main(entry: Entry): Promise<never> {
   };
   addEventListener("unhandledrejection", (event) => fail(event.reason));
   addEventListener("error", (event) => fail(event.error));
-  Deno.exit(await dispatch(entry, Deno.args).catch(fail));
+  Deno.exit(await dispatch(entry, entry.reorder?.(Deno.args) ?? Deno.args).catch(fail));
 }

@@ -71,7 +71,10 @@ export function reportCrash(error: unknown, withEvidence: boolean): void {
 }
 
 /** Renders a turn to its end and returns the exit code. A signal or a closed stdout stops it. */
-export async function follow(start: () => Turn, render: Renderer): Promise<number> {
+export async function follow(
+  start: () => Pick<Turn, "abort"> & { events: AsyncIterable<TurnEvent> },
+  render: Renderer,
+): Promise<number> {
   using _signals = onSignals(
     STOP_SIGNALS,
     (name) => turn.abort({ reason: "stopped", message: `${name} stopped the response.` }),

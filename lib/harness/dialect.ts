@@ -109,6 +109,11 @@ export function emit(event: TurnEvent): Move {
   return { type: "emit", event };
 }
 
+/** What these moves report, for a reader that holds no conversation with the harness. */
+export function emitted(moves: readonly Move[]): TurnEvent[] {
+  return moves.flatMap((move) => move.type === "emit" ? move.event : []);
+}
+
 export function send(message: JsonObject): Move {
   return { type: "send", message };
 }

@@ -1,14 +1,17 @@
 /** One harness: what is known about it without loading anything, and the parts that it has. */
 import { load } from "../system/lazy.ts";
 import type { Daemon } from "../system/shared.ts";
+import type { Conversation } from "./conversation.ts";
 import type { Headless } from "./dialect.ts";
 import type { Routing } from "./endpoint.ts";
 import type { Hooks } from "./hooks.ts";
+import type { Inbox } from "./inbox.ts";
 import type { Live } from "./live.ts";
 import type { PaneDriver } from "./pane.ts";
 import type { Harmless } from "./redact.ts";
 import type { Servers } from "./server.ts";
 import type { SessionStore } from "./session.ts";
+import type { Team } from "./team.ts";
 import type { Tui } from "./tui.ts";
 
 /** Each part is the export of that name, from the file of that name, in the harness's folder. */
@@ -23,6 +26,12 @@ export interface Parts {
   routing: Routing;
   /** Follows a UI that hcom launched. */
   live: Live;
+  /** Gives such a UI mail, prompts and answers. */
+  inbox: Inbox;
+  /** Reads what was said in a session. */
+  conversation: Conversation;
+  /** Gives an agent the tools of `--team`. */
+  team: Team;
   /** Installs and checks the gate of a reset. */
   hooks: Hooks;
   /** Reads its UI in a pane, and clears it. */

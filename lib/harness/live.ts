@@ -1,4 +1,5 @@
 /** What a running harness tells its launcher. */
+import type { NativeRequest } from "./dialect.ts";
 import type { NativeOption } from "./options.ts";
 import type { Place, SessionRef } from "./session.ts";
 
@@ -35,6 +36,11 @@ export interface ContextUse {
 
 export type TurnOutcome = "completed" | "interrupted" | "failed";
 
+/** What a dialog asks of the person. It has no choices if only the dialog itself can answer it. */
+export interface UiRequest extends Omit<NativeRequest, "turnId"> {
+  id: string;
+}
+
 /** How things stand in the conversation that the UI shows. What is absent has not changed. */
 export interface Change {
   /** It has no location until the harness has chosen one. */
@@ -45,6 +51,21 @@ export interface Change {
   context?: ContextUse;
   /** The last turn that ended. `id` tells one from the next. */
   turn?: { id: string; outcome: TurnOutcome };
+  /** The open dialogs. They count only while it is waiting. */
+  requests?: UiRequest[];
+  /** The UI may be showing another conversation: one beside this, or this has left for the background. */
+  elsewhere?: "beside" | "background" | null;
+}
+
+/** The files through which a launcher and its code inside the harness pass things to each other. */
+export interface Post {
+  /** Where a parcel waits to be taken, and where the answer to a request does. */
+  parcel: string;
+  answer: string;
+  /** A FIFO that gets a byte after either is written, for code that cannot watch a file. */
+  bell: string;
+  /** A folder that outlives the launch, with one file for each ticket. */
+  receipts: string;
 }
 
 /** A UI that hcom has just started. */
@@ -62,6 +83,9 @@ export interface WatchedRun {
   /** It was given a first prompt, so it is not idle before that turn. */
   prompted: boolean;
   reportFile: string;
+  post: Post;
+  /** Rings the bell, if its launch asked for one. */
+  ring(): void;
   /** The title of its pane, where that can be read. */
   title(): Promise<string | undefined>;
   /** Aborted once the UI has exited. One last change still follows. */

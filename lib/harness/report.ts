@@ -5,7 +5,14 @@ import { ifPresent, readObject } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
 import { asList, asNumber, asObject, asText, isObject, type JsonObject } from "../system/json.ts";
 import { isFolderName } from "../system/paths.ts";
-import type { ActivityState, Change, Settings, TurnOutcome, WatchedRun } from "./live.ts";
+import type {
+  ActivityState,
+  Change,
+  Settings,
+  TurnOutcome,
+  UiRequest,
+  WatchedRun,
+} from "./live.ts";
 import { isSetting } from "./saved.ts";
 
 export interface Report extends Change {
@@ -34,9 +41,19 @@ function settingsOf(
   };
 }
 
+/** A request that can be shown, and that only its dialog can answer. */
+export function shownOnly({ id, category, details }: JsonObject): UiRequest {
+  return {
+    id: String(id),
+    category: category === "command" || category === "file-change" ? category : "permissions",
+    details: asText(details) ?? "",
+    choices: [],
+  };
+}
+
 /** What is valid of a report. Another program wrote it, so nothing is taken on trust. Pure. */
 export function changeOf(
-  { session, folder, settings, activity, context, turn }: JsonObject,
+  { session, folder, settings, activity, context, turn, request }: JsonObject,
 ): Change {
   const { id, location } = asObject(session);
   const state = STATES.find((known) => known === asObject(activity).state);
@@ -55,6 +72,7 @@ export function changeOf(
         },
       }),
     ...(outcome && { turn: { id: String(asObject(turn).id), outcome } }),
+    ...(isObject(request) && { requests: [shownOnly(request)] }),
   };
 }
 

@@ -1,7 +1,7 @@
 /** How a harness's terminal UI is started. */
 import type { Env } from "../system/environment.ts";
 import type { Unwrap } from "./dialect.ts";
-import type { Settings } from "./live.ts";
+import type { Post, Settings } from "./live.ts";
 import type { Grammar, NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
@@ -12,6 +12,7 @@ export interface Tracking {
   folder: string;
   /** Where a module inside the harness writes a whole {@link Change} each time. */
   reportFile: string;
+  post: Post;
   /** For a harness with command hooks: takes a hook's payload on stdin, and writes that file. */
   receiver: string[];
   /** Prints the running agents as JSON. */
@@ -41,6 +42,8 @@ export interface TuiCommand {
   env?: Env;
   /** Files to write first, by path. */
   files?: Record<string, string>;
+  /** Its module listens to the bell of the post. */
+  needsBell?: boolean;
   /** The settings that it starts with, for a harness that does not report them at once. */
   settings?: Settings;
   /** A server of the same program, which must listen before the UI starts. */

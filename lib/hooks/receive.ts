@@ -1,11 +1,11 @@
 /** The one receiver of a harness's command hooks, apart from the prompts that the gate judges. */
 import { findCaller } from "../harness/caller.ts";
-import type { Change } from "../harness/live.ts";
+import { field } from "../harness/details.ts";
 import { supports } from "../harness/registry.ts";
-import { changeOf } from "../harness/report.ts";
+import { take } from "../harness/slot.ts";
 import type { Env } from "../system/environment.ts";
-import { isSessionId } from "../system/ids.ts";
-import type { JsonObject } from "../system/json.ts";
+import { isSessionId, newId } from "../system/ids.ts";
+import { asObject, asText, type JsonObject, parseObject } from "../system/json.ts";
 import { sameProcess } from "../system/process.ts";
 import { inheritedPane, openPane } from "../terminal/open.ts";
 
@@ -29,14 +29,41 @@ export async function reportToPane(payload: JsonObject, env: Env): Promise<void>
   }
 }
 
-/** What a payload says about the agent: ids and a tool's name, and none of its text. */
-export function changeIn(payload: JsonObject): Change | undefined {
+function requestIn({ tool_name: tool, tool_input: input, cwd }: JsonObject): JsonObject {
+  const { command, description } = asObject(input);
+  const category = !asText(command) ? "permissions" : tool === "Bash" ? "command" : "file-change";
+  const asked = category === "permissions"
+    ? [...field("Tool", asText(tool)), ...field("Input", JSON.stringify(input))]
+    : field(category === "command" ? "Command" : "Change", asText(command));
+  const details = [
+    ...asked,
+    ...field("Reason", asText(description)),
+    ...field("Folder", asText(cwd)),
+  ];
+  return { id: newId(), category, details: details.join("\n") };
+}
+
+/** What a hook prints to join the waiting parcel to the turn, if that is the agent's own turn. */
+export function mailFor(payload: JsonObject, slot: string): string | undefined {
+  const parcel = isSubagents(payload) ? undefined : parseObject(take(slot) ?? "");
+  if (!parcel) return undefined;
+  Deno.writeTextFileSync(String(parcel.receipt), "entering", { mode: 0o600 });
+  const { hook_event_name: hookEventName } = payload;
+  // The model reads the first, and the person sees the second.
+  return JSON.stringify({
+    hookSpecificOutput: { hookEventName, additionalContext: parcel.text },
+    systemMessage: parcel.text,
+  });
+}
+
+/** What a payload says about the agent, as a report. */
+export function reportIn(payload: JsonObject): JsonObject | undefined {
   const { hook_event_name: event, session_id: id, transcript_path: location, tool_name: tool } =
     payload;
   // A subagent's request is put to the same person, who is then needed all the same.
   if (event === "PermissionRequest") {
-    return changeOf({ activity: { state: "waiting", waitingFor: tool } });
+    return { activity: { state: "waiting", waitingFor: tool }, request: requestIn(payload) };
   }
   // A side thread has no file.
-  return location && !isSubagents(payload) ? changeOf({ session: { id, location } }) : undefined;
+  return location && !isSubagents(payload) ? { session: { id, location } } : undefined;
 }

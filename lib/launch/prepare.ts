@@ -9,7 +9,7 @@ import { which } from "../system/executable.ts";
 import { refuse } from "../system/refusal.ts";
 import { encode } from "../system/text.ts";
 
-export interface Launch extends Pick<TuiCommand, "files" | "server"> {
+export interface Launch extends Pick<TuiCommand, "files" | "server" | "needsBell"> {
   invocation: Invocation;
   harness: HarnessName;
   /** What a watcher needs to know of how it was started. */
@@ -38,7 +38,7 @@ export async function prepareLaunch(
   start: TuiStart<SavedSession>,
 ): Promise<Launch> {
   const tui = await partOf(harness, "tui");
-  const { args, env: changes, files, server, settings } = await tui.command(start);
+  const { args, env: changes, files, server, needsBell, settings } = await tui.command(start);
   const { place: { env, cwd }, options, saved, fork, prompt } = start;
   const found = which(harness, env, cwd);
   if (!found) {
@@ -52,6 +52,7 @@ export async function prepareLaunch(
     invocation: { program, args, cwd, env: withChanges(env, { ...added, ...changes }) },
     files,
     server,
+    needsBell,
     harness,
     start: {
       options,

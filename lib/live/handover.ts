@@ -5,12 +5,12 @@
  */
 import type { Instance } from "../agent/model.ts";
 import type { Launch } from "../launch/prepare.ts";
+import { openFifo } from "../system/fifo.ts";
 import { ifPresent, remove } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import { refuse } from "../system/refusal.ts";
 import { decode, encode } from "../system/text.ts";
-import { utility } from "../system/utility.ts";
 
 export interface Handover {
   instance: Instance;
@@ -26,15 +26,7 @@ export class Offer {
   constructor(folder: string) {
     this.#path = `${folder}/handover`;
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const made = utility("mkfifo", ["-m", "600", this.#path]);
-    if (!made.ok) {
-      throw refuse(
-        "launch-failed",
-        `A FIFO cannot be made (${made.stderr.trim()}). Set BATON_HOME to a folder on a local disk.`,
-      );
-    }
-    // Opened for writing alone, it would block until there is a reader.
-    this.#fifo = Deno.openSync(this.#path, { read: true, write: true });
+    this.#fifo = openFifo(this.#path);
   }
 
   /** Do not wait for it, as the taker may never read. Its arrival shows in what the taker does. */

@@ -14,8 +14,10 @@ export interface Typee {
   /** The session that it is expected to have open, unless the terminal shows another. */
   session: OpenSession;
   server?: SessionServer;
+  /** Its activity, where a watcher knows that. */
+  activity?(): ActivityState;
   /** Throws if the pane no longer shows the process that the input is meant for. */
-  verify(view: PaneView): Promise<unknown>;
+  verify(view: PaneView): unknown;
 }
 
 /** What the pane and the harness show at one moment. */
@@ -28,6 +30,7 @@ export interface Sight {
   /** The harness's own word on its activity, which counts for more than the terminal's. */
   own: ActivityState;
   shown: ActivityState | undefined;
+  isInUse: boolean;
 }
 
 /** One piece of text to submit. */
@@ -47,6 +50,11 @@ const PASTE_MS = 10_000;
 /** How long the input box may stay occupied before a submitted prompt counts as blocked. */
 const BLOCKED_MS = 3000;
 
+/** A box breaks and indents the lines of its text. */
+function unwrapped(text: string): string {
+  return text.replace(/\s/g, "");
+}
+
 export class GuardedInput {
   #typee: Typee;
 
@@ -55,10 +63,11 @@ export class GuardedInput {
   }
 
   async look(): Promise<Sight> {
-    const { terminal, driver, session, server, verify } = this.#typee;
+    const { terminal, driver, session, server, activity, verify } = this.#typee;
     const view = await terminal.look();
     await verify(view);
-    const own = driver.status?.activity({ ...session, id: view.hint ?? session.id }) ??
+    const own = activity?.() ??
+      driver.status?.activity({ ...session, id: view.hint ?? session.id }) ??
       await server?.activity(session.id) ?? "unknown";
     const idle = view.activity === undefined
       ? own === "idle"
@@ -69,6 +78,7 @@ export class GuardedInput {
       idle,
       own,
       shown: view.activity,
+      isInUse: view.isInUse === true,
     };
   }
 
@@ -112,6 +122,7 @@ export class GuardedInput {
     // A long paste shows as a placeholder or is drawn in pieces, so the box must read the same twice.
     let expected = text;
     const landed = await this.until(PASTE_MS, ({ box, idle }) => {
+      if (box && unwrapped(box) === unwrapped(text)) expected = box;
       if (box === expected) return idle;
       if (box && isLong) expected = box;
       return false;

@@ -1,11 +1,14 @@
 /** Carries out an intent: reserves the name, then starts the UI here or in a tmux window. */
-import { reportFile, runFolder } from "../agent/changes.ts";
+import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import type { Intent } from "../agent/intent.ts";
 import { reserve, rollBack } from "../agent/lifecycle.ts";
 import { settle } from "../agent/liveness.ts";
 import type { Instance } from "../agent/model.ts";
 import { Foreground } from "../launch/foreground.ts";
 import { type Launch, prepareLaunch } from "../launch/prepare.ts";
+import { Mailbox } from "../mail/mailbox.ts";
+import { recover } from "../mail/settle.ts";
+import { withTeam } from "../mail/team.ts";
 import { ownIdentity } from "../system/process.ts";
 import { selfCommand } from "../system/self.ts";
 import type { Store } from "../system/store.ts";
@@ -17,7 +20,7 @@ async function prepare(
   intent: Intent,
   announce?: (instance: Instance) => void,
 ): Promise<[Instance, Launch]> {
-  const { claim, harness, place, saved, options, prompt } = intent;
+  const { claim, harness, place, saved, prompt } = intent;
   await settle(store, claim.name);
   const instance = reserve(store, { ...claim, mode: "tui", launcher: ownIdentity() });
   const { processId } = instance;
@@ -26,11 +29,14 @@ async function prepare(
     const tracking = {
       folder: runFolder(store, processId),
       reportFile: reportFile(store, processId),
+      post: postOf(store, instance),
       receiver: [...selfCommand("hcom"), "report", processId],
       lister: [...selfCommand("hcom"), "list", "--json"],
     };
     const env = agentEnvironment(place.env, store, instance);
     const fork = claim.profile.basis?.forkedAt !== undefined;
+    await recover(new Mailbox(store, instance.principal), place);
+    const { options, files } = await withTeam(store, instance, intent);
     const launch = await prepareLaunch(harness, {
       place: { ...place, env },
       saved,
@@ -40,7 +46,7 @@ async function prepare(
       tracking,
     });
     announce?.(instance);
-    return [instance, launch];
+    return [instance, { ...launch, files: { ...launch.files, ...files } }];
   } catch (error) {
     rollBack(store, instance);
     throw error;
@@ -58,11 +64,9 @@ export async function launchHere(
   return await supervise(store, instance, launch, foreground, intent.facts);
 }
 
-/** Returns once the agent runs, with the command that shows its window. */
-export async function launchInWindow(store: Store, intent: Intent): Promise<[Instance, string]> {
+/** Returns once the agent runs. */
+export async function launchInWindow(store: Store, intent: Intent): Promise<Instance> {
   const [instance, launch] = await prepare(store, intent);
-  return [
-    instance,
-    await openWindow(store, { instance, launch, facts: intent.facts }, Deno.env.toObject()),
-  ];
+  await openWindow(store, { instance, launch, facts: intent.facts }, Deno.env.toObject());
+  return instance;
 }

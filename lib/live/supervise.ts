@@ -1,6 +1,6 @@
 /** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
 import { dirname } from "node:path";
-import { reportFile, runFolder } from "../agent/changes.ts";
+import { postOf, reportFile, runFolder, writePrivate } from "../agent/folders.ts";
 import {
   advance,
   markRunning,
@@ -17,12 +17,14 @@ import type { Foreground } from "../launch/foreground.ts";
 import type { Launch } from "../launch/prepare.ts";
 import { PrivateServer } from "../launch/server.ts";
 import { type Env, withChanges } from "../system/environment.ts";
+import { openFifo } from "../system/fifo.ts";
 import { remove } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
 import { remainsOf, survivorsOf } from "../system/owned.ts";
 import { attempt, idOf, type ProcessId } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { encode } from "../system/text.ts";
 import { Watcher } from "./watcher.ts";
 
 export interface Departure {
@@ -45,11 +47,6 @@ export function agentEnvironment(
   });
 }
 
-function writePrivate(path: string, text: string): void {
-  Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  Deno.writeTextFileSync(path, text, { mode: 0o600 });
-}
-
 /** `facts` go into the `started` event. */
 export async function supervise(
   store: Store,
@@ -64,12 +61,19 @@ export async function supervise(
   const others = (): ProcessId[] => otherAgents(store, processId);
   let server: PrivateServer | undefined;
   let watcher: Watcher | undefined;
+  let bell: Deno.FsFile | undefined;
   let spawning = false;
   let code: number | null = null;
   let neverStarted = false;
   try {
-    Deno.mkdirSync(dirname(reportFile(store, processId)), { recursive: true, mode: 0o700 });
-    for (const [path, text] of Object.entries(launch.files ?? {})) writePrivate(path, text);
+    const post = postOf(store, instance);
+    for (
+      const path of [dirname(reportFile(store, processId)), dirname(post.parcel), post.receipts]
+    ) {
+      Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+    }
+    writePrivate(launch.files);
+    bell = launch.needsBell ? openFifo(post.bell) : undefined;
     server = launch.server && new PrivateServer(launch.invocation, launch.server, processId);
     const invocation = await server?.ready(launch.invocation) ?? launch.invocation;
     advance(store, instance, { state: "spawning", server: server?.keeper.identity ?? null });
@@ -87,6 +91,7 @@ export async function supervise(
           pid: owner.pid,
           serverParent: server?.keeper.pid,
           startedAt,
+          ring: (): void => void bell?.writeSync(encode("\n")),
         };
         watcher = new Watcher(store, instance, launch.harness, subject);
       },
@@ -96,6 +101,8 @@ export async function supervise(
     neverStarted = !spawning || (error instanceof Refusal && error.reason === "spawn-rejected");
     throw error;
   } finally {
+    bell?.close();
+    bell = undefined;
     await watcher?.end();
     await server?.end();
     if (code === 0 && !foreground.wasSignalled) {

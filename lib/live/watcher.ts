@@ -1,48 +1,65 @@
 /** Keeps an agent's record current while its UI runs. It is part of the launcher: there is no daemon. */
-import { applyChange, confirmSettings, reportFile } from "../agent/changes.ts";
+import { applyChange, confirmSettings } from "../agent/changes.ts";
+import { postOf, reportFile } from "../agent/folders.ts";
 import { advance, updateRecord } from "../agent/lifecycle.ts";
 import type { Instance } from "../agent/model.ts";
-import type { WatchedRun } from "../harness/live.ts";
+import type { Change, WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import { attempt } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 import { inheritedPane, openPane } from "../terminal/open.ts";
+import { Courier } from "./courier.ts";
+import { inputBoxOf } from "./input_box.ts";
+import { RequestRelay } from "./requests.ts";
+import { Standing } from "./standing.ts";
 
 /** What the launcher knows of the UI that it has started. */
-export type Subject = Pick<
-  WatchedRun,
-  "place" | "options" | "pid" | "serverParent" | "startedAt" | "session" | "settings" | "prompted"
->;
+export type Subject = Omit<WatchedRun, "reportFile" | "post" | "title" | "signal">;
 
 export class Watcher {
-  #over = new AbortController();
-  #done: Promise<void>;
+  #exited = new AbortController();
+  #done: Promise<unknown>;
 
-  constructor(
-    store: Store,
-    { processId, principal, ...row }: Instance,
-    harness: HarnessName,
-    subject: Subject,
-  ) {
+  constructor(store: Store, instance: Instance, harness: HarnessName, subject: Subject) {
+    const { processId, principal } = instance;
     const pane = inheritedPane(subject.place.env) ?? null;
     store.transaction(() => {
-      advance(store, row, { activity: { state: "unknown", since: Date.now() } });
+      advance(store, instance, { activity: { state: "unknown", since: Date.now() } });
       updateRecord(store, principal, { pane, shouldRun: 1 });
     });
-    this.#done = follow(store, processId, harness, {
+    const terminal = pane ? openPane(pane) : undefined;
+    const run: WatchedRun = {
       ...subject,
       reportFile: reportFile(store, processId),
-      title: async () => pane ? await openPane(pane).title().catch(() => undefined) : undefined,
-      signal: this.#over.signal,
+      post: postOf(store, instance),
+      title: async () => await terminal?.title().catch(() => undefined),
+      signal: this.#exited.signal,
+    };
+    const standing = new Standing();
+    const box = terminal && inputBoxOf(terminal, harness, run, standing);
+    // The courier's last look for a parcel needs the last report, so it ends after that.
+    const followed = new AbortController();
+    const courier = new Courier(store, instance, harness, {
+      run: { ...run, signal: followed.signal },
+      standing,
+      box,
+    });
+    const requests = new RequestRelay(store, instance, harness, run);
+    const following = follow(store, processId, harness, run, (change) => {
+      standing.add(change);
+      attempt(() => requests.update(standing.now));
+      courier.wake();
     }).then((heardSettings) => {
+      followed.abort();
       if (heardSettings) attempt(() => confirmSettings(store, principal));
     });
+    this.#done = Promise.all([following, courier.run()]);
   }
 
-  /** Takes in the last report. Call it once the UI has exited. */
-  end(): Promise<void> {
-    this.#over.abort();
-    return this.#done;
+  /** Takes in the last report, and settles the mail on its way. Call it once the UI has exited. */
+  async end(): Promise<void> {
+    this.#exited.abort();
+    await this.#done;
   }
 }
 
@@ -55,6 +72,7 @@ async function follow(
   processId: string,
   harness: HarnessName,
   run: WatchedRun,
+  heard: (change: Change) => void,
 ): Promise<boolean> {
   let applied: string | undefined;
   let heardSettings = false;
@@ -65,6 +83,7 @@ async function follow(
       const text = JSON.stringify({ ...news, at: undefined });
       // A change that the store cannot take now comes again with the next look.
       if (text !== applied) applied = attempt(() => (applyChange(store, processId, news), text));
+      heard(news);
       heardSettings ||= change.settings !== undefined;
     }
     return heardSettings;

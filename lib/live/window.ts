@@ -1,6 +1,6 @@
 /** `--terminal tmux`: hands a reservation to an hcom that runs in a new tmux window. */
-import { runFolder } from "../agent/changes.ts";
 import { readEvents } from "../agent/events.ts";
+import { runFolder } from "../agent/folders.ts";
 import { advance, rollBack } from "../agent/lifecycle.ts";
 import { instanceByProcess } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
@@ -62,8 +62,8 @@ function paneRuns(pane: string, env: Env): Promise<boolean> {
   }).then((printed) => printed.trim() === `${pane} 0`, () => false);
 }
 
-/** Returns, once the agent runs, the command that shows its window. */
-export async function openWindow(store: Store, handover: Handover, env: Env): Promise<string> {
+/** Returns once the agent runs. */
+export async function openWindow(store: Store, handover: Handover, env: Env): Promise<void> {
   const { instance } = handover;
   const { name, principal, processId, token } = instance;
   const folder = runFolder(store, processId);
@@ -98,7 +98,7 @@ export async function openWindow(store: Store, handover: Handover, env: Env): Pr
     within: FIRST_MOMENT_MS,
     every: 100,
   });
-  if (event("started") && !event("stopped", "withdrawn")?.exit_code) return show;
+  if (event("started") && !event("stopped", "withdrawn")?.exit_code) return;
   throw refuse(
     "launch-failed",
     `${name} failed as it started in its window. Run it without --terminal to see why.`,

@@ -35,6 +35,11 @@ export class Alarm {
     return true;
   }
 
+  /** Ends the current wait, or else the next one. */
+  ring(): void {
+    this.#woken.resolve();
+  }
+
   [Symbol.dispose](): void {
     for (const watcher of this.#watchers.values()) watcher[Symbol.dispose]();
   }

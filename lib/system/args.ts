@@ -6,6 +6,8 @@ export interface Flag {
   value?: string;
   help: string;
   choices?: readonly string[];
+  /** One letter that means the same. */
+  short?: string;
 }
 
 export interface Command {
@@ -46,17 +48,22 @@ export class Args {
 
   static async parse(flags: Record<string, Flag>, args: readonly string[]): Promise<Args> {
     const parsed = new Args();
+    const end = args.includes("--") ? args.indexOf("--") : args.length;
+    const own = args.slice(0, end);
     // Loading node:util takes a third of an empty `deno run`, so a line with no flag goes without.
-    if (args.some((arg) => arg.startsWith("-"))) await parsed.#read(flags, args);
-    else parsed.operands.push(...args);
+    if (own.some((arg) => arg.startsWith("-"))) await parsed.#read(flags, args);
+    else {
+      parsed.operands.push(...own);
+      if (end < args.length) parsed.rest = args.slice(end + 1);
+    }
     return parsed;
   }
 
   async #read(flags: Record<string, Flag>, args: readonly string[]): Promise<void> {
     const { parseArgs } = await import("node:util");
     const options = Object.fromEntries(
-      Object.entries(flags).map(([name, { value }]) =>
-        [name, { type: value ? "string" : "boolean" }] as const
+      Object.entries(flags).map(([name, { value, short }]) =>
+        [name, { type: value ? "string" : "boolean", ...(short && { short }) }] as const
       ),
     );
     const { tokens } = parseArgs({ args: [...args], options, strict: false, tokens: true });
@@ -123,6 +130,12 @@ export class Args {
       this.misused.push(`--${name} takes ${choices.join(" or ")}.`);
     }
   }
+}
+
+/** A number of seconds, as typed. `what` names it in the error. */
+export function milliseconds(what: string, seconds: string): number {
+  if (/^\d{1,9}(\.\d+)?$/.test(seconds)) return Number(seconds) * 1000;
+  throw new UsageError(`${what} takes a number of seconds.`);
 }
 
 /** The name of a flag as typed, or undefined for text that merely starts with a hyphen. */

@@ -209,6 +209,33 @@ export const REASONS = {
       "stop-failed": ["A process could not be ended", "Stop it from outside the sandbox"],
     },
   },
+  "Mail and approvals": {
+    codes: {
+      "invalid-message": [
+        "It is empty, too large, or names no known message",
+        "Follow the message",
+      ],
+      "mailbox-full": [
+        "A recipient has 1,000 unread messages",
+        "Resume it, or `hcom mail NAME --drop`",
+      ],
+      "not-on-team": [
+        "An agent wrote to one that has not opted in",
+        "Launch both with `--team`, or release the message",
+      ],
+      "person-only": [
+        "An agent's process ran what only the person may",
+        "Run it from a terminal of your own",
+      ],
+      "not-watched": ["The agent joined, or its launcher has died", "Stop it, and resume it"],
+      "no-pane": ["The agent is stopped, or runs outside tmux", "Resume it with `--terminal tmux`"],
+      "several-requests": [
+        "The agent has more than one request waiting",
+        "Name the request by its id",
+      ],
+      "dialog-only": ["Only the harness's own dialog takes this answer", "`hcom attach NAME`"],
+    },
+  },
   "Any command": {
     codes: {
       "usage": ["The command line is wrong", "See the command's `--help`"],

@@ -59,6 +59,28 @@ export const MIGRATIONS: readonly string[] = [
     JOIN records reset ON reset.kind = 'reset' AND reset.id = stow.id
     WHERE stow.kind = 'stow' AND stow.foreman = '';
 `,
+  `
+  ALTER TABLE principals ADD COLUMN team INTEGER NOT NULL DEFAULT 0;
+  -- Why its launcher cannot deliver the mail that waits.
+  ALTER TABLE instances ADD COLUMN obstacle TEXT;
+
+  -- The id is that of the message's event. A prompt for a running UI has the process that asks.
+  CREATE TABLE messages (
+    id INTEGER PRIMARY KEY, sentAt INTEGER NOT NULL, sender TEXT NOT NULL, intent TEXT,
+    replyTo INTEGER, thread TEXT, process TEXT, text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX messagesByTime ON messages (sentAt);
+    CREATE INDEX messagesOfAgents ON messages (sentAt) WHERE sender ->> 'isAgent';
+  CREATE INDEX messagesByThread ON messages (thread) WHERE thread IS NOT NULL;
+
+  -- One row for each recipient of a message. The person's own principal is ''.
+  CREATE TABLE mail (
+    message INTEGER NOT NULL, principal TEXT NOT NULL, state TEXT NOT NULL,
+    released INTEGER NOT NULL DEFAULT 0, attempt TEXT, PRIMARY KEY (message, principal)
+  ) STRICT;
+  CREATE INDEX mailByState ON mail (principal, state, message);
+  CREATE INDEX mailReleased ON mail (principal, message) WHERE released;
+`,
 ];
 
 export const JSON_COLUMNS: readonly string[] = [
@@ -76,4 +98,6 @@ export const JSON_COLUMNS: readonly string[] = [
   "data",
   "request",
   "record",
+  "sender",
+  "attempt",
 ];

@@ -71,6 +71,12 @@ export class SourceFile {
     yield splitter.rest();
   }
 
+  /** The lines of a plain file that start at this byte or later. A torn last line is not one. */
+  *linesFrom(position: number): Generator<Uint8Array> {
+    const splitter = new LineSplitter(this.limits.line);
+    for (const block of this.#stored(256 * KIB, position)) yield* splitter.push(block);
+  }
+
   /** The lines of a plain file from its end. Only what is taken is read. */
   tail(): Generator<Uint8Array> {
     return linesBackward(this.#storedBackward(), this.limits.line);
@@ -91,10 +97,12 @@ export class SourceFile {
     this.#file.close();
   }
 
-  *#stored(blockSize: number): Generator<Uint8Array<ArrayBuffer>> {
+  *#stored(blockSize: number, from = 0): Generator<Uint8Array<ArrayBuffer>> {
     const { size } = this.info;
     const block = new Uint8Array(Math.min(blockSize, size));
-    for (let at = 0; at < size; at += blockSize) yield this.#fill(block.subarray(0, size - at), at);
+    for (let at = from; at < size; at += blockSize) {
+      yield this.#fill(block.subarray(0, size - at), at);
+    }
   }
 
   *#storedBackward(): Generator<Uint8Array> {

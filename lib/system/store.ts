@@ -54,6 +54,8 @@ export class Store {
    */
   #bell: string;
   #changed = false;
+  #isCurrent = true;
+
   #statements = new Map<string, StatementSync>();
 
   /** Without `create`, missing state reads as empty and nothing is made. */
@@ -89,6 +91,11 @@ export class Store {
     }
   }
 
+  /** False for an older file that this process may not migrate. It lacks the later tables. */
+  get isCurrent(): boolean {
+    return this.#isCurrent;
+  }
+
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#guard(() =>
       this.#prepared(sql).all(...values.map(stored)).map((row) =>
@@ -106,6 +113,15 @@ export class Store {
     return this.all<Row>(sql, ...values)[0];
   }
 
+  /** What SQLite finds wrong with a statement, which is not run. */
+  problemWith(sql: string): string | undefined {
+    try {
+      this.#db.prepare(sql);
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
   /** Whether any row changed. Every write is a transaction, or part of one. */
   run(sql: string, ...values: Value[]): boolean {
     return this.transaction(() => {
@@ -115,12 +131,14 @@ export class Store {
     });
   }
 
-  insert(table: string, row: object): void {
+  /** Returns the new row's id. */
+  insert(table: string, row: object): number {
     const columns = Object.keys(row);
     this.run(
       `INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => "?")})`,
       ...Object.values(row),
     );
+    return this.get<{ id: number }>("SELECT last_insert_rowid() AS id")?.id ?? 0;
   }
 
   /** All of `act` or none of it, with no other writer in between. */
@@ -180,12 +198,13 @@ export class Store {
     );
   }
 
-  /** A reader that may not write takes an older file as it is. Later schemas only add columns, so it finds them missing. */
+  /** A reader that may not write takes an older file as it is. Later schemas only add to it. */
   #upgrade(): void {
     try {
       this.transaction(() => this.#migrate());
     } catch (error) {
       if (!/readonly database/.test(messageOf(error)) || this.#version() === 0) throw error;
+      this.#isCurrent = false;
     }
   }
 

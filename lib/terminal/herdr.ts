@@ -92,6 +92,10 @@ export class HerdrPane implements Terminal {
     await this.#ask("pane.send_keys", { keys: ["enter"] });
   }
 
+  async show(): Promise<void> {
+    await this.#ask("pane.focus");
+  }
+
   /** Herdr does not pass a pane's title on. */
   title(): Promise<undefined> {
     return Promise.resolve(undefined);

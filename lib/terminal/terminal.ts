@@ -1,5 +1,6 @@
 /** One pane of a terminal multiplexer, always addressed by its socket and id. */
 import type { ActivityState } from "../harness/live.ts";
+import type { Env } from "../system/environment.ts";
 import type { ProcessId } from "../system/process.ts";
 
 export interface PaneAddress {
@@ -17,6 +18,8 @@ export interface PaneView {
   hint: string | undefined;
   /** The terminal's own judgement, where it has one. */
   activity: ActivityState | undefined;
+  /** A person has this pane in front of them, and has just pressed a key. */
+  isInUse?: boolean;
   /** The visible rows, with their styles. */
   screen: string;
 }
@@ -27,6 +30,8 @@ export interface Terminal {
   /** The title that the program in the pane has set. */
   title(): Promise<string | undefined>;
   look(): Promise<PaneView>;
+  /** Puts the pane before the person whose terminal has this environment. It may last until they detach. */
+  show(env: Env): Promise<void>;
   /** A bracketed paste, with no Enter. Success means only that the bytes are queued. */
   paste(text: string): Promise<void>;
   enter(): Promise<void>;

@@ -1,15 +1,22 @@
 import { toolOf } from "../harness/caller.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import { ifPresent } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import { idOf, lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
+import { shellWords } from "../system/text.ts";
 import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
-import { tmux } from "./tmux_client.ts";
+import { tmux, tmuxSocket } from "./tmux_client.ts";
 
 /**
  * The pane option that says which session is open. It names its process, so that an earlier
  * harness's value is ignored.
  */
 const HINT = "@baton_session";
+
+/** In whole seconds: when a client that shows this pane last sent a key. */
+const LAST_KEY = "#{?#{&&:#{window_active_clients},#{pane_active}},#{session_activity},0}";
+const TYPING_MS = 3000;
 
 function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {
   return `${name}/${process.pid}/${process.startedAt}/`;
@@ -33,7 +40,7 @@ export class TmuxPane implements Terminal {
     const { id } = this.#address;
     // In copy mode keys do not reach the harness, and with synchronized panes they reach others too.
     const format =
-      `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} #{${HINT}}`;
+      `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} ${LAST_KEY} #{${HINT}}`;
     const [head, ...rows] = (await this.#run([["display", "-p", "-t", id, format], [
       "capture-pane",
       "-p",
@@ -41,7 +48,7 @@ export class TmuxPane implements Terminal {
       "-t",
       id,
     ]])).split("\n");
-    const [shown, shell, obstacles, hint = ""] = head.split(" ");
+    const [shown, shell, obstacles, lastKey, hint = ""] = head.split(" ");
     if (shown !== id) throw refuse("terminal_unavailable", `tmux has no pane ${id}.`);
     // The whole process table is read only when the foreground is not the one last seen.
     const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
@@ -77,8 +84,34 @@ export class TmuxPane implements Terminal {
         ? hint.slice(hintPrefix(agent).length)
         : undefined,
       activity: /[^0]/.test(obstacles) ? "waiting" : undefined,
+      isInUse: Date.now() - Number(lastKey) * 1000 < TYPING_MS,
       screen: rows.join("\n"),
     };
+  }
+
+  async show(env: Env): Promise<void> {
+    const { socket, id } = this.#address;
+    const own = tmuxSocket(env);
+    if (own && ifPresent(() => Deno.realPathSync(own)) === socket) {
+      // The variables tell tmux which client is meant.
+      return void await tmux([["switch-client", "-t", id]], { socket, env });
+    }
+    const words = ["-S", socket, "attach", "-t", id];
+    if (!Deno.stdin.isTerminal()) {
+      throw refuse(
+        "terminal_unavailable",
+        `This needs a terminal. In one, run \`${shellWords(["tmux", ...words])}\`.`,
+      );
+    }
+    // In a pane of another server, tmux would refuse to nest.
+    const client = new Deno.Command("tmux", {
+      args: words,
+      clearEnv: true,
+      env: withChanges(env, { TMUX: "" }),
+    });
+    if (!(await client.spawn().status).success) {
+      throw refuse("terminal_unavailable", "tmux could not attach. See `hcom list`.");
+    }
   }
 
   async paste(text: string): Promise<void> {

@@ -6,6 +6,7 @@ import { type JsonObject, nestsPast, parseObject } from "../system/json.ts";
 import { isBlank } from "../system/lines.ts";
 import { Approvals } from "./approvals.ts";
 import { NO_ESCALATION } from "./failure.ts";
+import { identityEvent } from "./identity.ts";
 import { type Abort, verdictOf } from "./verdict.ts";
 
 export type Timer = "step" | "idle" | "total" | "exit";
@@ -181,19 +182,11 @@ export class TurnMachine {
       if (this.#verified) return this.#end({ reason: "native-settings-mismatch", message });
       this.#emit({ kind: "error", message });
     }
+    const authority = asked && !this.#verified && !resume.last
+      ? "caller-assigned"
+      : "harness-minted";
     this.#emit({
-      kind: "identity",
-      sessionId,
-      authority: asked && !this.#verified && !resume.last ? "caller-assigned" : "harness-minted",
-      capabilities: {
-        vision: false,
-        images: false,
-        streaming: true,
-        session: true,
-        source: "baton",
-        confidence: "tested",
-        escalation: false,
-      },
+      ...identityEvent(sessionId, authority),
       ...(resume?.last && { resumeLast: true }),
     });
   }

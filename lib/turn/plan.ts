@@ -18,7 +18,7 @@ import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./se
 import type { Plan } from "./turn.ts";
 
 /** The default inactivity limit while approvals are relayed. Other runs have none. */
-const INACTIVITY_SECONDS = 900;
+export const INACTIVITY_SECONDS = 900;
 
 type FullPlan = Plan & Pick<Script, "promptAt">;
 

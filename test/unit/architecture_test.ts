@@ -26,7 +26,7 @@ function importsOf(path: string, { types = true } = {}) {
 
 /** A folder may import only from those before it. */
 const LAYERS =
-  "system harness terminal settings turn launch agent live hooks foreman ask reset doctor install cli"
+  "system harness terminal settings turn launch agent mail live hooks foreman ask reset doctor install cli"
     .split(" ");
 
 const PURE =
@@ -34,7 +34,7 @@ const PURE =
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/choices harness/claude/commands harness/claude/extra_folders harness/claude/stream harness/claude/requests
-  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control  system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records agent/model agent/names ask/card  foreman/shape hooks/envelope_prefix reset/envelope reset/standing cli/hcom/agent_table cli/hcom/session_table harness/codex/thread_state`
+  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control  system/ids turn/failure turn/approvals turn/verdict turn/machine launch/records agent/model agent/names ask/card  foreman/shape hooks/envelope_prefix reset/envelope reset/standing turn/identity mail/label mail/batch live/standing ask/reply cli/hcom/agent_table cli/hcom/session_table harness/codex/thread_state`
     .split(/\s+/).map((name) => `lib/${name}.ts`);
 
 Deno.test("imports point one way, and the product has one package", () => {
@@ -62,7 +62,8 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
     done.add(path);
   };
   const parts = under("lib/harness").filter((path) =>
-    /\/\w+\/\w+\/(sessions|headless|tui|routing|live|hooks|pane|server)\.ts$/.test(path)
+    /\/\w+\/\w+\/(sessions|headless|tui|routing|live|inbox|conversation|team|hooks|pane|server)\.ts$/
+      .test(path)
   );
   ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
   const imported = new Set([...SOURCE.keys()].flatMap((path) => importsOf(path)));
@@ -94,7 +95,19 @@ Deno.test("no file outside harness/ names a harness", () => {
 
 Deno.test("every part of every harness loads, and the lab pins the tested release", async () => {
   for (const harness of HARNESSES) {
-    const parts = ["sessions", "headless", "tui", "routing", "live", "hooks", "pane", "server"];
+    const parts = [
+      "sessions",
+      "headless",
+      "tui",
+      "routing",
+      "live",
+      "inbox",
+      "conversation",
+      "team",
+      "hooks",
+      "pane",
+      "server",
+    ];
     for (const part of parts) {
       assert.equal(
         part in harness,

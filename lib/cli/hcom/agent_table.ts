@@ -3,7 +3,7 @@ import { displayName } from "../../agent/names.ts";
 import type { Agent } from "../../agent/views.ts";
 import { age, table, visibleLine, widthOf } from "../../system/text.ts";
 
-const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE"];
+const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE", "MAIL"];
 /** The columns that give way, in order, each down to its least width. A name is never cut. */
 const GIVING_WAY: [column: number, least: number][] = [
   [6, 12],
@@ -18,6 +18,8 @@ const GIVING_WAY: [column: number, least: number][] = [
 /** The columns that go, in order, when even their least widths do not fit. */
 const LEFT_OUT = [5, 1, 4, 6, 3];
 const FOLDER = 6;
+/** It is there only while somebody has mail. */
+const MAIL = 8;
 
 function stateOf(
   { status, activity, activity_since: since, waiting_for: what, resumable }: Agent,
@@ -28,6 +30,13 @@ function stateOf(
     return status === "launching" ? status : "unknown";
   }
   return `${activity} ${age(now - Date.parse(since))}${what ? `: ${what}` : ""}`;
+}
+
+function mailOf({ unread_count: unread, held_count: held, paused_count: paused }: Agent): string {
+  const counts = { "": unread - held - paused, " held": held, " paused": paused };
+  return Object.entries(counts).flatMap(([word, count]) => count > 0 ? count + word : []).join(
+    ", ",
+  );
 }
 
 function cellsOf(agent: Agent, now: number, home: string | undefined): string[] {
@@ -42,6 +51,7 @@ function cellsOf(agent: Agent, now: number, home: string | undefined): string[] 
     tokens !== null && window ? `${Math.round(100 * tokens / window)}%` : null,
     isInHome ? `~${directory.slice(home.length)}` : directory,
     pane,
+    mailOf(agent),
   ].map((cell) => visibleLine(cell || "-"));
 }
 
@@ -74,7 +84,9 @@ export function agentTable(
   { columns, now, home }: { columns: number; now: number; home?: string },
 ): string {
   const rows = [HEADINGS, ...agents.map((agent) => cellsOf(agent, now, home))];
-  const fitted = (count: number): number[] => widthsFor(rows, LEFT_OUT.slice(0, count), columns);
+  const unused = agents.some(({ unread_count }) => unread_count > 0) ? [] : [MAIL];
+  const fitted = (count: number): number[] =>
+    widthsFor(rows, [...unused, ...LEFT_OUT.slice(0, count)], columns);
   const widths = fitted(
     [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns) ?? LEFT_OUT.length,
   );

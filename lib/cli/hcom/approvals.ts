@@ -1,8 +1,12 @@
-import { pendingApprovals } from "../../agent/approvals.ts";
-import { sweep } from "../../agent/liveness.ts";
-import { approve, type ApproveReason } from "../../ask/approve.ts";
+import {
+  approve,
+  type ApproveReason,
+  type WaitingRequest,
+  waitingRequests,
+} from "../../ask/approve.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
 import type { Args } from "../../system/args.ts";
+import { isUuid } from "../../system/ids.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 
@@ -12,37 +16,38 @@ const WHY: Partial<Record<ApproveReason, string>> = {
   "choice-unavailable":
     "The request does not offer that choice. `hcom approvals` shows its choices.",
   "self-approval": "An agent cannot answer its own request. Answer from another terminal.",
+  "person-only": "An agent cannot answer a request. Answer from a terminal of your own.",
+  "several-requests": "That agent has several requests. `hcom approvals` shows the id of each.",
+  "dialog-only": "Only the agent's own dialog takes this answer. Go there with `hcom attach NAME`.",
   "process-unseen":
     "The asking agent cannot be seen from here, so this could be its own command. Answer from outside any sandbox.",
 };
 
+function shown(request: WaitingRequest, colour: boolean): string {
+  const { name, remedy } = request;
+  const how = remedy ? `Only its own dialog takes the answer: ${remedy}` : howToAnswer(request);
+  return `${card(name, request, colour)}\n${how}`;
+}
+
 export function approvals(args: Args): void {
   args.expect(0);
   using store = new Store(Deno.env.toObject());
-  sweep(store);
-  const waiting = pendingApprovals(store).filter(({ decisionId }) => decisionId === null);
-  if (args.has("json")) {
-    return printJson(
-      waiting.map(({ request, name, principal }) => ({ ...request, name, principal })),
-    );
-  }
+  const waiting = waitingRequests(store);
+  if (args.has("json")) return printJson(waiting);
   if (waiting.length === 0) return tell("No request is waiting.");
   const colour = Deno.stdout.isTerminal() && !Deno.noColor;
-  print(
-    waiting.map(({ name, request }) => `${card(name, request, colour)}\n${howToAnswer(request)}`)
-      .join("\n\n"),
-  );
+  print(waiting.map((request) => shown(request, colour)).join("\n\n"));
 }
 
 export async function answer(args: Args): Promise<number> {
-  const [requestId, choiceId] = args.expect(2).map((word) => word.toLowerCase());
+  const [target, choiceId] = args.expect(2);
   const env = Deno.env.toObject();
   using store = new Store(env);
-  const { id, status, reason } = await approve(store, requestId, choiceId, env);
+  const { id, requestId, status, reason } = await approve(store, target, choiceId, env);
   if (args.has("json")) {
     printJson({ v: 1, kind: "approval-disposition", id, requestId, status, reason });
   } else print(reason ? `${status}: ${reason}` : status);
-  if (reason) tell(`hcom: ${WHY[reason]}`);
+  if (reason) tell(`hcom: ${WHY[reason]?.replace("NAME", isUuid(target) ? "NAME" : target)}`);
   if (status === "unknown") {
     tell("hcom: The answer is on record, but it may not have arrived. It will not be sent again.");
   }

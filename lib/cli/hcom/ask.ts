@@ -1,6 +1,5 @@
 import { chooseAnswer } from "../../agent/approvals.ts";
-import { needName } from "../../agent/lookup.ts";
-import { Ask } from "../../ask/ask.ts";
+import { type Asking, beginAsk } from "../../ask/begin.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
 import { hasKeyboard, Keyboard } from "../../ask/keyboard.ts";
 import { type Args, UsageError } from "../../system/args.ts";
@@ -13,14 +12,14 @@ import { onePrompt } from "../input.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
 import { callerOf } from "./caller.ts";
 
-async function converse(store: Store, asking: Ask, json: boolean): Promise<number> {
+async function converse(store: Store, asking: Asking, json: boolean): Promise<number> {
   const { name } = asking.instance;
   using keyboard = hasKeyboard()
     ? new Keyboard(name, (request, choice) => chooseAnswer(store, request, choice, "terminal"))
     : undefined;
   const render = json ? asJson : asProse();
-  return await follow(() => asking.start(), async (event) => {
-    asking.observe(event);
+  const response = { events: asking.events(), abort: asking.abort.bind(asking) };
+  return await follow(() => response, async (event) => {
     await render(event);
     if (event.kind === "approval-disposition" || event.kind === "approval-cleared") {
       keyboard?.withdraw(event.requestId);
@@ -44,7 +43,7 @@ export async function ask(args: Args): Promise<number> {
     if (question.prompt.trim() === "") throw new UsageError("The prompt is empty.");
     const caller = callerOf(args);
     using store = new Store(caller.env);
-    using asking = await Ask.reserve(store, needName(store, typed), question, caller);
+    using asking = await beginAsk(store, typed, question, caller);
     reserved = true;
     return await converse(store, asking, json);
   } catch (error) {

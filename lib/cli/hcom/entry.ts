@@ -1,5 +1,5 @@
 /** hcom's commands. Each is loaded only when it runs. */
-import { namesWith } from "../../harness/registry.ts";
+import { namesWith, supports } from "../../harness/registry.ts";
 import { load } from "../../system/lazy.ts";
 import { type Entry, type Handler, lazy } from "../main.ts";
 import { HCOM } from "./program.ts";
@@ -11,6 +11,14 @@ const launches = namesWith("tui").map((
 
 export const hcom: Entry = {
   program: HCOM,
+  reorder(argv): string[] {
+    const [first = "", second = "", third = ""] = argv;
+    if (/^\d+$/.test(first) && supports(second, "tui")) {
+      return [second, `--count=${first}`, ...argv.slice(2)];
+    }
+    return first === "--name" && third ? [third, `--name=${second}`, ...argv.slice(3)] : argv;
+  },
+
   async excuse(argv): Promise<boolean> {
     const url = import.meta.resolve("./original_hooks.ts");
     return (await load<(argv: string[]) => Promise<boolean>>(url, "passOver"))(argv);
@@ -22,6 +30,14 @@ export const hcom: Entry = {
     attend: lazy(import.meta.resolve("./launch.ts"), "attendWindow"),
     report: lazy(import.meta.resolve("./report.ts"), "report"),
     ask: lazy(import.meta.resolve("./ask.ts"), "ask"),
+    attach: lazy(import.meta.resolve("./attach.ts"), "attach"),
+    wait: lazy(import.meta.resolve("./wait.ts"), "wait"),
+    last: lazy(import.meta.resolve("./last.ts"), "last"),
+    send: lazy(import.meta.resolve("./send.ts"), "sendMail"),
+    listen: lazy(import.meta.resolve("./listen.ts"), "listenForMail"),
+    mail: lazy(import.meta.resolve("./mail.ts"), "mail"),
+    tool: lazy(import.meta.resolve("./tools.ts"), "tool"),
+    tools: lazy(import.meta.resolve("./tools.ts"), "tools"),
     approvals: lazy(import.meta.resolve("./approvals.ts"), "approvals"),
     approve: lazy(import.meta.resolve("./approvals.ts"), "answer"),
     start: lazy(import.meta.resolve("./start.ts"), "start"),

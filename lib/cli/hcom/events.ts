@@ -1,50 +1,75 @@
-import { type EventFilter, lastStop, readEvents } from "../../agent/events.ts";
+import { actingAs } from "../../agent/identity.ts";
 import { sweep } from "../../agent/liveness.ts";
-import { instanceOf, needName, recordOf } from "../../agent/lookup.ts";
-import { type Args, UsageError } from "../../system/args.ts";
-import { printJson } from "../../system/output.ts";
-import { refuse } from "../../system/refusal.ts";
+import { unreadOf } from "../../agent/unread.ts";
+import { type Condition, searchEvents } from "../../mail/history.ts";
+import { type Args, milliseconds, UsageError } from "../../system/args.ts";
+import { printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
+import { conditionsOf } from "./event_filters.ts";
 
-function filterOf(store: Store, args: Args): EventFilter {
-  const [agent, principal] = [args.get("agent"), args.get("principal")?.toLowerCase()];
-  if (agent !== undefined && principal !== undefined) {
-    throw new UsageError("Pass --agent or --principal, not both.");
-  }
-  if (agent !== undefined) {
-    const name = needName(store, agent);
-    return {
-      instance: name,
-      principal: (instanceOf(store, name) ?? lastStop(store, name))?.principal,
-    };
-  }
-  if (
-    principal === undefined || recordOf(store, principal) ||
-    readEvents(store, { principal }, 1).length > 0
-  ) return { principal };
-  throw refuse(
-    "unknown-agent",
-    `No agent has had the principal ${principal}. \`hcom list --stopped --json\` shows them.`,
-  );
+/** How far back `--wait` looks, so that a script does not miss what came just before it. */
+const RECENT_MS = 10_000;
+
+/** Gives each call the matches that are new since the one before. */
+function follower(
+  store: Store,
+  conditions: Condition[],
+  from: number,
+): () => ReturnType<typeof searchEvents> {
+  return () => {
+    // A crash leaves no event of its own; the sweep writes it.
+    sweep(store);
+    const newest = newestId(store);
+    const found = searchEvents(store, [...conditions, ["id > ? AND id <= ?", from, newest]], -1);
+    from = newest;
+    return found;
+  };
 }
 
-export async function events(args: Args): Promise<void> {
-  args.expect(0);
-  using store = new Store(Deno.env.toObject(), { create: args.has("follow") });
-  // A crash leaves no event of its own; the sweep writes it.
+/** The id of the newest event, among those before this time if one is given. */
+function newestId(store: Store, before = "9"): number {
+  return store.get<{ id: number }>(
+    "SELECT id FROM events WHERE ts < ? ORDER BY id DESC LIMIT 1",
+    before,
+  )?.id ?? 0;
+}
+
+async function firstMatch(
+  store: Store,
+  conditions: Condition[],
+  args: Args,
+  seconds: string,
+): Promise<number> {
+  const within = milliseconds("--wait", seconds);
+  const { name, principal } = actingAs(store, Deno.env.toObject(), args.get("name"));
+  const next = follower(
+    store,
+    conditions,
+    newestId(store, new Date(Date.now() - RECENT_MS).toISOString()),
+  );
+  const hasMail = (): boolean => {
+    const { waiting = 0, sending = 0 } = principal ? unreadOf(store, principal) : {};
+    return waiting + sending > 0;
+  };
+  const found = await store.until(() => next().at(0) ?? hasMail(), { within, every: 2000 });
+  if (found === true) tell(`${name} has mail. \`hcom listen\` prints it.`);
+  else printJson(found ?? { timed_out: true });
+  return found ? 0 : 1;
+}
+
+export async function events(args: Args): Promise<number> {
+  const [waits, follows] = [args.has("wait"), args.has("follow")];
+  const [seconds = "60"] = args.expect(0, waits ? 1 : 0);
+  if (waits && follows) throw new UsageError("Pass --wait or --follow, not both.");
+  using store = new Store(Deno.env.toObject(), { create: waits || follows });
   sweep(store);
-  const filter = filterOf(store, args);
-  const count = args.whole("last", 1_000_000) ?? 20;
-  const past = readEvents(store, filter, Math.max(count, 1));
-  if (count > 0) past.forEach(printJson);
-  if (!args.has("follow")) return;
-  let seen = past.at(-1)?.id ?? 0;
-  await store.until(() => {
-    sweep(store);
-    for (const event of readEvents(store, filter, -1, seen)) {
-      printJson(event);
-      seen = event.id;
-    }
-    return false;
-  }, { every: 2000 });
+  const conditions = conditionsOf(store, args);
+  if (waits) return await firstMatch(store, conditions, args, seconds);
+  const newest = newestId(store);
+  searchEvents(store, [...conditions, ["id <= ?", newest]], args.whole("last", 1_000_000) ?? 20)
+    .forEach(printJson);
+  if (!follows) return 0;
+  const next = follower(store, conditions, newest);
+  await store.until(() => void next().forEach(printJson), { every: 2000 });
+  return 0;
 }

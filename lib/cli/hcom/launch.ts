@@ -60,7 +60,11 @@ function departed({ code, survivors }: Departure): number {
   return code ?? 1;
 }
 
-async function carryOut(store: Store, intent: Intent, args: Args): Promise<number> {
+async function carryOut(store: Store, planned: Intent, args: Args): Promise<number> {
+  const { claim } = planned;
+  const intent = args.has("team")
+    ? { ...planned, claim: { ...claim, profile: { ...claim.profile, team: 1 } } }
+    : planned;
   const { name, origin } = intent.claim;
   const earlier = name !== undefined && origin !== "resumed" && origin !== "downgraded" &&
     agentNamed(store, name);
@@ -70,14 +74,14 @@ async function carryOut(store: Store, intent: Intent, args: Args): Promise<numbe
     );
   }
   if (intent.saved?.doubt) tell(`hcom: ${intent.saved.doubt}`);
-  if (!args.has("terminal")) {
+  if (!args.has("terminal") && !args.has("count")) {
     return departed(
       await launchHere(store, intent, (instance) => print(summary(instance, intent))),
     );
   }
-  const [instance, show] = await launchInWindow(store, intent);
+  const instance = await launchInWindow(store, intent);
   print(summary(instance, intent));
-  tell(`To see it: ${show}`);
+  tell(`To see it: hcom attach ${instance.name}`);
   return 0;
 }
 
@@ -85,10 +89,24 @@ async function carryOut(store: Store, intent: Intent, args: Args): Promise<numbe
 function divide(raw: readonly string[]): [own: string[], native: string[]] {
   const [own, native, left]: string[][] = [[], [], [...raw]];
   while (left.length > 0 && left[0] !== "--") {
-    const isOwn = Object.hasOwn(LAUNCH_FLAGS, flagName(left[0])?.slice(2) ?? "");
-    (isOwn ? own : native).push(...left.splice(0, isOwn && !left[0].includes("=") ? 2 : 1));
+    const name = flagName(left[0])?.slice(2) ?? "";
+    const flag = Object.hasOwn(LAUNCH_FLAGS, name) ? LAUNCH_FLAGS[name] : undefined;
+    (flag ? own : native).push(...left.splice(0, flag?.value && !left[0].includes("=") ? 2 : 1));
   }
   return [own, [...native, ...left]];
+}
+
+const MOST_AT_ONCE = 50;
+
+function countOf(args: Args): number {
+  const count = Number(args.get("count") ?? 1);
+  if (!Number.isInteger(count) || count < 1 || count > MOST_AT_ONCE) {
+    throw new UsageError(`Launch from 1 to ${MOST_AT_ONCE} agents at once.`);
+  }
+  if (count > 1 && args.has("as")) {
+    throw new UsageError("Each agent needs a name of its own. Group them with --tag.");
+  }
+  return count;
 }
 
 export async function launch(_: Args, [harness, ...raw]: string[]): Promise<number> {
@@ -98,9 +116,13 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
   const env = Deno.env.toObject();
   const cwd = realFolder(args.get("dir") ?? ".");
   if (!cwd) throw new UsageError(`${args.get("dir") ?? "."} is not a folder.`);
+  const count = countOf(args);
   const intent = await launching(harness, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });
-  return await carryOut(store, intent, args);
+  // One that fails must not cut the others off in mid-launch.
+  const launches = Array.from({ length: count }, () => carryOut(store, intent, args));
+  await Promise.allSettled(launches);
+  return Math.max(...await Promise.all(launches));
 }
 
 export async function resume(args: Args): Promise<number> {

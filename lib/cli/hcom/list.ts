@@ -1,4 +1,5 @@
 import { knownName } from "../../agent/lookup.ts";
+import { unreadOf } from "../../agent/unread.ts";
 import {
   type Agent,
   agentNamed,
@@ -97,5 +98,9 @@ export async function list(args: Args): Promise<number> {
         : "No agent is running. `hcom list --stopped` shows the others.",
     );
   }
+  const isStopped = agents.some(({ held_count, paused_count }) => held_count + paused_count > 0);
+  const own = unreadOf(store, "").waiting;
+  if (!json && isStopped) tell("Some agents' mail waits for your word. See `hcom mail`.");
+  if (!json && own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
   return 0;
 }

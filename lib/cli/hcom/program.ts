@@ -15,11 +15,23 @@ const ENDPOINT = {
   "accept-endpoint": { help: "Go on even if the history would go to another endpoint" },
 };
 
+const TEAM = {
+  team: {
+    help:
+      "Add tools to message other --team agents, who can then ask it to act with its own permissions",
+  },
+};
+const NAME = {
+  name: { value: "NAME", help: "Act as this agent, such as one that a script has joined as" },
+};
+
 export const LAUNCH_FLAGS: Record<string, Flag> = {
   as: AS,
   tag: TAG,
   dir: { value: "DIR", help: "The working folder" },
   terminal: TERMINAL,
+  count: { value: "N", help: "Launch N agents, each in a window; the same as `hcom N HARNESS`" },
+  ...TEAM,
 };
 
 function launch({ name, title }: Harness): Command {
@@ -51,6 +63,7 @@ export const HCOM: Program = {
         as: { ...AS, help: "The name for an adopted session" },
         tag: TAG,
         terminal: TERMINAL,
+        ...TEAM,
         ...ENDPOINT,
       },
       example: "hcom resume luna",
@@ -60,17 +73,17 @@ export const HCOM: Program = {
       aliases: ["f"],
       operands: "<name|session-id> [prompt]",
       summary: "Branch an agent's session under a new name and principal",
-      flags: { as: AS, tag: TAG, terminal: TERMINAL, ...ENDPOINT },
+      flags: { as: AS, tag: TAG, terminal: TERMINAL, ...TEAM, ...ENDPOINT },
       example: "hcom fork luna --as nova",
     },
     {
       name: "ask",
       operands: "<name> [prompt]",
-      summary: "Get one response from a stopped agent, without its UI",
+      summary: "Get one response: in the agent's UI if it runs, and otherwise without one",
       notes:
         `The answer goes to stdout. Approval requests are put to the terminal, if there is one, and can
 also be answered with \`hcom approve\`. Put a prompt that starts with a hyphen after --.
-Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcom.`,
+Exit codes: 0 complete, 1 failed, 2 refused with nothing sent, 4 a fault in hcom.`,
       flags: {
         "prompt-file": {
           value: "PATH",
@@ -87,6 +100,84 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
       example: 'hcom ask luna "Where did you get to?"',
     },
     {
+      name: "attach",
+      operands: "<name>",
+      summary: "Go to an agent's pane",
+      flags: {},
+      example: "hcom attach luna",
+    },
+    {
+      name: "wait",
+      operands: "<name>...",
+      summary: "Wait until agents are idle, with no mail pending",
+      notes: "Exit codes: 0 idle, 3 one needs a person, 4 one has stopped, 5 timed out.",
+      flags: {
+        any: { help: "Return as soon as one of them is" },
+        timeout: { value: "SECONDS", help: "Give up after this long" },
+        ...JSON_FLAG,
+      },
+      example: "hcom wait luna nova --timeout 600",
+    },
+    {
+      name: "last",
+      operands: "<name>",
+      summary: "Print an agent's last answer, whether it runs or not",
+      flags: {
+        count: { value: "N", short: "n", help: "How many, oldest first (default 1)" },
+        ...JSON_FLAG,
+      },
+      example: "hcom last luna -n 3",
+    },
+    {
+      name: "send",
+      operands: "[@name|@tag-]... -- <text>",
+      summary: "Send mail, which arrives once and waits for a stopped agent",
+      notes:
+        `With no address it goes to the sender of --reply-to, the members of --thread, or else every
+running agent. With no text it is read from stdin. A message has at most 1 MB.`,
+      flags: {
+        file: { value: "PATH", help: "Read the text from a UTF-8 file" },
+        stdin: { help: "Read the text from stdin" },
+        base64: { value: "TEXT", help: "The text, in base 64" },
+        from: { value: "NAME", help: "Sign with this name; an agent is still named as the sender" },
+        bigboss: { short: "b", help: "The same as --from bigboss, which is you" },
+        intent: {
+          value: "INTENT",
+          help: "request, inform or ack",
+          choices: ["request", "inform", "ack"],
+        },
+        "reply-to": { value: "ID", help: "The message that this answers" },
+        thread: { value: "NAME", help: "A topic that its replies share" },
+        ...NAME,
+        ...JSON_FLAG,
+      },
+      example: 'hcom send @luna -- "The schema has changed"',
+    },
+    {
+      name: "listen",
+      operands: "[seconds]",
+      summary: "Wait for your own mail, and print it",
+      notes: "It is for scripts, and for agents that joined. It exits 0 also when the time is up.",
+      flags: {
+        timeout: { value: "SECONDS", help: "Give up after this long (default a day)" },
+        ...NAME,
+        ...JSON_FLAG,
+      },
+      example: "hcom listen 60 --json",
+    },
+    {
+      name: "mail",
+      operands: "[name]",
+      summary: "Show the mail that has not arrived, and why",
+      flags: {
+        release: { help: "Let the agent's held and paused mail through" },
+        drop: { help: "Never deliver the agent's mail" },
+        id: { value: "ID", help: "Only this message" },
+        ...JSON_FLAG,
+      },
+      example: "hcom mail luna --release",
+    },
+    {
       name: "approvals",
       summary: "List the requests that wait for an answer",
       flags: JSON_FLAG,
@@ -94,10 +185,10 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
     },
     {
       name: "approve",
-      operands: "<request-id> <choice-id>",
+      operands: "<name|request-id> <choice>",
       summary: "Answer a request; the first answer wins",
       flags: JSON_FLAG,
-      example: 'hcom approve "$REQUEST" once',
+      example: "hcom approve luna once",
     },
     {
       name: "start",
@@ -147,8 +238,29 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
     },
     {
       name: "events",
+      operands: "[seconds]",
       summary: "Show history, one JSON object a line",
+      notes:
+        `A repeated filter means either, and different filters must all hold. --wait counts the last 10
+seconds too, and gives up after 60 or the given seconds. Exit codes: 0 a match or mail for the caller, 1 timed out.`,
       flags: {
+        wait: { help: "Print the first match, and wait for one if need be" },
+        type: { value: "TYPE", help: "Such as life, activity (or status), message or mail" },
+        action: { value: "ACTION", help: "Such as started, stopped or turn-ended" },
+        status: {
+          value: "STATUS",
+          help: "idle (or listening), working (active) or waiting (blocked)",
+        },
+        idle: { value: "NAME", help: "The same as --agent NAME --status idle" },
+        from: { value: "NAME", help: "Messages from this sender" },
+        mention: { value: "NAME", help: "Messages to this agent" },
+        thread: { value: "NAME", help: "Messages in this thread" },
+        intent: { value: "INTENT", help: "Messages with this intent" },
+        after: { value: "TIME", help: "Later than this ISO time" },
+        before: { value: "TIME", help: "Earlier than this ISO time" },
+        sql: { value: "CONDITION", help: "An SQL condition on the columns that the manual lists" },
+        ...NAME,
+        full: { help: "Changes nothing" },
         agent: { value: "NAME", help: "The history of this name's current principal" },
         principal: { value: "ID", help: "The history of this principal" },
         last: { value: "N", help: "How many (default 20)" },
@@ -164,6 +276,14 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hco
       flags: {},
       example: "",
     },
+    {
+      name: "tool",
+      operands: "<name>",
+      summary: "Make one call of a team's tool",
+      flags: {},
+      example: "",
+    },
+    { name: "tools", summary: "Serve a team's tools over MCP", flags: {}, example: "" },
     {
       name: "report",
       operands: "<process-id>",

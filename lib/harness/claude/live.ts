@@ -1,11 +1,12 @@
 /** Follows a Claude UI through the launch's module, and without that through its status file. */
 import { exists, readObject } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
-import { asText, type JsonObject } from "../../system/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { isFolderName } from "../../system/paths.ts";
-import type { Change, Live, WatchedRun } from "../live.ts";
-import { readReport, reports } from "../report.ts";
+import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
+import { readReport, reports, shownOnly } from "../report.ts";
 import type { Place } from "../session.ts";
+import { describeRequest } from "./requests.ts";
 import { hooksAreOff } from "./settings.ts";
 import { claudeHome, projectFolder } from "./store.ts";
 
@@ -15,9 +16,25 @@ import { claudeHome, projectFolder } from "./store.ts";
  */
 function movedTo(job: string, { reportFile }: WatchedRun): Change {
   const report = readReport(`${reportFile}.${job}`);
-  if (!report) return { activity: { state: "unknown" } };
-  const { session, ...rest } = report;
-  return session?.location && exists(session.location) ? report : rest;
+  const { session, ...rest } = report ?? { activity: { state: "unknown" } };
+  const isSaved = session?.location && exists(session.location);
+  return { ...rest, ...(isSaved && { session }), elsewhere: "background" };
+}
+
+/** A question, or a plan, wants more than a yes or a no. */
+const NEEDS_ITS_DIALOG: readonly unknown[] = ["AskUserQuestion", "ExitPlanMode"];
+
+function requestsOf({ activity }: Change, { reportFile }: WatchedRun): UiRequest[] {
+  const { state, waitingFor = "" } = activity ?? {};
+  if (state !== "waiting" || waitingFor === "dialog open") return [];
+  const open = asList(readObject(`${reportFile}.requests`)?.open).map(asObject).map((request) => ({
+    id: String(request.id),
+    ...describeRequest(request, asText(request.cwd) ?? "", "session"),
+    ...(NEEDS_ITS_DIALOG.includes(request.tool_name) && { choices: [] }),
+  }));
+  const isUnlisted = open.length === 0 &&
+    /^(input needed|\w+ (request|proposal))$/.test(waitingFor);
+  return isUnlisted ? [shownOnly({ id: waitingFor, details: `Dialog: ${waitingFor}` })] : open;
 }
 
 /** With its hooks off Claude reports nothing, yet its session must still be found again. */
@@ -35,7 +52,9 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     hasReported ||= report !== undefined;
     status = readObject(`${statusFolder}/${run.pid}.json`) ?? status;
     const job = asText(status.parkedJobId);
-    yield job ? movedTo(job, run) : report ?? (hasReported ? {} : sessionIn(status, run.place));
+    if (job) yield movedTo(job, run);
+    else if (report) yield { ...report, requests: requestsOf(report, run), elsewhere: null };
+    else yield hasReported ? {} : sessionIn(status, run.place);
   }
 }
 

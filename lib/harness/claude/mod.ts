@@ -31,5 +31,17 @@ export const claude: Harness = {
     flags: `--model --fallback-model --effort --permission-mode --permission-prompt-tool -r --resume
     --session-id --input-format --output-format --add-dir --setting-sources --tools --max-turns`,
   },
-  ...parts(import.meta, "sessions", "headless", "tui", "routing", "live", "hooks", "pane"),
+  ...parts(
+    import.meta,
+    "sessions",
+    "headless",
+    "tui",
+    "routing",
+    "live",
+    "inbox",
+    "conversation",
+    "team",
+    "hooks",
+    "pane",
+  ),
 };

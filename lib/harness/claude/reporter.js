@@ -102,6 +102,7 @@ export function register(on) {
   });
   on("classic.PermissionRequest", ($, event, next) => {
     heard.tool = event.tool_name;
+    heard.hasAsked ||= !event.agent_id;
     report($);
     return next(event);
   });
@@ -116,6 +117,7 @@ export function register(on) {
     return next(event);
   });
   on("classic.Stop", ($, event, next) => {
+    heard.hasAsked = false;
     // A picker can change the effort with no word. A skill's effort lasts for its turn alone.
     if (!heard.usedSkill && event.effort?.level) heard.effort = event.effort.level;
     report($);
@@ -123,8 +125,10 @@ export function register(on) {
   });
   on("turn.complete", ($, event, next) => {
     if (!event.agentId) {
-      heard.turn = { id: event.turnId, outcome: OUTCOMES[event.reason] ?? "completed" };
-      heard.usedSkill = false;
+      // A turn that the person ends at an approval passes for an answer, but has no Stop.
+      const outcome = OUTCOMES[event.reason] ?? (heard.hasAsked ? "interrupted" : "completed");
+      heard.turn = { id: event.turnId, outcome };
+      heard.usedSkill = heard.hasAsked = false;
       heard.rows = undefined;
       report($);
     }

@@ -49,12 +49,12 @@ function action(
   return ["permissions", field("Tool", tool), input];
 }
 
-export function readRequest(
-  requestId: unknown,
+/** `lasts` is how long a grant for the session does. Each answer is a decision, as a hook gives it. */
+export function describeRequest(
   request: JsonObject,
   cwd: string,
-  turnId: string,
-): NativeRequest {
+  lasts: "turn" | "session",
+): Omit<NativeRequest, "turnId"> {
   const input = asObject(request.input);
   const [category, lines, rest] = action(asText(request.tool_name) ?? "unknown", input);
   // Only rules are offered. Claude also suggests a wider mode, which the session would then record.
@@ -66,14 +66,13 @@ export function readRequest(
     ruleContent ? `${toolName}(${ruleContent})` : toolName
   ).join(", ");
   const allow = { behavior: "allow", updatedInput: input };
-  const lasting = (destination: string): JsonObject =>
-    reply(requestId, {
-      ...allow,
-      updatedPermissions: [{ type: "addRules", rules, behavior: "allow", destination }],
-    });
+  const lasting = (destination: string): JsonObject => ({
+    ...allow,
+    updatedPermissions: [{ type: "addRules", rules, behavior: "allow", destination }],
+  });
   const deny = { behavior: "deny", message: "The user denied this." };
+  const span = lasts === "turn" ? "response" : lasts;
   return {
-    turnId,
     category,
     details: [
       ...lines,
@@ -81,20 +80,34 @@ export function readRequest(
         field("Input", `${name} = ${JSON.stringify(value)}`)
       ),
       ...field("Folder", cwd),
-      ...field("For this response", covered && `allow ${covered} until the response ends`),
+      ...field(`For this ${span}`, covered && `allow ${covered} until the ${span} ends`),
       ...field(
         "Saved rule",
         covered && `allow ${covered} from now on, in .claude/settings.local.json`,
       ),
     ].join("\n"),
     choices: [
-      choice("once", reply(requestId, allow)),
-      // Claude's "session" grant dies with its process, which here is one response.
+      choice("once", allow),
       ...(covered
-        ? [choice("turn", lasting("session")), choice("rule", lasting("localSettings"))]
+        ? [choice(lasts, lasting("session")), choice("rule", lasting("localSettings"))]
         : []),
-      choice("deny", reply(requestId, deny)),
-      choice("cancel", reply(requestId, { ...deny, interrupt: true })),
+      choice("deny", deny),
+      choice("cancel", { ...deny, interrupt: true }),
     ],
+  };
+}
+
+export function readRequest(
+  requestId: unknown,
+  request: JsonObject,
+  cwd: string,
+  turnId: string,
+): NativeRequest {
+  // A grant for the session dies with its process, which here is one response.
+  const { choices, ...shown } = describeRequest(request, cwd, "turn");
+  return {
+    turnId,
+    ...shown,
+    choices: choices.map((offered) => ({ ...offered, answer: reply(requestId, offered.answer) })),
   };
 }

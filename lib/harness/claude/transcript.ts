@@ -61,11 +61,12 @@ interface Turn extends TreeNode {
   clue?: Clue;
 }
 
-function turnOf(record: JsonObject): Turn | undefined {
+/** Where a record is in the tree of the conversation, if it is part of that. */
+export function nodeOf(record: JsonObject): TreeNode | undefined {
   if (typeof record.uuid !== "string" || record.isSidechain === true) return undefined;
   // A compaction boundary cuts the chain, but the settings from before it still hold.
   const parent = asText(record.parentUuid ?? record.logicalParentUuid) ?? null;
-  return { id: record.uuid, parent, clue: clueOf(record) };
+  return { id: record.uuid, parent };
 }
 
 /** The newest turn that descends from `marked`, among those written after it. */
@@ -94,8 +95,8 @@ export function settingsOf(
       }
       if (!record || record.isSidechain === true) continue;
       note(seen, record);
-      const turn = turnOf(record);
-      if (turn) yield turn;
+      const node = nodeOf(record);
+      if (node) yield { id: node.id, parent: node.parent, clue: clueOf(record) };
     }
   }
   const tree = new Tree(turns());

@@ -1,20 +1,22 @@
 import { refuse } from "../../system/refusal.ts";
 import { splitForeign } from "../options.ts";
-import { reporterModule } from "../report.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { limitOptions, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { pluginFiles } from "./plugin.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** A plugin, because Claude keeps only the last `--settings` and the user may pass one. */
-function plugin({ folder, reportFile }: Tracking, args: string[]): Record<string, string> {
+function plugins({ folder, reportFile, post }: Tracking, args: string[]): Record<string, string> {
   const effort = splitForeign(GRAMMAR, args).findLast(([name]) => name === "--effort")?.[1];
   return {
-    [`${folder}/plugin/.claude-plugin/plugin.json`]: JSON.stringify({ name: "hcom" }),
-    [`${folder}/plugin/hooks/hooks.json`]: JSON.stringify({ modules: ["./reporter.js"] }),
-    [`${folder}/plugin/hooks/reporter.js`]: reporterModule(import.meta.resolve("./reporter.js"), {
+    ...pluginFiles(`${folder}/plugin`, "hcom-watcher", import.meta.resolve("./reporter.js"), {
       REPORT_FILE: reportFile,
       LAUNCH_EFFORT: effort ?? null,
+    }),
+    // The model is told this name as the source of its mail.
+    ...pluginFiles(`${folder}/inbox`, "hcom", import.meta.resolve("./inbox.js"), {
+      POST: post,
+      REQUESTS_FILE: `${reportFile}.requests`,
     }),
   };
 }
@@ -35,11 +37,14 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
       ...settings,
       ...(fork ? ["--fork-session"] : []),
       ...(worktree && worktree.path === saved?.cwd ? [`--worktree=${worktree.name}`] : []),
-      ...(tracking ? [`--plugin-dir=${tracking.folder}/plugin`] : []),
+      ...(tracking
+        ? ["plugin", "inbox"].map((name) => `--plugin-dir=${tracking.folder}/${name}`)
+        : []),
       ...(prompt ? ["--", prompt] : []),
     ],
     env: saved?.effort ? NO_EFFORT_OVERRIDE : {},
-    files: tracking && plugin(tracking, settings),
+    files: tracking && plugins(tracking, settings),
+    needsBell: tracking !== undefined,
   };
 }
 

@@ -2,9 +2,9 @@
 import { dirname } from "node:path";
 import { Alarm } from "../../system/alarm.ts";
 import { asObject, asText } from "../../system/json.ts";
-import type { Change, Live, Settings, WatchedRun } from "../live.ts";
+import type { Change, Live, Settings, UiRequest, WatchedRun } from "../live.ts";
 import { listed, type NativeOption } from "../options.ts";
-import { QUIET_MS, readReport, type Report } from "../report.ts";
+import { QUIET_MS, readReport, type Report, shownOnly } from "../report.ts";
 import type { Place } from "../session.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { codexHome } from "./store.ts";
@@ -39,6 +39,11 @@ class Request {
     this.isOver ||= !isShown && (this.#wasShown || outputAt >= this.report.at);
     return isShown || (!this.isOver && asksPerson && !(isLate && SPINNER.test(title)));
   }
+}
+
+/** A tool that waits for the person raises no hook, so only its name is known. */
+function question({ pendingTools: [tool], outputAt }: ThreadState): UiRequest[] {
+  return tool ? [shownOnly({ id: `${tool} ${outputAt}`, details: `Tool: ${tool}` })] : [];
 }
 
 /** The settings of a thread that has recorded none yet. */
@@ -127,6 +132,8 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       context,
       turn,
       activity: await activityOf(thread.state, report),
+      requests: request && !request.isOver ? request.report.requests : question(thread.state),
+      elsewhere: threads.asides.length > 0 ? "beside" : null,
     };
   } while (await alarm.next([dirname(run.reportFile), commands.path, ...threads.watched], pace()));
 }

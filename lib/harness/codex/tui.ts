@@ -25,18 +25,24 @@ const SAME_ON_A_SERVER =
 /** The keys of a profile that such a client passes on. */
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const HOOK_SECONDS = 30;
-const REPORTED_EVENTS = { SessionStart: "session_start", PermissionRequest: "permission_request" };
 
 /** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
 async function trackingConfig(
-  { receiver }: Tracking,
+  { receiver, post }: Tracking,
   options: NativeOption[],
 ): Promise<JsonObject> {
-  const command = shellWords(receiver);
+  const report = shellWords(receiver);
+  // This one runs after every tool call, so it starts nothing unless mail is waiting.
+  const fetchMail = `test -e ${shellWords([post.parcel])} && exec ${report}; exec cat >/dev/null`;
+  const hooks = [
+    ["SessionStart", "session_start", report],
+    ["PermissionRequest", "permission_request", report],
+    ["PostToolUse", "post_tool_use", fetchMail],
+  ];
   const own = asObject(flagSettings(options).hooks);
   const state = { ...asObject(own.state) };
   const config: JsonObject = { "hooks.state": state };
-  for (const [event, key] of Object.entries(REPORTED_EVENTS)) {
+  for (const [event, key, command] of hooks) {
     const groups = asList(own[event]);
     config[`hooks.${event}`] = [...groups, hookGroup(command, HOOK_SECONDS)];
     state[`${FLAG_LAYER}:${key}:${groups.length}:0`] = {

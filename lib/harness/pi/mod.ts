@@ -19,5 +19,15 @@ export const pi: Harness = {
       `--mode --provider --model --models --thinking --session --session-id --fork --session-dir
     --agent-dir --tools -t --exclude-tools -xt`,
   },
-  ...parts(import.meta, "sessions", "headless", "tui", "routing", "live"),
+  ...parts(
+    import.meta,
+    "sessions",
+    "headless",
+    "tui",
+    "routing",
+    "live",
+    "inbox",
+    "conversation",
+    "team",
+  ),
 };

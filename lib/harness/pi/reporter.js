@@ -25,7 +25,8 @@ export default function (pi) {
         effort: pi.getThinkingLevel(),
         permissions: "unrestricted",
       },
-      activity: { state, waitingFor: heard.dialog },
+      activity: { state, waitingFor: heard.dialog?.kind },
+      request: heard.dialog,
       context: { tokens: usage?.tokens, window: usage?.contextWindow },
       turn: heard.turn,
     });
@@ -64,6 +65,8 @@ export default function (pi) {
   for (const name of ["session_compact", "session_compact_failed", "session_tree"]) {
     on(name, () => heard.isWorking = heard.inTurn);
   }
-  on("ui_prompt_start", ({ kind }) => heard.dialog = kind);
+  on("ui_prompt_start", ({ kind, title }) => {
+    heard.dialog = { id: Date.now(), kind, details: `Dialog: ${title ?? kind}` };
+  });
   on("ui_prompt_end", () => heard.dialog = undefined);
 }

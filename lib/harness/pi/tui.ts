@@ -46,6 +46,9 @@ function command(
     [`${tracking.folder}/hcom.js`]: reporterModule(import.meta.resolve("./reporter.js"), {
       REPORT_FILE: tracking.reportFile,
     }),
+    [`${tracking.folder}/hcom-inbox.js`]: reporterModule(import.meta.resolve("./inbox.js"), {
+      POST: tracking.post,
+    }),
     [`${tracking.folder}/hcom-sessions.js`]: reporterModule(import.meta.resolve("./switching.js"), {
       LISTER: tracking.lister,
       LAUNCH: saved?.model ? launchChoices(place, options) : null,

@@ -1,0 +1,75 @@
+/** Starts an `ask` in the way that fits the agent: in its UI if that runs, and else with none. */
+import { whoCalls } from "../agent/identity.ts";
+import { observe, settle } from "../agent/liveness.ts";
+import { currentRecord, instanceOf, needName } from "../agent/lookup.ts";
+import type { Instance } from "../agent/model.ts";
+import type { Shell } from "../agent/target.ts";
+import type { TurnEvent } from "../harness/events.ts";
+import { partOf } from "../harness/registry.ts";
+import { labelled } from "../mail/label.ts";
+import { Mailbox } from "../mail/mailbox.ts";
+import { whereItIs } from "../mail/report.ts";
+import { send } from "../mail/send.ts";
+import { ownIdentity } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import type { Abort } from "../turn/verdict.ts";
+import { Ask, type Question } from "./ask.ts";
+import { RunningAsk } from "./running.ts";
+
+/** One response, from either kind of agent. */
+export interface Asking extends Disposable {
+  readonly instance: Instance;
+  /** Take them once. The last is `done`. */
+  events(): AsyncIterable<TurnEvent>;
+  abort(abort: Abort): void;
+}
+
+/** Refuses, with nothing sent, or gives the response to follow. */
+export async function beginAsk(
+  store: Store,
+  typed: string,
+  question: Question,
+  shell: Shell,
+): Promise<Asking> {
+  const name = needName(store, typed);
+  await settle(store, name);
+  const row = instanceOf(store, name);
+  const caller = whoCalls(store, shell.env);
+  const isRunning = row?.mode === "tui" && !row.stopping && observe([row])[0].liveness === "live";
+  if (!isRunning && !caller.isAgent) return await Ask.reserve(store, name, question, shell);
+  const agent = currentRecord(store, name);
+  if (caller.principal === agent.id) {
+    throw refuse(
+      "invalid-message",
+      `${name} cannot ask itself, as the answer would wait for this command.`,
+    );
+  }
+  const draft = { to: [name], text: question.prompt };
+  const { id, recipients: [recipient] } = await send(
+    store,
+    caller,
+    draft,
+    shell.env,
+    ownIdentity(),
+  );
+  if (recipient.state !== "waiting") {
+    throw refuse(
+      "not-on-team",
+      `The prompt has become message ${id}, which is ${whereItIs(store, recipient)}`,
+    );
+  }
+  if (isRunning) {
+    return new RunningAsk(store, row, id, question, await partOf(agent.tool, "conversation"));
+  }
+  // No launcher delivers it, but it has counted against the rate, and it keeps its label.
+  const box = new Mailbox(store, agent.id);
+  const stored = box.inState(["waiting"]).filter((mail) => mail.id === id);
+  box.move(stored, "waiting", "dropped");
+  return await Ask.reserve(
+    store,
+    name,
+    { ...question, prompt: stored.map(labelled).join() },
+    shell,
+  );
+}

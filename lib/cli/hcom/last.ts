@@ -1,0 +1,20 @@
+import { lastAnswers } from "../../ask/last.ts";
+import { type Args, UsageError } from "../../system/args.ts";
+import { print, printJson, tell } from "../../system/output.ts";
+import { Store } from "../../system/store.ts";
+import { visible } from "../../system/text.ts";
+
+export async function last(args: Args): Promise<number> {
+  const [name] = args.expect(1);
+  const count = args.whole("count", 10_000) ?? 1;
+  if (count === 0) throw new UsageError("-n takes 1 or more.");
+  const env = Deno.env.toObject();
+  using store = new Store(env);
+  const answers = await lastAnswers(store, name, count, env);
+  if (args.has("json")) printJson(answers.map((text) => ({ text })));
+  else if (answers.length > 0) print(answers.map(visible).join("\n\n---\n\n"));
+  else {tell(
+      `${name} has not answered in this conversation. Give it a prompt with \`hcom ask ${name} PROMPT\`.`,
+    );}
+  return answers.length > 0 ? 0 : 1;
+}

@@ -1,0 +1,130 @@
+// Runs inside Claude Code, beside the reporter. It submits the parcels that the launcher leaves in
+// POST, lists the open approvals in REQUESTS_FILE, and gives them the answers that come from outside.
+
+/** The parcel that has been taken, until Claude says what came of it. */
+let inHand;
+/** By id, each approval whose dialog may be open. */
+const requests = new Map();
+let wasWaiting = false;
+let listing = Promise.resolve();
+
+/** A drop for one of these reasons is the person's Escape, and no verdict on the text. */
+const ESCAPED = /removed from the queue|nobody has sent input/;
+
+async function take($, path) {
+  if (!await $.fs.exists(path)) return undefined;
+  await $.fs.rename(path, `${path}.taken`);
+  const text = await $.fs.read(`${path}.taken`);
+  await $.fs.remove(`${path}.taken`);
+  return JSON.parse(text);
+}
+
+function note($, { ticket }, receipt) {
+  return $.fs.write(`${POST.receipts}/${ticket}`, receipt);
+}
+
+async function submit($, parcel) {
+  inHand = parcel;
+  const { text, isPrompt } = parcel;
+  const { drop } = await $.prompt.submit(isPrompt ? { text, asUser: true } : { text, wait: false })
+    .catch(() => ({ drop: "not accepted" }));
+  inHand = undefined;
+  await note(
+    $,
+    parcel,
+    drop === undefined ? "entered" : ESCAPED.test(drop) ? "returned" : "refused",
+  );
+}
+
+function list($) {
+  const open = [...requests].map(([id, { event }]) => ({ id, ...event }));
+  listing = listing.then(async () => {
+    await $.fs.write(`${REQUESTS_FILE}.new`, JSON.stringify({ open }));
+    await $.fs.rename(`${REQUESTS_FILE}.new`, REQUESTS_FILE);
+  }).catch(() => {});
+}
+
+function close($, id, result) {
+  requests.get(id)?.settle(result);
+  if (requests.delete(id)) list($);
+}
+
+async function look($) {
+  const reply = await take($, POST.answer).catch(() => {});
+  if (reply) {
+    const isOpen = requests.has(reply.request);
+    close($, reply.request, { decision: reply.answer });
+    await note($, reply, isOpen ? "entered" : "refused");
+  }
+  const parcel = await take($, POST.parcel).catch(() => {});
+  if (parcel) void submit($, parcel);
+}
+
+/** A background session loads this plugin too, and is not the agent. */
+async function isAgent($) {
+  return await $.env.get("CLAUDE_CODE_SESSION_KIND") !== "bg";
+}
+
+/** The module cannot watch a file, so a child reads the bell for it. */
+async function listen($) {
+  await look($);
+  for await (const _ of $.process.spawn({ argv: ["cat", POST.bell] })) await look($);
+}
+
+/** Claude ends a hook after some seconds of its own time, but not while it waits for a child. */
+async function holdUntil($, settled) {
+  const child = $.process.spawn({ argv: ["cat", POST.bell] });
+  void (async () => {
+    for await (const _ of child) await look($);
+  })().catch(() => {});
+  const result = await settled;
+  void child.return();
+  return result;
+}
+
+/** Runs while the dialog is shown. Whoever answers first decides, the person's own hooks included. */
+async function relay($, event, next) {
+  if (!await isAgent($)) return next(event);
+  const { tool_name, tool_input: input, permission_suggestions, cwd } = event;
+  const id = `${await $.clock.now()}-${Math.random()}`;
+  const settled = new Promise((settle) =>
+    requests.set(id, { settle, event: { tool_name, input, permission_suggestions, cwd } })
+  );
+  next.signal.addEventListener("abort", () => close($, id));
+  const theirs = next(event);
+  theirs.then((result) => result?.decision && close($, id, result), () => {});
+  list($);
+  return await holdUntil($, settled) ?? theirs;
+}
+
+export function register(on) {
+  on("session.start", async ($, event, next) => {
+    const started = await next(event);
+    if (await isAgent($)) void listen($).catch(() => {});
+    return started;
+  });
+  on("session.append", { door: ["prompt", "delivery"] }, async ($, event, next) => {
+    const isOurs = inHand?.isPrompt || (inHand && JSON.stringify(event).includes(inHand.ticket));
+    if (isOurs) await note($, inHand, "entering");
+    return next(event);
+  });
+  on("classic.PermissionRequest", ($, event, next) => relay($, event, next));
+  // No event says that the person has said yes, but the tool then runs.
+  on("tool.run", ($, event, next) => {
+    const [id] = [...requests].find(([, { event: { tool_name, input } }]) =>
+      tool_name === event.tool &&
+      Object.keys(input).every((key) =>
+        JSON.stringify(input[key]) === JSON.stringify(event[key])
+      )
+    ) ?? [];
+    close($, id);
+    return next(event);
+  });
+  on("session.state", ($, event, next) => {
+    if (wasWaiting && event.status !== "waiting") {
+      [...requests.keys()].forEach((id) => close($, id));
+    }
+    wasWaiting = event.status === "waiting";
+    return next(event);
+  });
+}

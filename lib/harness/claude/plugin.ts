@@ -1,0 +1,16 @@
+/** A plugin for one launch. Claude keeps only the last `--settings`, and the user may pass one. */
+import { reporterModule } from "../report.ts";
+
+/** The files of a plugin in `folder` whose one module is this script, by path. */
+export function pluginFiles(
+  folder: string,
+  name: string,
+  script: string,
+  values: Record<string, unknown>,
+): Record<string, string> {
+  return {
+    [`${folder}/.claude-plugin/plugin.json`]: JSON.stringify({ name }),
+    [`${folder}/hooks/hooks.json`]: JSON.stringify({ modules: ["./module.js"] }),
+    [`${folder}/hooks/module.js`]: reporterModule(script, values),
+  };
+}

@@ -1,0 +1,16 @@
+import { toml } from "../../system/text.ts";
+import type { Team } from "../team.ts";
+
+export const team: Team = {
+  equip(options, { server: [command, ...args], env, seconds }) {
+    // Without the approval mode, each call would ask, and would fail under policy `never`.
+    const server = {
+      command,
+      args,
+      env,
+      tool_timeout_sec: seconds,
+      default_tools_approval_mode: "approve",
+    };
+    return { options: [...options, ["-c", `mcp_servers.hcom=${toml(server)}`]] };
+  },
+};

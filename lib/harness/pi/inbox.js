@@ -1,0 +1,73 @@
+// Runs inside Pi, as an extension of this launch alone, and submits the parcels that the launcher
+// leaves in POST.
+import { existsSync, readFileSync, renameSync, rmSync, watch, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+function take(path) {
+  if (!existsSync(path)) return undefined;
+  renameSync(path, `${path}.taken`);
+  const text = readFileSync(`${path}.taken`, "utf8");
+  rmSync(`${path}.taken`);
+  return JSON.parse(text);
+}
+
+function note({ ticket }, receipt) {
+  writeFileSync(`${POST.receipts}/${ticket}`, receipt, { mode: 0o600 });
+}
+
+export default function (pi) {
+  /** The parcel that has been given to Pi, until it is in the conversation. */
+  let inHand;
+  let watcher;
+  let isRunning = false;
+  let wasEscaped = false;
+
+  function settle(receipt) {
+    if (inHand) note(inHand, receipt);
+    inHand = undefined;
+  }
+
+  function look(context) {
+    const parcel = take(POST.parcel);
+    if (!parcel) return;
+    const { ticket, text, isPrompt } = parcel;
+    // Busy with no run is a compaction, beside which a message would start one.
+    const canTake = context.isIdle() ? !wasEscaped : isRunning && !isPrompt;
+    if (!canTake) return note(parcel, "returned");
+    inHand = parcel;
+    if (isPrompt) {
+      // Another extension can swallow a prompt, and nothing would say so.
+      note(parcel, "entering");
+      return pi.sendUserMessage(text);
+    }
+    const message = { customType: "hcom", content: text, display: true, details: { ticket } };
+    pi.sendMessage(message, { triggerTurn: true, deliverAs: "steer" });
+  }
+
+  pi.on("session_start", (_, context) => {
+    // A subagent that runs inside this process has no UI, and is not the agent.
+    if (context.mode !== "tui") return;
+    const lookSafely = () => {
+      try {
+        look(context);
+      } catch { /* the launcher has taken it back */ }
+    };
+    watcher = watch(dirname(POST.parcel), lookSafely).unref();
+    lookSafely();
+  });
+  pi.on("session_shutdown", () => {
+    watcher?.close();
+    if (!inHand?.isPrompt) settle("returned");
+  });
+  pi.on("agent_start", () => {
+    [isRunning, wasEscaped] = [true, false];
+  });
+  pi.on("message_end", ({ message: { role, details } }) => {
+    if (inHand?.isPrompt ? role === "user" : details?.ticket === inHand?.ticket) settle("entered");
+  });
+  // Escape discards a message that has not entered yet.
+  pi.on("agent_settled", ({ aborted }) => {
+    [isRunning, wasEscaped] = [false, aborted];
+    if (aborted && !inHand?.isPrompt) settle("returned");
+  });
+}

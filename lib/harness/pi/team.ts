@@ -1,0 +1,23 @@
+import { listed, type NativeOption } from "../options.ts";
+import { reporterModule } from "../report.ts";
+import type { Team } from "../team.ts";
+
+export const team: Team = {
+  equip(options, { folder, tools, caller }) {
+    const script = `${folder}/hcom-team.js`;
+    const names = tools.map(({ name }) => `hcom_${name}`);
+    // A list of tools also hides those of an extension.
+    const widened = options.map((option): NativeOption =>
+      listed("--tools -t", option[0]) ? [option[0], [option[1], ...names].join()] : option
+    );
+    return {
+      options: [...widened, ["-e", script]],
+      files: {
+        [script]: reporterModule(import.meta.resolve("./team.js"), {
+          TOOLS: tools,
+          CALLER: caller,
+        }),
+      },
+    };
+  },
+};

@@ -1,0 +1,32 @@
+/** How a harness is given tools that run outside its sandbox, for one launch. */
+import type { Env } from "../system/environment.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { NativeOption } from "./options.ts";
+
+export interface TeamTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface TeamSetup {
+  /** A private folder for this launch. */
+  folder: string;
+  tools: TeamTool[];
+  /** With a tool's name added, it takes that tool's input as JSON on stdin, and prints the result. */
+  caller: string[];
+  /** Serves the same tools over MCP, on stdin and stdout. */
+  server: string[];
+  /** What both commands need in their environment. */
+  env: Env;
+  /** The longest that a call can take. */
+  seconds: number;
+}
+
+export interface Team {
+  /** The launch's options with those that add the tools, and the files to write first, by path. */
+  equip(
+    options: readonly NativeOption[],
+    setup: TeamSetup,
+  ): { options: NativeOption[]; files?: Record<string, string> };
+}

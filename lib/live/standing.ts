@@ -1,0 +1,41 @@
+/** What a watcher has heard of its UI so far. Pure. */
+import type { Obstacle } from "../harness/inbox.ts";
+import type { Change } from "../harness/live.ts";
+
+export class Standing {
+  now: Change = {};
+  /** The person has stopped a turn, and has not gone on yet. */
+  #isEscaped = false;
+  /** The running turn answers a prompt of `hcom ask`, so mail must not join it. */
+  #isAnswering = false;
+
+  get isIdle(): boolean {
+    return this.now.activity?.state === "idle";
+  }
+
+  add(change: Change): void {
+    const [before, wasIdle] = [this.now, this.isIdle];
+    const news = Object.entries(change).filter(([, value]) => value !== undefined);
+    const { session, activity, turn } = this.now = { ...before, ...Object.fromEntries(news) };
+    const hasEnded = turn?.id !== before.turn?.id;
+    if (hasEnded) this.#isEscaped = turn?.outcome === "interrupted";
+    else if (session?.id !== before.session?.id || (wasIdle && activity?.state === "working")) {
+      this.#isEscaped = false;
+    }
+    this.#isAnswering &&= !this.isIdle;
+  }
+
+  /** Call it once a prompt has gone in. */
+  answering(): void {
+    this.#isAnswering = !this.isIdle;
+  }
+
+  /** What keeps all mail out, whatever the harness. */
+  obstacle(): Obstacle | undefined {
+    const { activity: { state } = { state: "unknown" }, session } = this.now;
+    if (state === "unknown" || !session) return "starting";
+    if (state === "waiting") return "dialog";
+    if (this.#isEscaped) return "escape";
+    return this.#isAnswering ? "turn" : undefined;
+  }
+}

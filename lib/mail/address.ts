@@ -1,0 +1,52 @@
+/** Works out whom a message is for. Each recipient is a principal, and never a later holder of its name. */
+import { allInstances, currentRecord, knownName, needName, recordOf } from "../agent/lookup.ts";
+import type { AgentRecord } from "../agent/model.ts";
+import { PERSON } from "../agent/names.ts";
+import { refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { isOptedIn } from "./admission.ts";
+import type { Message, Sender } from "./model.ts";
+
+function tagged(store: Store, tag: string): string[] {
+  const found = store.all<AgentRecord>(
+    "SELECT id, tag, max(createdAt) FROM principals GROUP BY name",
+  )
+    .filter((agent) => agent.tag?.toLowerCase() === tag.toLowerCase());
+  if (found.length > 0) return found.map(({ id }) => id);
+  throw refuse(
+    "unknown-agent",
+    `No agent has the tag ${tag}. \`hcom list\` shows each as TAG-NAME.`,
+  );
+}
+
+function principalsOf(store: Store, address: string, { principal: own }: Sender): string[] {
+  const typed = address.replace(/^@/, "");
+  if (typed.endsWith("-")) return tagged(store, typed.slice(0, -1)).filter((id) => id !== own);
+  if (typed.toLowerCase() === PERSON && knownName(store, typed) === undefined) return [""];
+  return [currentRecord(store, needName(store, typed)).id];
+}
+
+function membersOf(store: Store, thread: string | null): string[] {
+  return store.all<{ principal: string | null }>(
+    `SELECT principal FROM messages JOIN mail ON message = id WHERE thread = ?1
+     UNION SELECT sender ->> 'principal' FROM messages WHERE thread = ?1`,
+    thread,
+  ).flatMap(({ principal }) => principal ?? []);
+}
+
+/** With no address, a reply is for the one it answers, a thread for its members, and the rest for all who run. */
+export function recipientsOf(
+  store: Store,
+  sender: Sender,
+  to: readonly string[],
+  { thread, answered }: { thread: string | null; answered?: Message },
+): string[] {
+  if (to.length > 0) return [...new Set(to.flatMap((typed) => principalsOf(store, typed, sender)))];
+  const asker = answered?.sender.principal;
+  if (typeof asker === "string" && asker !== sender.principal) return [asker];
+  const members = membersOf(store, thread);
+  const running = (): string[] =>
+    allInstances(store).flatMap(({ principal }) => recordOf(store, principal) ?? [])
+      .filter((agent) => !sender.isAgent || isOptedIn(store, agent)).map(({ id }) => id);
+  return (members.length > 0 ? members : running()).filter((id) => id !== sender.principal);
+}

@@ -1,0 +1,57 @@
+/** Decides whether one agent's message may reach another. The person's always may. */
+import { instanceOf } from "../agent/lookup.ts";
+import type { AgentRecord } from "../agent/model.ts";
+import type { InboundRule } from "../harness/inbox.ts";
+import { partOf, supports } from "../harness/registry.ts";
+import { type Env, withChanges } from "../system/environment.ts";
+import type { Store } from "../system/store.ts";
+import { Mailbox } from "./mailbox.ts";
+import type { MailState, Sender } from "./model.ts";
+
+export const RATE = { messages: 30, minutes: 30 };
+
+/** An agent that joined gets mail only by `hcom listen`, which is its own choice. */
+export function isOptedIn(store: Store, { id, name, team }: AgentRecord): boolean {
+  const row = instanceOf(store, name);
+  return team === 1 || (row?.principal === id && row.mode === "joined");
+}
+
+/** What the recipient's own harness is set to do with another agent's message. */
+export async function inboundRule(agent: AgentRecord, env: Env): Promise<InboundRule> {
+  const { tool, variables, directory: cwd, options } = agent;
+  const inbox = supports(tool, "inbox") ? await partOf(tool, "inbox") : undefined;
+  return inbox?.inboundRule?.({ env: withChanges(env, variables), cwd }, options) ?? "accept";
+}
+
+/** Whether the sender has written to this principal too often, while agents were writing to it too. A release starts the count afresh. */
+function isLooping(store: Store, from: string | null, to: string): boolean {
+  const { sent, got } = store.get<{ sent: number; got: number }>(
+    `SELECT sum(sender ->> 'principal' = ?1 AND principal = ?2 ) AS sent,
+       sum(principal = ?1) AS got
+     FROM messages INDEXED BY messagesOfAgents CROSS JOIN mail ON message = id
+     WHERE sentAt > ?3 AND sender ->> 'isAgent' AND id > coalesce((
+       SELECT max(message) FROM mail INDEXED BY mailReleased WHERE principal = ?2 AND released
+     ), 0)`,
+    from,
+    to,
+    Date.now() - RATE.minutes * 60_000,
+  ) ?? { sent: 0, got: 0 };
+  return sent >= RATE.messages && got > 0;
+}
+
+/** The state in which a new message starts, for this recipient. */
+export function firstState(
+  store: Store,
+  sender: Sender,
+  recipient: AgentRecord | undefined,
+  rule: InboundRule,
+): MailState {
+  if (!sender.isAgent || !recipient) return "waiting";
+  if (rule === "refuse") return "refused";
+  if (rule === "hold" || !isOptedIn(store, recipient)) return "held";
+  // It must not overtake an earlier one of this sender's.
+  const stopped = new Mailbox(store, recipient.id).inState(["held", "paused"])
+    .find((mail) => mail.sender.principal === sender.principal);
+  return stopped?.state ??
+    (isLooping(store, sender.principal, recipient.id) ? "paused" : "waiting");
+}
