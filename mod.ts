@@ -35,7 +35,18 @@ export type {
   SettingsReason,
 } from "./lib/harness/saved.ts";
 export { type Agent, lookUpPrincipal, type Unresolved } from "./lib/agent/views.ts";
-export * from "./lib/ask/api.ts";
+export {
+  type AgentOptions,
+  answerRequest,
+  askAgent,
+  listAgents,
+  listRequests,
+  readAnswers,
+  receiveMessages,
+  sendMessage,
+  waitForAgents,
+  type WaitingOptions,
+} from "./lib/ask/api.ts";
 export type { Answer, ApproveReason, WaitingRequest } from "./lib/ask/approve.ts";
 export type { Delivery } from "./lib/agent/approvals.ts";
 export type { Received } from "./lib/mail/listen.ts";

@@ -24,7 +24,7 @@ export function pendingApprovals(store: Store, processId?: string): PendingAppro
   );
 }
 
-export function pendingApproval(store: Store, requestId: string): PendingApproval | undefined {
+function pendingApproval(store: Store, requestId: string): PendingApproval | undefined {
   return store.get("SELECT * FROM approvals WHERE requestId = ?", requestId);
 }
 

@@ -1,5 +1,4 @@
 /** Where an agent's files are, below the state folder. */
-import { dirname } from "node:path";
 import type { Post } from "../harness/live.ts";
 import { ifPresent } from "../system/files.ts";
 import type { Store } from "../system/store.ts";
@@ -32,14 +31,6 @@ export function postOf(store: Store, { processId, principal }: Instance): Post {
 
 /** Has a launcher look at the state now. It watches only its reports, and so sleeps through other agents' news. */
 export function wakeLauncher(store: Store, processId: string): void {
-  const path = `${dirname(reportFile(store, processId))}/wake`;
+  const path = `${runFolder(store, processId)}/reports/wake`;
   ifPresent(() => Deno.writeTextFileSync(path, "\n", { mode: 0o600 }));
-}
-
-/** Writes a launch's files, with the folders that they need. */
-export function writePrivate(files: Record<string, string> = {}): void {
-  for (const [path, text] of Object.entries(files)) {
-    Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    Deno.writeTextFileSync(path, text, { mode: 0o600 });
-  }
 }

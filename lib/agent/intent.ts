@@ -8,8 +8,8 @@ import type { JsonObject } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import { lastStop } from "./events.ts";
 import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
-import { settle } from "./liveness.ts";
 import { currentRecord, knownName } from "./lookup.ts";
+import { settle } from "./sweep.ts";
 import {
   lastProfile,
   newProfile,

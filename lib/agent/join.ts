@@ -18,9 +18,9 @@ import { inheritedPane } from "../terminal/open.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
 import { applyChange } from "./changes.ts";
 import { markRunning, recordStop, reserve, updateRecord } from "./lifecycle.ts";
-import { settle } from "./liveness.ts";
 import { allInstances, instanceOf } from "./lookup.ts";
 import type { Instance, Profile } from "./model.ts";
+import { settle } from "./sweep.ts";
 import { newProfile } from "./target.ts";
 
 /** Inherited `HCOM_*` variables play no part: a nested harness has them too. */

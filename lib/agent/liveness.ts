@@ -1,14 +1,10 @@
-/** Tells which rows still have a process behind them, and retires those that provably do not. */
+/** Tells which rows still have a process behind them. Nothing here writes. */
 import { DAEMONS } from "../harness/registry.ts";
-import { remove } from "../system/files.ts";
 import { remainsOf } from "../system/owned.ts";
 import { attempt, locate, type ProcessId, type ProcessInfo } from "../system/process.ts";
 import { type Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
-import { catchUp } from "./changes.ts";
-import { runFolder } from "./folders.ts";
-import { closeAsk, recordStop, rollBack, updateRecord } from "./lifecycle.ts";
-import { allInstances, instanceByProcess, instanceOf } from "./lookup.ts";
+import { allInstances } from "./lookup.ts";
 import type { Instance } from "./model.ts";
 
 /**
@@ -24,9 +20,6 @@ export interface Observed {
   /** The agent's pid as it counts here, if it was seen. */
   pid: number | null;
 }
-
-/** How long a row that is on its way out is waited for. */
-const SETTLE_MS = 5000;
 
 function processesOf({ launcher, process, server }: Instance): ProcessId[] {
   return [launcher, process, server].filter((id) => id !== null);
@@ -80,46 +73,4 @@ export function unseen(name: string): Refusal {
     `${name}'s processes cannot be seen from here, and may still run. Run this where it was ` +
       `launched, outside any sandbox. If they ended with their container, run \`hcom stop ${name} --gone\`.`,
   );
-}
-
-export function retire(store: Store, row: Instance, reason: string): void {
-  store.transaction(() => {
-    // The row may have moved on since it was judged.
-    const now = instanceByProcess(store, row.processId);
-    if (now?.state !== row.state || now.token !== row.token) return;
-    if (row.state === "reserved") rollBack(store, row);
-    else {
-      catchUp(store, row);
-      recordStop(store, row.processId, reason);
-    }
-    remove(runFolder(store, row.processId));
-  });
-}
-
-/** Drops the process that joined under a principal, so that no later look has to prove its end. */
-export function forgetWriter(store: Store, principal: string): void {
-  updateRecord(store, principal, { process: null });
-}
-
-/** Retires every row whose processes are gone. Returns the others that are on their way out. */
-export function sweep(store: Store): Instance[] {
-  return observe(allInstances(store)).filter(({ row, liveness }) => {
-    if (liveness === "gone") retire(store, row, row.mode === "joined" ? "exited" : "lost");
-    if (liveness === "gone" && row.mode === "joined") forgetWriter(store, row.principal);
-    if (liveness === "orphaned" && row.mode === "tui") catchUp(store, row);
-    // Without its host, nobody can answer an `ask`, and its harness ends at the closed stdin.
-    const abandoned = liveness === "orphaned" && row.mode === "ask";
-    if (liveness === "orphaned") closeAsk(store, row.processId);
-    return liveness === "ending" || abandoned;
-  }).map(({ row }) => row);
-}
-
-/**
- * Sweeps, and gives a row under `name` that is on its way out the time to go. Refuses if that row
- * cannot be seen.
- */
-export async function settle(store: Store, name?: string): Promise<void> {
-  const settled = (): boolean => !sweep(store).some((row) => row.name === name);
-  if (!settled()) await store.until(settled, { within: SETTLE_MS, every: 50 });
-  if (name !== undefined && isUnseen(instanceOf(store, name))) throw unseen(name);
 }

@@ -5,9 +5,10 @@ import { isAlive, locate } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { advance, rollBack, updateRecord } from "./lifecycle.ts";
-import { forgetWriter, isUnseen, otherAgents, retire, seenOf, unseen } from "./liveness.ts";
+import { isUnseen, otherAgents, seenOf, unseen } from "./liveness.ts";
 import { allInstances, instanceByProcess, instanceOf, newestRecords } from "./lookup.ts";
 import type { AgentRecord } from "./model.ts";
+import { forgetWriter, retire } from "./sweep.ts";
 
 export interface Stop extends Pick<Ending, "signalled" | "shared"> {
   result: "stopped" | "untracked" | "not running";

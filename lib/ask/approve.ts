@@ -7,8 +7,9 @@ import {
   pendingApprovals,
 } from "../agent/approvals.ts";
 import { whoCalls } from "../agent/identity.ts";
-import { isUnseen, sweep } from "../agent/liveness.ts";
+import { isUnseen } from "../agent/liveness.ts";
 import { instanceByProcess, needName } from "../agent/lookup.ts";
+import { sweep } from "../agent/sweep.ts";
 import type { ApprovalRequest, DecisionReason } from "../harness/events.ts";
 import type { Env } from "../system/environment.ts";
 import { isUuid } from "../system/ids.ts";

@@ -2,7 +2,7 @@
 import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
 import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { record } from "../agent/events.ts";
-import { runFolder, writePrivate } from "../agent/folders.ts";
+import { runFolder } from "../agent/folders.ts";
 import { trackedResume } from "../agent/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
 import { otherAgents } from "../agent/liveness.ts";
@@ -10,6 +10,7 @@ import type { Instance } from "../agent/model.ts";
 import type { Shell } from "../agent/target.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
 import { partOf } from "../harness/registry.ts";
+import { writePrivate } from "../launch/files.ts";
 import { agentEnvironment } from "../live/supervise.ts";
 import { Mailbox } from "../mail/mailbox.ts";
 import { recover } from "../mail/settle.ts";

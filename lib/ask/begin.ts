@@ -1,8 +1,9 @@
 /** Starts an `ask` in the way that fits the agent: in its UI if that runs, and else with none. */
 import { whoCalls } from "../agent/identity.ts";
-import { observe, settle } from "../agent/liveness.ts";
+import { observe } from "../agent/liveness.ts";
 import { currentRecord, instanceOf, needName } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
+import { settle } from "../agent/sweep.ts";
 import type { Shell } from "../agent/target.ts";
 import type { TurnEvent } from "../harness/events.ts";
 import { partOf } from "../harness/registry.ts";

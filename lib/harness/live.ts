@@ -11,6 +11,8 @@ export interface Settings {
   provider?: string | null;
   model?: string | null;
   effort?: string | null;
+  /** The effort that it last had outside a mode with an effort of its own. */
+  ownEffort?: string | null;
   /** False where thinking has a switch of its own, and that is off. */
   thinks?: boolean;
   /** The permission mode or the sandbox, in the harness's own word. */

@@ -90,7 +90,7 @@ export class GuardedInput {
     return until(async () => {
       const sight = await this.look();
       return await accepts(sight) && sight;
-    }, { within, every: 10 });
+    }, { within, every: 4 });
   }
 
   /** Waits until it is idle with an empty input box, for long enough to be believed. `check` runs at every look. */

@@ -2,8 +2,8 @@
 import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import type { Intent } from "../agent/intent.ts";
 import { reserve, rollBack } from "../agent/lifecycle.ts";
-import { settle } from "../agent/liveness.ts";
 import type { Instance } from "../agent/model.ts";
+import { settle } from "../agent/sweep.ts";
 import { Foreground } from "../launch/foreground.ts";
 import { type Launch, prepareLaunch } from "../launch/prepare.ts";
 import { Mailbox } from "../mail/mailbox.ts";

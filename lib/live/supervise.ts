@@ -1,6 +1,6 @@
 /** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
 import { dirname } from "node:path";
-import { postOf, reportFile, runFolder, writePrivate } from "../agent/folders.ts";
+import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import {
   advance,
   markRunning,
@@ -13,6 +13,7 @@ import { otherAgents } from "../agent/liveness.ts";
 import type { Instance } from "../agent/model.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
 import { DAEMONS } from "../harness/registry.ts";
+import { writePrivate } from "../launch/files.ts";
 import type { Foreground } from "../launch/foreground.ts";
 import type { Launch } from "../launch/prepare.ts";
 import { PrivateServer } from "../launch/server.ts";

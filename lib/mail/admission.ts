@@ -30,7 +30,7 @@ function isLooping(store: Store, from: string | null, to: string): boolean {
        sum(principal = ?1) AS got
      FROM messages INDEXED BY messagesOfAgents CROSS JOIN mail ON message = id
      WHERE sentAt > ?3 AND sender ->> 'isAgent' AND id > coalesce((
-       SELECT max(message) FROM mail INDEXED BY mailReleased WHERE principal = ?2 AND released
+       SELECT max(message) FROM mail INDEXED BY mailReleased WHERE principal IN (?1, ?2) AND released
      ), 0)`,
     from,
     to,

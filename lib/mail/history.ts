@@ -26,7 +26,7 @@ export function searchEvents(
   return store.all<Row>(
     `SELECT * FROM (SELECT ${COLUMNS} FROM events LEFT JOIN ${messages} m ON m.id = events.id AND process IS NULL)
      WHERE ${
-      ["1", ...conditions.map(([sql]) => `(${sql}\n)`)].join(" AND ")
+      ["1", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")
     } ORDER BY id DESC LIMIT ?`,
     ...conditions.flatMap(([, ...values]) => values),
     count,
@@ -47,6 +47,6 @@ export function writtenCondition(store: Store, sql: string): Condition {
   const problem = store.problemWith(
     `SELECT 1 FROM (SELECT ${COLUMNS} FROM events, (SELECT 0 AS text)) WHERE (${sql}\n)`,
   );
-  if (problem === undefined) return [sql];
+  if (problem === undefined) return [`${sql}\n`];
   throw new UsageError(`--sql is not a condition: ${problem}.`);
 }

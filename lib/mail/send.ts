@@ -14,7 +14,7 @@ import { firstState, inboundRule } from "./admission.ts";
 import { forgetOldMail, KEPT_DAYS } from "./mailbox.ts";
 import type { MailState, Message, MessageIntent, Sender } from "./model.ts";
 
-export const MAX_MESSAGE_BYTES = 1_000_000;
+const MAX_MESSAGE_BYTES = 1_000_000;
 const MAX_UNREAD = 1000;
 export const INTENTS: readonly MessageIntent[] = ["request", "inform", "ack"];
 

@@ -116,7 +116,7 @@ export class Store {
   /** What SQLite finds wrong with a statement, which is not run. */
   problemWith(sql: string): string | undefined {
     try {
-      this.#db.prepare(sql);
+      return this.#db.prepare(sql).sourceSQL === sql ? undefined : "it is more than one statement";
     } catch (error) {
       return messageOf(error);
     }

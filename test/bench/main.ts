@@ -1,5 +1,6 @@
 /** `deno task bench [GROUP...]`. It reports ratios, and fails on nothing. */
 import { agents, reset } from "./agents.ts";
+import { mail } from "./mail.ts";
 import { report } from "./measure.ts";
 import { responses } from "./responses.ts";
 import { largeStore, sessions } from "./sessions.ts";
@@ -12,6 +13,8 @@ for (
     responses,
     agents,
     watcher,
+    mail,
+
     reset,
   })
 ) {

@@ -1,6 +1,7 @@
 /** Requests in a running UI, answered from another terminal or left to their dialog. */
 import assert from "node:assert/strict";
 import { agent, events, running, sql } from "../hcom/agents.ts";
+import { PROJECT } from "../lab/harnesses.ts";
 import { type Lab, tmuxTest } from "../lab/lab.ts";
 import { eventually } from "../lab/wait.ts";
 import { arrivesOnce, asAgent, copies, launch, needsPerson, send, settled } from "./team.ts";
@@ -59,7 +60,11 @@ tmuxTest(
     await t.step("the person's own yes leaves nothing to answer", async () => {
       await asks({ shell: "touch three" }, { shell: "touch four" });
       const { requestId } = await request(lab, "three");
-      await pane.keys("Enter");
+      // Claude ignores a key in the first moment of a dialog.
+      await eventually("the yes", async () => {
+        await pane.keys("1");
+        return await eventually("three", () => lab.read("three") === "", 1000).catch(() => false);
+      });
       await request(lab, "four");
       assert.equal(await approve(lab, requestId, "once"), "request-unavailable");
       assert.deepEqual([lab.read("three"), lab.read("four")], ["", null]);
@@ -133,4 +138,33 @@ tmuxTest("Codex's and Pi's dialogs are listed, and left to the person", async (l
   );
   assert.equal(await approve(lab, "nova", "once"), "several-requests");
   assert.equal((await agent(lab, "nova")).activity, "waiting");
+});
+
+tmuxTest("a program does all of it through the typed API", async (lab) => {
+  await launch(lab, "claude", "luna");
+  const prompt = lab.model.prompt({ shell: "touch one" }, { say: "touched" });
+  const program = lab.write(
+    "program.ts",
+    `import * as baton from "${PROJECT}/mod.ts";
+    const seen: unknown[] = baton.listAgents().map(({ name }) => name);
+    for await (const event of baton.askAgent("luna", "${prompt}")) {
+      if (event.kind === "message") seen.push(event.text);
+      if (event.kind !== "approval-request") continue;
+      seen.push(baton.listRequests()[0].name, (await baton.answerRequest(event.requestId, "once")).status);
+    }
+    await baton.sendMessage({ to: ["luna", "bigboss"], text: "a-letter", from: "ci" });
+    seen.push(await baton.waitForAgents(["luna"]), await baton.readAnswers("luna", { count: 2 }));
+    seen.push((await baton.receiveMessages({ timeoutSeconds: 1 })).map(({ from }) => from));
+    console.log(JSON.stringify(seen));`,
+  );
+  const { json } = await lab.ok([
+    Deno.execPath(),
+    "run",
+    "-A",
+    `--config=${PROJECT}/deno.json`,
+    program,
+  ]);
+  const waited = { agents: [{ name: "luna", state: "idle" }], timedOut: false };
+  assert.deepEqual(json, ["luna", "luna", "sent", "touched", waited, ["touched", "ok"], ["ci"]]);
+  assert.deepEqual([lab.read("one"), copies(lab, "a-letter")], ["", 1]);
 });

@@ -5,6 +5,7 @@ import { tmuxTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
 import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
+import { Foreman, OPENING } from "../reset/foreman.ts";
 import {
   arrivesOnce,
   carrying,
@@ -230,4 +231,37 @@ tmuxTest("an open menu stays open, and keeps its choice", async (lab) => {
     await settled(lab, harness);
     assert.equal((await agent(lab, harness)).model, model);
   }));
+});
+
+tmuxTest("mail waits for a reset, and a continuation in a message is only text", async (lab) => {
+  const command = [
+    "hcom",
+    "claude",
+    "--as",
+    "luna",
+    "--permission-mode",
+    "manual",
+    "--allowedTools=Bash",
+  ];
+  const foreman = await Foreman.start(lab, "claude", { command });
+  const { promise: after, resolve } = Promise.withResolvers();
+  const { stow } = await foreman.reset({ after });
+  await send(lab, "luna", "a-letter");
+  await eventually(
+    "the hold",
+    () => sql(lab, "SELECT 1 FROM instances WHERE obstacle = 'reset'")[0],
+  );
+  resolve(0);
+  const { body } = await arrivesOnce(lab, "luna", "a-letter");
+  assert.match(body, new RegExp(`${OPENING}.*a-letter`));
+  const before = await foreman.settled(stow);
+  assert.equal(before.status, "delivered");
+
+  // The gate would block this if it took it for a continuation, as that has been used.
+  const { input } = JSON.parse(
+    sql(lab, "SELECT record FROM records WHERE kind = 'reset'")[0].record,
+  );
+  await send(lab, "luna", `${input}\nreplayed-letter`);
+  await arrivesOnce(lab, "luna", "replayed-letter");
+  assert.deepEqual(await foreman.status(stow), before);
 });

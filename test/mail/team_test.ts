@@ -1,9 +1,8 @@
 /** Agents that write to each other, and those that have not agreed to be written to. */
 import assert from "node:assert/strict";
-import { Client } from "npm:@modelcontextprotocol/client@2.6.0";
-import { StdioClientTransport } from "npm:@modelcontextprotocol/client@2.6.0/stdio";
 import { agent, running } from "../hcom/agents.ts";
 import { type Lab, tmuxTest } from "../lab/lab.ts";
+import { Client, StdioClientTransport } from "../lab/mcp.ts";
 import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
 import { arrivesOnce, asAgent, carrying, copies, HARNESSES, launch, settled } from "./team.ts";
@@ -16,7 +15,11 @@ const call = (harness: string, tool: string, input: object) =>
     pi: { tool: `hcom_${tool}`, input },
   })[harness];
 
-const READ_ONLY = { claude: ["--permission-mode", "plan"], codex: [], pi: ["--tools", "read,ls"] };
+const READ_ONLY = {
+  claude: ["--permission-mode", "dontAsk", "--tools", "Read"],
+  codex: [],
+  pi: ["--tools", "read,ls"],
+};
 const states = async (lab: Lab) =>
   (await lab.ok(["hcom", "mail", "--json"])).json.map(({ text, state }) => [text, state]);
 

@@ -103,7 +103,9 @@ export const ACTIONS: Record<string, Actions> = {
   codex: {
     ...COMMON,
     ...commands("/clear", "/new", "/compact", "/plan", "/fork", "/cd ROOT/app/sub"),
-    ...commands("/fast"),
+    // A model that has no fast tier leaves the command in the box.
+    "/fast": (side) => side.command("/fast", "C-u"),
+    "leave plan mode": (side) => side.leavePlanMode(),
     ...picks("/worktree", "1"),
     ...picks("/permissions", "1"),
     ...picks("/model", "2", "3"),

@@ -23,20 +23,21 @@ function forCodex({ launch, steps }: Sequence) {
   let [hasPlanned, hasOtherModel] = [false, false];
   /** The running Codex got its model as a flag, which binds the threads that it goes to. */
   let isBound = false;
-  return steps.flatMap((step) => {
+  return steps.flatMap((step, at) => {
     const leavesThread = /^(\/(clear|new|cd|worktree)|away|back)/.test(step);
     const forksPlan = hasPlanned && /^\/(fork|cd|worktree)/.test(step);
-    if ((isBound && hasOtherModel && leavesThread) || forksPlan) step = "turn";
+    if ((isBound && (hasOtherModel || hasPlanned) && leavesThread) || forksPlan) step = "turn";
     hasPlanned ||= step === "/plan" || step === "Shift-Tab";
     hasOtherModel ||= /^(config edit|\/model)/.test(step);
     const needsTurn = thread === "changed while empty" && BREAK.test(step);
     if (needsTurn || HAS_TURN.test(step) || step === "rewind") thread = "saved";
     else if (/^\/(clear|new)$/.test(step) && thread === "saved") thread = "empty";
     else if (!BREAK.test(step) && thread === "empty") thread = "changed while empty";
-    if (BREAK.test(step)) {
-      isBound = launchChoosesModel || hasPlanned || thread === "empty" || step.endsWith("+fork");
-    }
-    return needsTurn ? ["turn", step] : step;
+    if (!BREAK.test(step)) return step;
+    const startsThread = thread === "empty" || step.endsWith("+fork");
+    isBound = launchChoosesModel || hasPlanned || startsThread;
+    const leavesPlan = hasPlanned && startsThread && steps[at - 1] !== "leave plan mode";
+    return [...needsTurn ? ["turn"] : [], ...leavesPlan ? ["leave plan mode"] : [], step];
   });
 }
 

@@ -126,17 +126,17 @@ export class Side {
     }
   }
 
+  /** Plain Codex leaves plan mode in a fork, and resumes with one effort for both modes. */
+  async leavePlanMode() {
+    const footer = (await this.rest()).trimEnd().split("\n").slice(-3).join("\n");
+    if (/Plan mode\s*(\(|$)/m.test(footer)) await this.press("BTab");
+  }
+
   /** All that the twins must agree on. */
   async observe() {
     const { lab } = this;
     await this.pane.shows(READY[this.harness]);
-    // Plain Codex leaves plan mode in a fork, and resumes with one effort for both modes.
-    if (
-      this.harness === "codex" &&
-      /Plan mode\s*(\(|$)/m.test((await this.rest()).trimEnd().split("\n").slice(-3).join("\n"))
-    ) {
-      await this.press("BTab");
-    }
+    if (this.harness === "codex") await this.leavePlanMode();
     // Only Claude keeps an agent in a worktree from the main checkout, and only its own tools.
     const write = { tool: "Write", input: { file_path: `${lab.cwd}/edited`, content: "" } };
     const edit = lab.model.prompt(

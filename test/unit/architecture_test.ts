@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HARNESSES } from "../../lib/harness/registry.ts";
 import { REASONS } from "../../lib/system/reasons.ts";
-import { reasonsPage } from "../reasons.ts";
 import { TOML_PACKAGE } from "../../lib/system/toml.ts";
 import { PROJECT } from "../lab/harnesses.ts";
+import { reasonsPage } from "../reasons.ts";
 
 const under = (folder) =>
   readdirSync(`${PROJECT}/${folder}`, { recursive: true }).filter((path) => path.endsWith(".ts"))

@@ -1,5 +1,5 @@
 import { actingAs } from "../../agent/identity.ts";
-import { sweep } from "../../agent/liveness.ts";
+import { sweep } from "../../agent/sweep.ts";
 import { unreadOf } from "../../agent/unread.ts";
 import { type Condition, searchEvents } from "../../mail/history.ts";
 import { type Args, milliseconds, UsageError } from "../../system/args.ts";

@@ -1,7 +1,7 @@
 /** `hcom mail`: what has not arrived, and the person's word on it. */
 import { whoCalls } from "../../agent/identity.ts";
-import { sweep } from "../../agent/liveness.ts";
 import { currentRecord, instanceOf, needName, recordOf } from "../../agent/lookup.ts";
+import { sweep } from "../../agent/sweep.ts";
 import { labelled } from "../../mail/label.ts";
 import { received } from "../../mail/listen.ts";
 import { Mailbox } from "../../mail/mailbox.ts";

@@ -1,6 +1,6 @@
-import { sweep } from "../../agent/liveness.ts";
 import { needName } from "../../agent/lookup.ts";
 import { everyName, stopAgent } from "../../agent/stop.ts";
+import { sweep } from "../../agent/sweep.ts";
 import type { Args } from "../../system/args.ts";
 import { print, tell } from "../../system/output.ts";
 import { listed } from "../../system/owned.ts";

@@ -5,7 +5,7 @@
 let inHand;
 /** By id, each approval whose dialog may be open. */
 const requests = new Map();
-let wasWaiting = false;
+
 let listing = Promise.resolve();
 
 /** A drop for one of these reasons is the person's Escape, and no verdict on the text. */
@@ -120,11 +120,12 @@ export function register(on) {
     close($, id);
     return next(event);
   });
+  // The next request can be raised before Claude says that the last dialog has closed.
   on("session.state", ($, event, next) => {
-    if (wasWaiting && event.status !== "waiting") {
-      [...requests.keys()].forEach((id) => close($, id));
+    for (const [id, request] of requests) {
+      if (event.status === "waiting") request.wasShown = true;
+      else if (request.wasShown) close($, id);
     }
-    wasWaiting = event.status === "waiting";
     return next(event);
   });
 }

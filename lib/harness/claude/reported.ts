@@ -19,8 +19,12 @@ export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSess
     ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
     ...(folders && { folders: folders.filter(realFolder) }),
     // No flag gives a rule that asks. Left out, it would let the call through, so it denies.
-    rules: rules.map(({ behavior, rule }): NativeOption => [
-      `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`,
-    ]),
+    rules: [
+      ...new Set(
+        rules.map(({ behavior, rule }) =>
+          `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`
+        ),
+      ),
+    ].map((flag): NativeOption => [flag]),
   };
 }

@@ -14,16 +14,11 @@ export function register(on) {
   const tool = TOOLS.map(({ name }) => PREFIX + name);
   on("session.start", async ($, event, next) => {
     const started = await next(event);
-    // They change no file, so plan mode may use them.
+
     for (const spec of TOOLS) {
-      await $.tool.register({ ...spec, isDeferred: false, isReadOnly: true });
+      await $.tool.register({ ...spec, isDeferred: false });
     }
     return started;
-  });
-  // The flag was the person's consent. A rule of theirs that denies still does.
-  on("tool.check", { tool }, async (_$, event, next) => {
-    const result = await next(event);
-    return result.decision === "ask" && !result.rule ? { decision: "allow" } : result;
   });
   on("tool.run", { tool }, ($, event) => call($, event));
 }

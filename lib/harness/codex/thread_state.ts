@@ -1,7 +1,7 @@
 /** Folds the records of a rollout, as they are written, into what its thread is doing. Pure. */
 import { asNumber, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import type { Change, ContextUse, Settings } from "../live.ts";
-import { isSettingsRecord } from "./rollout.ts";
+import { isPlanning, isSettingsRecord } from "./rollout.ts";
 import { nameOf, sandboxOf } from "./sandbox.ts";
 
 /** The tools that open another thread. */
@@ -57,12 +57,12 @@ export class ThreadState {
       this.hasHeader = true;
       this.isAside ||= isObject(payload.source) || (payload.thread_source ?? "user") !== "user";
     } else if (isSettingsRecord(record)) {
-      this.#addSettings(asObject(payload.thread_settings ?? payload));
+      this.#addSettings(asObject(payload.thread_settings ?? payload), isPlanning(record));
     } else if (payload.type === "token_count") this.#addUsage(asObject(payload.info));
     else if (at >= this.#loadedAt) this.#addStep(payload, at);
   }
 
-  #addSettings(settings: JsonObject): void {
+  #addSettings(settings: JsonObject, plans: boolean): void {
     const {
       cwd,
       model,
@@ -73,9 +73,12 @@ export class ThreadState {
     } = settings;
     this.folder = asText(cwd) ?? this.folder;
     const sandbox = sandboxOf(settings, this.folder ?? "/");
+    const level = asText(effort ?? reasoning_effort) ?? null;
     this.settings = {
+      ...this.settings,
+      ...(!plans && { ownEffort: level }),
       model: asText(model) ?? null,
-      effort: asText(effort ?? reasoning_effort) ?? null,
+      effort: level,
       permissions: nameOf(sandbox),
     };
     this.asksPerson = policy !== "never" && (reviewer ?? "user") === "user";

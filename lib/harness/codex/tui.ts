@@ -117,9 +117,8 @@ async function command(
   const model = saved ? await modelFlags(saved, options, config, place, !!continued && !fork) : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
+  const folder = ["-C", place.cwd];
   const operands = [
-    "-C",
-    place.cwd,
     "--",
     ...(continued ? [continued] : []),
     ...(prompt ? [asData(prompt, "!")] : []),
@@ -140,6 +139,8 @@ async function command(
         ...model,
         ...permissions,
         ...hooks,
+        // It also binds the threads that `/resume` goes to, so it is given only where Codex would ask.
+        ...(saved && saved.cwd !== place.cwd ? folder : []),
         ...operands,
       ],
       settings,
@@ -149,7 +150,15 @@ async function command(
   const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();
   const args = ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`];
   return {
-    args: [...verb, "--remote", `unix://${socket}`, ...own.flat(), ...model, ...operands],
+    args: [
+      ...verb,
+      "--remote",
+      `unix://${socket}`,
+      ...own.flat(),
+      ...model,
+      ...folder,
+      ...operands,
+    ],
     settings,
     server: { socket, args, hidden: redact(codex.harmless, args).hidden },
   };

@@ -32,8 +32,12 @@ export class CommandLog {
   }
 }
 
-/** A rollout has every setting of its own thread. Only an empty thread needs what its UI reported. */
-export function withReport(saved: CodexSession, { model, permissions }: Reported): CodexSession {
+/** A rollout has its thread's settings, but for an effort from before the plan mode that it began in. */
+export function withReport(
+  found: CodexSession,
+  { model, permissions, ownEffort = null }: Reported,
+): CodexSession {
+  const saved = found.planning?.ownEffort === null ? { ...found, planning: { ownEffort } } : found;
   if (!saved.isCleared) return { ...saved, wasWatched: model === saved.model };
   if (permissions !== null) return saved;
   return {

@@ -1,0 +1,54 @@
+/** Retires the rows whose processes are proved gone. */
+import { remove } from "../system/files.ts";
+import type { Store } from "../system/store.ts";
+import { catchUp } from "./changes.ts";
+import { runFolder } from "./folders.ts";
+import { closeAsk, recordStop, rollBack, updateRecord } from "./lifecycle.ts";
+import { isUnseen, observe, unseen } from "./liveness.ts";
+import { allInstances, instanceByProcess, instanceOf } from "./lookup.ts";
+import type { Instance } from "./model.ts";
+
+/** How long a row that is on its way out is waited for. */
+const SETTLE_MS = 5000;
+
+export function retire(store: Store, row: Instance, reason: string): void {
+  store.transaction(() => {
+    // The row may have moved on since it was judged.
+    const now = instanceByProcess(store, row.processId);
+    if (now?.state !== row.state || now.token !== row.token) return;
+    if (row.state === "reserved") rollBack(store, row);
+    else {
+      catchUp(store, row);
+      recordStop(store, row.processId, reason);
+    }
+    remove(runFolder(store, row.processId));
+  });
+}
+
+/** Drops the process that joined under a principal, so that no later look has to prove its end. */
+export function forgetWriter(store: Store, principal: string): void {
+  updateRecord(store, principal, { process: null });
+}
+
+/** Retires every row whose processes are gone. Returns the others that are on their way out. */
+export function sweep(store: Store): Instance[] {
+  return observe(allInstances(store)).filter(({ row, liveness }) => {
+    if (liveness === "gone") retire(store, row, row.mode === "joined" ? "exited" : "lost");
+    if (liveness === "gone" && row.mode === "joined") forgetWriter(store, row.principal);
+    if (liveness === "orphaned" && row.mode === "tui") catchUp(store, row);
+    // Without its host, nobody can answer an `ask`, and its harness ends at the closed stdin.
+    const abandoned = liveness === "orphaned" && row.mode === "ask";
+    if (liveness === "orphaned") closeAsk(store, row.processId);
+    return liveness === "ending" || abandoned;
+  }).map(({ row }) => row);
+}
+
+/**
+ * Sweeps, and gives a row under `name` that is on its way out the time to go. Refuses if that row
+ * cannot be seen.
+ */
+export async function settle(store: Store, name?: string): Promise<void> {
+  const settled = (): boolean => !sweep(store).some((row) => row.name === name);
+  if (!settled()) await store.until(settled, { within: SETTLE_MS, every: 50 });
+  if (name !== undefined && isUnseen(instanceOf(store, name))) throw unseen(name);
+}
