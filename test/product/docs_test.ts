@@ -51,7 +51,7 @@ for (const page of PAGES.filter((path) => blocks(read(path), "sh").length > 0)) 
       );
       await lab.ok(["bash", "-e", "-o", "pipefail", "-c", afterAnswer]);
     }
-    assert.equal(existsSync(`${lab.cwd}/release`), page === "docs/hcom.md");
+    assert.equal(existsSync(`${lab.cwd}/release`), page === "docs/team.md");
   }, needs("tmux", "jq"));
 }
 
