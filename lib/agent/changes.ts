@@ -64,14 +64,20 @@ function noteActivity(store: Store, row: Instance, { activity, turn }: Change): 
   const isSame = state === before?.state;
   const ended = turn && turn.id !== before?.turn;
   if (!before || (isSame && waitingFor === before.waitingFor && !ended)) return false;
+  // A turn that the person stopped a while ago is not open because a menu is.
+  const isOpen = before.isOpen && before.state !== "idle";
   advance(store, row, {
     activity: {
       state,
       since: isSame ? before.since : Date.now(),
       waitingFor,
+      isOpen: ended ? turn.outcome === "interrupted" : isOpen || (state === "working" && !isSame),
       turn: turn?.id ?? before.turn,
     },
   });
+  if (state === "working" || ended) {
+    store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", row.principal);
+  }
   // A quick turn's start and end can come in one report.
   const startsFirst = ended && before.state === "idle";
   if (startsFirst) record(store, row, "activity", "working");
@@ -92,6 +98,11 @@ export function applyChange(store: Store, processId: string, change: Change): vo
     // Dated afresh at each step, the settings can be told from those of a later run without hcom.
     if (noteActivity(store, row, change) && agent.settings && change.settings) {
       updateRecord(store, agent.id, { settings: { ...agent.settings, at: Date.now() } });
+    }
+    if (!row.isReady && (change.isSilent || (change.activity?.state ?? "unknown") !== "unknown")) {
+      advance(store, row, { isReady: 1 });
+      // The session has now been given the agent's own permissions again.
+      if (row.mode === "tui") updateRecord(store, agent.id, { ownPermissions: null });
     }
     if (session) noteSession(store, row, agent, session);
     noteSettings(store, row, agent, change);

@@ -17,7 +17,7 @@ export interface Identity {
   isAgent: boolean;
 }
 
-const THE_PERSON: Identity = { name: PERSON, principal: "", isAgent: false };
+export const THE_PERSON: Identity = { name: PERSON, principal: "", isAgent: false };
 
 function identityOf({ name, id, tool }: AgentRecord): Identity {
   return { name, principal: id, isAgent: tool !== "shell" };

@@ -6,6 +6,7 @@ import type { Place, Wanted } from "../harness/session.ts";
 import { assertClosed } from "../settings/writer.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
+import type { Changed } from "./amend.ts";
 import { lastStop } from "./events.ts";
 import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
 import { currentRecord, knownName } from "./lookup.ts";
@@ -21,12 +22,13 @@ import {
 
 /** What to reserve and what to start. */
 export interface Intent {
-  claim: Pick<Claim, "name" | "origin" | "profile" | "keep">;
+  claim: Pick<Claim, "name" | "origin" | "profile" | "keep" | "startsAfresh">;
   harness: HarnessName;
   place: Place;
   options: NativeOption[];
   saved?: SavedSession;
   prompt?: string;
+  changed?: Changed[];
   /** For the `started` event. */
   facts: JsonObject;
 }
@@ -37,7 +39,7 @@ export interface Naming {
 }
 
 function intentOf(
-  { harness, place, saved, profile }: Target,
+  { harness, place, saved, profile, changed }: Target,
   claim: Omit<Intent["claim"], "profile">,
   changes = {},
   facts = {},
@@ -48,7 +50,8 @@ function intentOf(
     place,
     options: profile.options,
     saved,
-    facts,
+    changed,
+    facts: { ...facts, ...(changed.length > 0 && { changed }) },
   };
 }
 

@@ -14,7 +14,7 @@ import {
   newestRecords,
   recordOf,
 } from "./lookup.ts";
-import type { AgentRecord, Instance, Origin, Profile } from "./model.ts";
+import { type AgentRecord, type Instance, type Origin, type Profile, wasCutOff } from "./model.ts";
 import { freshName } from "./names.ts";
 
 export interface Claim {
@@ -26,6 +26,8 @@ export interface Claim {
   launcher: ProcessId | null;
   /** The principal that a tracked resume found. It must still be the current one. */
   keep?: string;
+  /** It never had a turn, so it gets a new session. */
+  startsAfresh?: boolean;
 }
 
 /** Refuses if a tracked process, or one that joined and was untracked, may write the session. */
@@ -71,7 +73,7 @@ function mint(store: Store, name: string, profile: Profile): string {
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
   const { tool, tag, directory, options, variables, endpoints, settings } = profile;
-  const { sessionId, sessionFile, basis = null, team = 0 } = profile;
+  const { sessionId, sessionFile, basis = null, team = 0, movedFrom, ownPermissions } = profile;
   store.insert("principals", {
     id,
     name,
@@ -87,6 +89,8 @@ function mint(store: Store, name: string, profile: Profile): string {
     sessionFile,
     basis,
     team,
+    movedFrom,
+    ownPermissions,
   });
   return id;
 }
@@ -118,14 +122,27 @@ export function reserve(store: Store, claim: Claim): Instance {
       launcher,
       process: null,
       server: null,
-      sessionId: profile.basis ? null : profile.sessionId,
+      sessionId: profile.basis || claim.startsAfresh ? null : profile.sessionId,
       prompt: null,
       stopping: 0,
       activity: null,
     };
     store.insert("instances", instance);
-    const { endpoints, settings, directory, sessionFile, team = 0 } = profile;
-    if (keep) updateRecord(store, keep, { endpoints, settings, directory, sessionFile, team });
+    if (keep) {
+      const { endpoints, settings, directory, options, sessionFile, movedFrom, ownPermissions } =
+        profile;
+      const team = profile.team ?? 0;
+      updateRecord(store, keep, {
+        endpoints,
+        settings,
+        directory,
+        options,
+        sessionFile,
+        team,
+        movedFrom,
+        ownPermissions,
+      });
+    }
     return instance;
   });
 }
@@ -214,7 +231,14 @@ export function recordStop(
     closeAsk(store, processId);
     const row = instanceByProcess(store, processId);
     if (!row) return;
-    const { tool, tag, directory, variables, sessionFile } = recordOf(store, row.principal) ?? {};
+    const { tool, tag, directory, variables, sessionFile, shouldRun } =
+      recordOf(store, row.principal) ?? {};
+    if (
+      shouldRun && row.mode === "tui" &&
+      wasCutOff(row.activity, reason === "exited" ? Date.now() : undefined)
+    ) {
+      updateRecord(store, row.principal, { cutOff: 1 });
+    }
     const snapshot = {
       tool,
       tag,

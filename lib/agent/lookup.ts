@@ -1,5 +1,6 @@
 /** Which principal a name means. A doubt is a refusal; nothing is guessed from older state. */
 import { isUuidV4 } from "../system/ids.ts";
+import { nearest } from "../system/nearest.ts";
 import type { Reason } from "../system/reasons.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -28,6 +29,20 @@ export function newestRecords(store: Store, name: string): AgentRecord[] {
   return store.all("SELECT * FROM principals WHERE name = ? ORDER BY createdAt DESC LIMIT 2", name);
 }
 
+/** The newest record of each name, oldest first. */
+export function currentRecords(store: Store): AgentRecord[] {
+  return store.all("SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt");
+}
+
+/** A sentence that offers the name which `typed` is a slip for, with a space before it; or nothing. */
+export function nearestName(store: Store, typed: string): string {
+  const names = store.all<{ name: string }>("SELECT DISTINCT name FROM principals").map((
+    { name },
+  ) => name);
+  const near = nearest(splitName(typed).name, names);
+  return near === undefined ? "" : ` Did you mean ${near}?`;
+}
+
 export function isKnown(store: Store, name: string): boolean {
   return (newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name)) !==
     undefined;
@@ -45,7 +60,9 @@ export function needName(store: Store, typed: string): string {
   if (name !== undefined) return name;
   throw refuse(
     "unknown-agent",
-    `No agent is named ${typed}. \`hcom list\` and \`hcom list --stopped\` show them.`,
+    `No agent is named ${typed}.${
+      nearestName(store, typed)
+    } See \`hcom list\` and \`hcom list --stopped\`.`,
   );
 }
 

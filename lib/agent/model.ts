@@ -3,10 +3,11 @@ import type { Endpoints } from "../harness/endpoint.ts";
 import type { Obstacle } from "../harness/inbox.ts";
 import type { ActivityState, ContextUse, Reported } from "../harness/live.ts";
 import type { NativeOption } from "../harness/options.ts";
+import type { SavedSession } from "../harness/saved.ts";
 import type { SessionRef } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
 import type { ProcessId } from "../system/process.ts";
-import type { PaneAddress } from "../terminal/terminal.ts";
+import type { PaneAddress, Seat } from "../terminal/terminal.ts";
 
 /** The saved session that an unsaved one came from. A harness saves nothing before a first turn. */
 export interface Basis extends SessionRef {
@@ -32,6 +33,10 @@ export interface Profile {
   sessionFile: string | null;
   /** 1 if it has the tools of `--team`, and takes other agents' mail. */
   team?: number;
+  /** The folder that its session still names, though `--dir` has moved it from there. */
+  movedFrom?: string | null;
+  /** What its session recorded before an `ask` ran it with wider permissions. This counts instead. */
+  ownPermissions?: Partial<SavedSession> | null;
   /** Only while that session has not been saved yet. */
   basis?: Basis | null;
 }
@@ -48,6 +53,9 @@ export interface AgentRecord extends Profile {
   pane: PaneAddress | null;
   /** 1 from its launch until a person stops or quits it. A crash or a reboot leaves it so. */
   shouldRun: number;
+  /** 1 from a crash in the middle of a turn until its next turn. */
+  cutOff: number;
+  seat: Seat | null;
 }
 
 /** How a process came to run under a name. Only `resumed` keeps a principal. */
@@ -57,6 +65,8 @@ export interface Activity {
   state: ActivityState;
   since: number;
   waitingFor?: string;
+  /** A turn has begun, and has not run to its end. */
+  isOpen?: boolean;
   /** The id of the last turn whose end was recorded. */
   turn?: string;
 }
@@ -81,6 +91,17 @@ export interface Instance {
   stopping: number;
   /** Null unless its launcher keeps this current. */
   activity: Activity | null;
+  /** 1 once its harness has shown that it is past its start. */
+  isReady?: number;
   /** Why the mail that waits for it cannot go in. */
   obstacle?: Obstacle | null;
+}
+
+/** A harness that is told to exit stops its turn first, and takes less than this for it. */
+const EXITING_MS = 3000;
+
+/** Whether a process that ended at this time, if that is known, did so in the middle of a turn. */
+export function wasCutOff(activity: Activity | null, endedAt = Infinity): boolean {
+  return activity?.isOpen === true &&
+    (activity.state !== "idle" || endedAt - activity.since < EXITING_MS);
 }

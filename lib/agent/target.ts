@@ -8,15 +8,16 @@ import type { Place, Wanted } from "../harness/session.ts";
 import { ownEndpoint } from "../settings/destination.ts";
 import { findSession, locateSession, readLatest } from "../settings/read.ts";
 import { type Env, withChanges } from "../system/environment.ts";
-import { exists, realFolder } from "../system/files.ts";
+import { exists } from "../system/files.ts";
 import { isSessionId, storedId } from "../system/ids.ts";
 import { asObject, asText, sameJson } from "../system/json.ts";
 import { expandPath } from "../system/paths.ts";
 import { attempt } from "../system/process.ts";
-import { refuse } from "../system/refusal.ts";
+import { Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { amend, type Amendment, type Changed } from "./amend.ts";
 import { lastStop } from "./events.ts";
-import { newestRecords, recordOf } from "./lookup.ts";
+import { nearestName, newestRecords, recordOf } from "./lookup.ts";
 import type { AgentRecord, Profile } from "./model.ts";
 
 export interface Target {
@@ -25,6 +26,7 @@ export interface Target {
   /** The session's own folder, and the environment that finds its store. */
   place: Place;
   profile: Profile;
+  changed: Changed[];
 }
 
 /** The shell that a command came from. */
@@ -32,6 +34,7 @@ export interface Shell {
   env: Env;
   /** Its command line accepts that the history goes to the endpoint of this shell. */
   acceptEndpoint?: boolean;
+  amendment?: Amendment;
 }
 
 /** An unset variable is kept as "", so that a later shell's own value does not move the store. */
@@ -83,39 +86,45 @@ export async function newProfile(
 }
 
 async function targetFor(
-  harness: HarnessName,
+  name: string,
   found: SavedSession,
   shell: Shell,
-  profile: Profile,
+  own: Profile,
 ): Promise<Target> {
-  const cwd = realFolder(found.cwd);
-  if (!cwd) {
-    throw refuse(
-      "not-resumable",
-      `The session's folder, ${found.cwd}, is gone. If it has moved, link that path to the new one.`,
-    );
-  }
-  const { options, settings, endpoints: recorded } = profile;
+  const { tool: harness, settings, endpoints: recorded } = own;
   const { withReport } = await partOf(harness, "sessions");
   const reported = settings && withReport ? withReport(found, settings) : found;
-  const saved = reported ?? found;
-  const place = { env: withChanges(shell.env, profile.variables), cwd };
+  const env = withChanges(shell.env, own.variables);
+  const { saved, profile, changed, cwd } = await amend(
+    harness,
+    { saved: reported ?? found, profile: { ...own, settings: reported ? settings : null } },
+    shell.amendment ?? {},
+    { name, env },
+  );
+  const [place, { options }] = [{ env, cwd }, profile];
   if (!shell.acceptEndpoint) {
     place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
   }
   const endpoints = (await partOf(harness, "routing")).endpoints(place, options);
+  const session = !own.basis && { sessionId: saved.id, sessionFile: saved.location };
   return {
     harness,
     saved,
     place,
-    profile: {
-      ...profile,
-      endpoints,
-      directory: cwd,
-      settings: reported ? settings : null,
-      ...(!profile.basis && { sessionId: saved.id, sessionFile: saved.location }),
-    },
+    changed,
+    profile: { ...profile, endpoints, directory: cwd, ...session },
   };
+}
+
+/** The harness has saved nothing of this agent's conversation. */
+export class Unsaved extends Refusal<"not-resumable"> {
+  constructor(name: string) {
+    super(
+      "not-resumable",
+      `${name}'s last session had no turn, or has no file any more, so there is nothing to resume. ` +
+        "Launch or fork it again, or adopt a session by its id from `hcom sessions --all`.",
+    );
+  }
 }
 
 export async function targetOf(
@@ -131,11 +140,7 @@ export async function targetOf(
       `${name} joined from ${tool}, which hcom cannot start. Start it yourself, then run \`hcom start --as ${name}\`.`,
     );
   }
-  const unsaved = refuse(
-    "not-resumable",
-    `${name}'s last session had no turn, or has no file any more, so there is nothing to resume. ` +
-      "Launch or fork it again, or adopt one from `hcn sessions --all` with `hcom resume ID`.",
-  );
+  const unsaved = new Unsaved(name);
   if (!sessionId) throw unsaved;
   const place = {
     env: withChanges(shell.env, profile.variables),
@@ -150,12 +155,12 @@ export async function targetOf(
       (error) => error instanceof NoSuchSession ? undefined : Promise.reject(error),
     );
   const saved = await read(sessionId, sessionFile);
-  if (saved) return targetFor(tool, saved, shell, { ...profile, basis: null });
+  if (saved) return targetFor(name, saved, shell, { ...profile, basis: null });
   const earlier = basis && await read(basis.id, basis.location);
   // A source that has had a turn since would give another fork than the one that was made.
   if (!earlier || (earlier.promptedAt ?? 0) > (basis.forkedAt ?? Infinity)) throw unsaved;
   const isCleared = basis.forkedAt === undefined;
-  return targetFor(tool, { ...earlier, cwd: directory, isCleared }, shell, profile);
+  return targetFor(name, { ...earlier, cwd: directory, isCleared }, shell, profile);
 }
 
 /** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
@@ -165,9 +170,16 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
-    const { options = [], endpoints = null, settings = null, basis, team } =
-      recordOf(store, stop.principal) ??
-        {};
+    const {
+      options = [],
+      endpoints = null,
+      settings = null,
+      basis,
+      team,
+      movedFrom,
+      ownPermissions,
+    } = recordOf(store, stop.principal) ??
+      {};
     return {
       tool,
       tag: asText(tag) ?? null,
@@ -177,6 +189,8 @@ export function lastProfile(store: Store, name: string): Profile {
       settings,
       basis,
       team,
+      movedFrom,
+      ownPermissions,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,
@@ -214,7 +228,7 @@ export async function targetById(
     if (!saved) continue;
     const options = (await partOf(harness, "tui")).optionsOf?.(saved) ?? [];
     const profile = { ...await newProfile(harness, place, options), endpoints: null };
-    found.push(await targetFor(harness, saved, shell, profile));
+    found.push(await targetFor(id, saved, shell, profile));
   }
   if (found.length === 1) return found[0];
   if (found.length > 1) {
@@ -225,7 +239,9 @@ export async function targetById(
   }
   throw refuse(
     "unknown-agent",
-    `${id} is no agent's name and neither a session's id nor its first four characters or more. See \`hcom list --stopped\` and \`hcom sessions --all\`.`,
+    `${id} is no agent's name and neither a session's id nor its first four characters or more.${
+      nearestName(store, id)
+    } See \`hcom list --stopped\` and \`hcom sessions --all\`.`,
   );
 }
 

@@ -3,8 +3,8 @@ import { isSaved } from "../harness/registry.ts";
 import type { Env } from "../system/environment.ts";
 import { Store } from "../system/store.ts";
 import { observe, type Observed } from "./liveness.ts";
-import { allInstances, instanceOf, newestRecords, recordOf } from "./lookup.ts";
-import type { AgentRecord, Instance } from "./model.ts";
+import { allInstances, currentRecords, instanceOf, newestRecords, recordOf } from "./lookup.ts";
+import { type AgentRecord, type Instance, wasCutOff } from "./model.ts";
 import { displayName } from "./names.ts";
 import { total, unreadOf } from "./unread.ts";
 
@@ -36,6 +36,10 @@ export type Agent = {
   permissions: string | null;
   pane: string | null;
   context: { tokens: number | null; window: number | null };
+  /** No person has stopped or quit it, so `hcom restore` brings it back if it is not running. */
+  should_run: boolean;
+  /** It ended in the middle of a turn, and has had none since. */
+  cut_off: boolean;
   /** It has the tools of `--team`, and takes other agents' mail. */
   team: boolean;
   /** The messages that it has not got yet, and those of them that only the person can let through. */
@@ -92,6 +96,10 @@ function view(
     permissions: agent?.settings?.permissions ?? null,
     pane: live && live.row.mode !== "ask" && agent?.pane?.id || null,
     context: agent?.context ?? { tokens: null, window: null },
+    should_run: agent?.shouldRun === 1,
+    // The row of a crashed agent stays until a command that writes finds it.
+    cut_off: agent?.cutOff === 1 ||
+      (!live && agent?.shouldRun === 1 && wasCutOff(instanceOf(store, name)?.activity ?? null)),
     team: agent?.team === 1,
     unread_count: total(unread),
     held_count: unread.held ?? 0,
@@ -120,9 +128,7 @@ export function runningAgents(store: Store): Agent[] {
 /** The newest lifecycle of each name that is not running, newest first. */
 export function stoppedAgents(store: Store): Agent[] {
   const running = new Set(stillThere(allInstances(store)).map(({ row }) => row.name));
-  return store.all<AgentRecord>(
-    "SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt DESC",
-  )
+  return currentRecords(store).reverse()
     .filter(({ name }) => !running.has(name)).map((agent) =>
       view(store, agent.name, agent.id, agent)
     );

@@ -1,9 +1,10 @@
 /** `hcom ask`: one response as a tracked resume, with every intent on record before its write. */
+import type { Changed } from "../agent/amend.ts";
 import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
 import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { record } from "../agent/events.ts";
 import { runFolder } from "../agent/folders.ts";
-import { trackedResume } from "../agent/intent.ts";
+import { type Intent, trackedResume } from "../agent/intent.ts";
 import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
 import { otherAgents } from "../agent/liveness.ts";
 import type { Instance } from "../agent/model.ts";
@@ -15,7 +16,9 @@ import { agentEnvironment } from "../live/supervise.ts";
 import { Mailbox } from "../mail/mailbox.ts";
 import { recover } from "../mail/settle.ts";
 import { withTeam } from "../mail/team.ts";
+import { locateSession } from "../settings/read.ts";
 import { remove } from "../system/files.ts";
+import { newId } from "../system/ids.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -31,12 +34,14 @@ export class Ask {
   readonly instance: Instance;
   #store: Store;
   #plan: Plan;
+  #intent: Intent;
   #turn: Turn | undefined;
   #spawned = false;
   #cause: string | undefined;
   #over = new AbortController();
 
-  private constructor(store: Store, instance: Instance, plan: Plan) {
+  private constructor(store: Store, instance: Instance, plan: Plan, intent: Intent) {
+    this.#intent = intent;
     this.#store = store;
     this.instance = instance;
     this.#plan = plan;
@@ -46,7 +51,10 @@ export class Ask {
   static async reserve(store: Store, name: string, question: Question, shell: Shell): Promise<Ask> {
     const intent = await trackedResume(store, name, shell, { effort: true, provider: true });
     const { claim, harness, place, saved } = intent;
-    if (saved.model === null || claim.profile.basis) {
+    // A basis that is the agent's own session is that of a move. Any other has had no turn.
+    const { basis, sessionId } = claim.profile;
+    const forkAs = basis?.id === sessionId ? newId() : undefined;
+    if (saved.model === null || (basis && !forkAs)) {
       throw refuse(
         "not-resumable",
         `${name}'s conversation has had no turn yet. Give it one with \`hcom resume ${name}\`.`,
@@ -58,23 +66,37 @@ export class Ask {
       // A harness with a queue would run the mail that a killed UI has left there.
       await recover(new Mailbox(store, instance.principal), place);
       const { options, files } = await withTeam(store, instance, intent);
-      const script = headless.verified({ saved, prompt: question.prompt, place, options });
+      const script = headless.verified({ saved, prompt: question.prompt, place, options, forkAs });
       writePrivate(files);
       const own = { ...place, env: agentEnvironment(place.env, store, instance) };
-      const plan = planOf({ harness, ...question }, script, own, true, saved.id);
-      return new Ask(store, instance, withNotice(plan, saved));
+      const plan = planOf({ harness, ...question }, script, own, true, forkAs ?? saved.id);
+      return new Ask(store, instance, withNotice(plan, saved), intent);
     } catch (error) {
       rollBack(store, instance);
       throw error;
     }
   }
 
+  get changed(): Changed[] {
+    return this.#intent.changed ?? [];
+  }
+
   async *events(): AsyncGenerator<TurnEvent> {
     this.#turn = this.#start();
     for await (const event of this.#turn.events) {
       this.#observe(event);
+      if (event.kind === "identity" && this.instance.sessionId === null) {
+        await this.#bind(event.sessionId);
+      }
       yield event;
     }
+  }
+
+  /** Makes the fork of a move the agent's session. */
+  async #bind(id: string): Promise<void> {
+    const { harness, place } = this.#intent;
+    const session = await locateSession(harness, id, place).catch(() => ({ id, location: null }));
+    applyChange(this.#store, this.instance.processId, { session });
   }
 
   abort(abort: Abort): void {
@@ -92,7 +114,7 @@ export class Ask {
       others: () => otherAgents(this.#store, instance.processId),
       started: (process) => {
         this.#spawned = true;
-        markRunning(this.#store, instance, process ?? null);
+        markRunning(this.#store, instance, process ?? null, this.#intent.facts);
       },
       prompt: (state) => this.#notePrompt(state),
     });

@@ -1,4 +1,5 @@
 /** Starts an `ask` in the way that fits the agent: in its UI if that runs, and else with none. */
+import { type Changed, changesAnything } from "../agent/amend.ts";
 import { whoCalls } from "../agent/identity.ts";
 import { observe } from "../agent/liveness.ts";
 import { currentRecord, instanceOf, needName } from "../agent/lookup.ts";
@@ -21,6 +22,7 @@ import { RunningAsk } from "./running.ts";
 /** One response, from either kind of agent. */
 export interface Asking extends Disposable {
   readonly instance: Instance;
+  readonly changed?: Changed[];
   /** Take them once. The last is `done`. */
   events(): AsyncIterable<TurnEvent>;
   abort(abort: Abort): void;
@@ -38,6 +40,18 @@ export async function beginAsk(
   const row = instanceOf(store, name);
   const caller = whoCalls(store, shell.env);
   const isRunning = row?.mode === "tui" && !row.stopping && observe([row])[0].liveness === "live";
+  if (changesAnything(shell.amendment ?? {}) && caller.isAgent) {
+    throw refuse(
+      "person-only",
+      `Only the user may change ${name}'s settings. Leave the flags out.`,
+    );
+  }
+  if (changesAnything(shell.amendment ?? {}) && isRunning) {
+    throw refuse(
+      "name-in-use",
+      `${name} is running, so nothing was changed or sent. Change it in its UI, or run \`hcom stop ${name}\`.`,
+    );
+  }
   if (!isRunning && !caller.isAgent) return await Ask.reserve(store, name, question, shell);
   const agent = currentRecord(store, name);
   if (caller.principal === agent.id) {

@@ -6,16 +6,27 @@ function names({ name, aliases = [] }: Command): string[] {
   return [name, ...aliases];
 }
 
+/** The command that prints the stored words of a kind, such as the names of running agents. */
+function lister({ name }: Program, kind: string | undefined): string[] {
+  return kind ? [`(${name} words ${kind} 2>/dev/null)`] : [];
+}
+
 /** `case` arms that set `found` to the candidates, keyed by "COMMAND PREVIOUS_WORD". */
 function arms(program: Program): string {
   return publicCommands(program).flatMap((command) => {
     const flags = Object.entries(command.flags);
     const pattern = (previous: string): string =>
       names(command).map((name) => `"${name} "${previous}`).join("|");
-    const words = [...command.words ?? [], ...flags.map(([name]) => `--${name}`), "--help"];
+    const stored = (kind?: string): string[] => lister(program, kind).map((call) => `$${call}`);
+    const words = [
+      ...stored(command.offers),
+      ...command.words ?? [],
+      ...flags.map(([name]) => `--${name}`),
+      "--help",
+    ];
     return [
-      ...flags.filter(([, { value }]) => value).map(([name, { choices = [] }]) =>
-        `${pattern(`--${name}`)}) found="${choices.join(" ")}" ;;`
+      ...flags.filter(([, { value }]) => value).map(([name, { choices = [], offers }]) =>
+        `${pattern(`--${name}`)}) found="${[...choices, ...stored(offers)].join(" ")}" ;;`
       ),
       `${pattern("*")}) found="${words.join(" ")}" ;;`,
     ];
@@ -56,12 +67,14 @@ export function fishCompletion(program: Program): string {
     const within = `-n ${quoted(`__fish_seen_subcommand_from ${names(command).join(" ")}`)}`;
     return [
       `-f -n __fish_use_subcommand -a ${command.name} -d ${quoted(command.summary)}`,
+      ...lister(program, command.offers).map((call) => `-f ${within} -a ${quoted(call)}`),
       ...(command.words ? [`-f ${within} -a ${quoted(command.words.join(" "))}`] : []),
-      ...Object.entries(command.flags).map(([name, { value, choices, help }]) =>
-        `${within} -l ${name}${
-          choices ? ` -x -a ${quoted(choices.join(" "))}` : value ? " -r" : ""
-        } -d ${quoted(help)}`
-      ),
+      ...Object.entries(command.flags).map(([name, { value, choices = [], offers, help }]) => {
+        const values = [...choices, ...lister(program, offers)].join(" ");
+        return `${within} -l ${name}${
+          values ? ` -x -a ${quoted(values)}` : value ? " -r" : ""
+        } -d ${quoted(help)}`;
+      }),
     ];
   }).map((rule) => `complete -c ${program.name} ${rule}\n`).join("");
 }

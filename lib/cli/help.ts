@@ -16,9 +16,12 @@ export function publicCommands({ commands }: Program): Command[] {
 
 export function programHelp(program: Program): string {
   const commands = publicCommands(program);
+  const lines = indented(commands.map((command) => [usage(command), command.summary])).split("\n");
   return [
     `${program.name}: ${program.summary}`,
-    `Commands:\n${indented(commands.map((command) => [usage(command), command.summary]))}`,
+    ...Map.groupBy(commands, ({ group = "Commands" }) => group).entries().map(([heading, group]) =>
+      `${heading}:\n${group.map((command) => lines[commands.indexOf(command)]).join("\n")}`
+    ),
     `Example:\n  ${commands[0].example}`,
     `Each command takes --help. \`${program.name} --version\` prints the version.`,
   ].join("\n\n");

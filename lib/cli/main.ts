@@ -1,6 +1,7 @@
 /** What every entry shares: dispatch, `--help`, `--version`, and errors without stack traces. */
 import { Args, type Command, type Program, UsageError } from "../system/args.ts";
 import { load } from "../system/lazy.ts";
+import { nearest } from "../system/nearest.ts";
 import { draw, print, tell } from "../system/output.ts";
 import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
 import { VERSION } from "../system/version.ts";
@@ -13,6 +14,10 @@ export interface Entry {
   handlers: Record<string, Handler>;
   /** The command meant when the first argument names none. */
   implied?: string;
+  /** What a call with no arguments does, in place of the help. */
+  bare?: Handler;
+  /** The command that a person can run after this error, unless its message ends with one. */
+  next?(reason: string, message: string, argv: string[]): string | undefined;
   /** Puts the command first, where other words may come before it. */
   reorder?(argv: string[]): string[];
   /** Sees arguments that name no command, and returns true if they are no error. */
@@ -43,12 +48,21 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
     print(VERSION);
     return 0;
   }
+  if (first === undefined && entry.bare) return await entry.bare(new Args(), []) ?? 0;
   if (first === "help" || (!implied && [undefined, "--help", "-h"].includes(first))) {
     return help(program, find(argv[1]));
   }
   const command = find(first) ?? find(implied);
   if (!command && await entry.excuse?.(argv)) return 0;
-  if (!command || !handlers[command.name]) throw new UsageError("There is no such command.");
+  if (!command || !handlers[command.name]) {
+    const near = nearest(
+      first,
+      program.commands.filter(({ example }) => example).map(({ name }) => name),
+    );
+    throw new UsageError(
+      `There is no such command.${near ? ` Did you mean \`${program.name} ${near}\`?` : ""}`,
+    );
+  }
   const raw = argv.slice(find(first) ? 1 : 0);
   const args = await Args.parse(command.flags, raw);
   if (args.has("help")) return help(program, command);
@@ -56,10 +70,10 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
 }
 
 /** Tells a person, a program or both why the command did not go on. */
-function report({ program, refusesOnStderr }: Entry, error: unknown): void {
+function report({ program, refusesOnStderr, next }: Entry, argv: string[], error: unknown): void {
   const { name, commands } = program;
-  const command = commands.find((known) => known.name === Deno.args[0]);
-  const own = Deno.args.includes("--") ? Deno.args.slice(0, Deno.args.indexOf("--")) : Deno.args;
+  const command = commands.find((known) => known.name === argv[0]);
+  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const wantsJson = own.includes("--json");
   const help = `See \`${name}${command ? ` ${command.name}` : ""} --help\`.`;
   const message = error instanceof UsageError ? `${error.message} ${help}` : messageOf(error);
@@ -67,14 +81,17 @@ function report({ program, refusesOnStderr }: Entry, error: unknown): void {
   if (refusesOnStderr && (wantsJson || !Deno.stderr.isTerminal())) return draw(json + "\n");
   const hasCode = error instanceof Refusal && !(error instanceof UsageError);
   tell(`${name}: ${message}${hasCode ? ` [${error.reason}]` : ""}`);
+  const remedy = next?.(reasonOf(error), message, argv);
+  if (remedy) tell(`Next: ${remedy}`);
   if (wantsJson && error instanceof Refusal) print(json);
 }
 
 export async function main(entry: Entry): Promise<never> {
+  const argv = entry.reorder?.(Deno.args) ?? Deno.args;
   const fail = (error: unknown): never => {
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(1);
     try {
-      report(entry, error);
+      report(entry, argv, error);
     } finally {
       // Also when stdout has been closed.
       Deno.exit(error instanceof UsageError ? 2 : entry.exitCode?.(error) ?? 1);
@@ -82,5 +99,5 @@ export async function main(entry: Entry): Promise<never> {
   };
   addEventListener("unhandledrejection", (event) => fail(event.reason));
   addEventListener("error", (event) => fail(event.error));
-  Deno.exit(await dispatch(entry, entry.reorder?.(Deno.args) ?? Deno.args).catch(fail));
+  Deno.exit(await dispatch(entry, argv).catch(fail));
 }

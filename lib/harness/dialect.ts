@@ -86,6 +86,8 @@ export interface VerifiedRun<Saved> {
   place: Place;
   saved: Saved;
   prompt: string;
+  /** The id for a fork, which then takes the prompt. Only a harness that moves by a fork is given one. */
+  forkAs?: string;
   /** In place of the saved permissions. */
   access?: Access;
   /** The options that its UI was launched with. Those that the session does not record still hold. */

@@ -1,6 +1,7 @@
 /** One harness: what is known about it without loading anything, and the parts that it has. */
 import { load } from "../system/lazy.ts";
 import type { Daemon } from "../system/shared.ts";
+import type { Changes } from "./changes.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Headless } from "./dialect.ts";
 import type { Routing } from "./endpoint.ts";
@@ -22,6 +23,8 @@ export interface Parts {
   headless: Headless;
   /** Starts its terminal UI. */
   tui: Tui;
+  /** Gives a session another model, folder or permissions. */
+  changes: Changes;
   /** Says where its requests go. */
   routing: Routing;
   /** Follows a UI that hcom launched. */

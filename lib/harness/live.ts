@@ -53,6 +53,10 @@ export interface Change {
   context?: ContextUse;
   /** The last turn that ended. `id` tells one from the next. */
   turn?: { id: string; outcome: TurnOutcome };
+  /** It is past its start, though it will never say what it is doing. */
+  isSilent?: boolean;
+  /** It is exiting on a signal, though its exit code will say that the person quit it. */
+  wasSignalled?: boolean;
   /** The open dialogs. They count only while it is waiting. */
   requests?: UiRequest[];
   /** The UI may be showing another conversation: one beside this, or this has left for the background. */

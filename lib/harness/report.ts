@@ -53,7 +53,7 @@ export function shownOnly({ id, category, details }: JsonObject): UiRequest {
 
 /** What is valid of a report. Another program wrote it, so nothing is taken on trust. Pure. */
 export function changeOf(
-  { session, folder, settings, activity, context, turn, request }: JsonObject,
+  { session, folder, settings, activity, context, turn, request, wasSignalled }: JsonObject,
 ): Change {
   const { id, location } = asObject(session);
   const state = STATES.find((known) => known === asObject(activity).state);
@@ -72,6 +72,7 @@ export function changeOf(
         },
       }),
     ...(outcome && { turn: { id: String(asObject(turn).id), outcome } }),
+    ...(wasSignalled === true && { wasSignalled }),
     ...(isObject(request) && { requests: [shownOnly(request)] }),
   };
 }

@@ -56,5 +56,8 @@ export interface Tui<Saved extends SavedSession = SavedSession> {
   /** The launch options that keep the limits of a session that nobody saw being launched. */
   optionsOf?(saved: Saved): NativeOption[];
 
+  /** The options for a new session, with what the person had chosen in a UI that never had a turn. */
+  withSettings(options: NativeOption[], settings: Settings, folder: string): NativeOption[];
+
   command(start: TuiStart<Saved>): TuiCommand | Promise<TuiCommand>;
 }

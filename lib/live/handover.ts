@@ -42,16 +42,18 @@ export class Offer {
 }
 
 /** The taking side. Refuses if the giver has gone before all of it was sent. */
-export async function takeHandover(folder: string): Promise<Handover> {
+export async function takeHandover(
+  folder: string,
+): Promise<Handover & { giverGone(): Promise<unknown> }> {
   const path = `${folder}/handover`;
   const fifo = ifPresent(() => {
     // Without a writer the second open would block for good, so this is one for a moment.
     using _writer = Deno.openSync(path, { read: true, write: true });
     return Deno.openSync(path);
   });
-  for await (const line of fifo ? readLines(fifo.readable, Infinity) : []) {
-    return JSON.parse(decode(line));
-  }
+  const lines = fifo && readLines(fifo.readable, Infinity);
+  const line = (await lines?.next())?.value;
+  if (lines && line) return { ...JSON.parse(decode(line)), giverGone: () => lines.next() };
   throw refuse(
     "launch-failed",
     "The hcom that opened this window has gone. Launch the agent again.",

@@ -12,8 +12,9 @@ import { withTeam } from "../mail/team.ts";
 import { ownIdentity } from "../system/process.ts";
 import { selfCommand } from "../system/self.ts";
 import type { Store } from "../system/store.ts";
+import type { Readiness } from "./readiness.ts";
 import { agentEnvironment, type Departure, supervise } from "./supervise.ts";
-import { openWindow } from "./window.ts";
+import { openWindow, type WindowOptions } from "./window.ts";
 
 async function prepare(
   store: Store,
@@ -64,9 +65,13 @@ export async function launchHere(
   return await supervise(store, instance, launch, foreground, intent.facts);
 }
 
-/** Returns once the agent runs. */
-export async function launchInWindow(store: Store, intent: Intent): Promise<Instance> {
+/** Returns once the agent is ready, or will not be without help. */
+export async function launchInWindow(
+  store: Store,
+  intent: Intent,
+  options: WindowOptions,
+): Promise<[Instance, Readiness]> {
   const [instance, launch] = await prepare(store, intent);
-  await openWindow(store, { instance, launch, facts: intent.facts }, Deno.env.toObject());
-  return instance;
+  const handover = { instance, launch, facts: intent.facts };
+  return [instance, await openWindow(store, handover, Deno.env.toObject(), options)];
 }

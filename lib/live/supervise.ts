@@ -10,6 +10,7 @@ import {
   withdraw,
 } from "../agent/lifecycle.ts";
 import { otherAgents } from "../agent/liveness.ts";
+import { instanceByProcess } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
 import { DAEMONS } from "../harness/registry.ts";
@@ -106,7 +107,11 @@ export async function supervise(
     bell = undefined;
     await watcher?.end();
     await server?.end();
-    if (code === 0 && !foreground.wasSignalled) {
+    const hasQuit = code === 0 && !watcher?.wasSignalled;
+    // A launch that its harness turns down, as for a mistyped flag, would fail again.
+    const wasTurnedDown = code !== null && code < 128 && instance.origin === "launched" &&
+      instanceByProcess(store, processId)?.sessionId === null;
+    if ((hasQuit || wasTurnedDown) && !foreground.wasSignalled) {
       updateRecord(store, instance.principal, { shouldRun: 0 });
     }
     if (neverStarted) rollBack(store, instance);

@@ -11,6 +11,7 @@ import { inheritedPane, openPane } from "../terminal/open.ts";
 import { Courier } from "./courier.ts";
 import { inputBoxOf } from "./input_box.ts";
 import { RequestRelay } from "./requests.ts";
+import { seatKeeper } from "./seat.ts";
 import { Standing } from "./standing.ts";
 
 /** What the launcher knows of the UI that it has started. */
@@ -19,13 +20,18 @@ export type Subject = Omit<WatchedRun, "reportFile" | "post" | "title" | "signal
 export class Watcher {
   #exited = new AbortController();
   #done: Promise<unknown>;
+  #standing = new Standing();
 
   constructor(store: Store, instance: Instance, harness: HarnessName, subject: Subject) {
     const { processId, principal } = instance;
     const pane = inheritedPane(subject.place.env) ?? null;
     store.transaction(() => {
       advance(store, instance, { activity: { state: "unknown", since: Date.now() } });
-      updateRecord(store, principal, { pane, shouldRun: 1 });
+      updateRecord(store, principal, {
+        pane,
+        shouldRun: 1,
+        ...(pane?.terminal !== "tmux" && { seat: null }),
+      });
     });
     const terminal = pane ? openPane(pane) : undefined;
     const run: WatchedRun = {
@@ -35,7 +41,7 @@ export class Watcher {
       title: async () => await terminal?.title().catch(() => undefined),
       signal: this.#exited.signal,
     };
-    const standing = new Standing();
+    const standing = this.#standing;
     const box = terminal && inputBoxOf(terminal, harness, run, standing);
     // The courier's last look for a parcel needs the last report, so it ends after that.
     const followed = new AbortController();
@@ -45,15 +51,23 @@ export class Watcher {
       box,
     });
     const requests = new RequestRelay(store, instance, harness, run);
+    const noteSeat = seatKeeper(store, principal, terminal);
+    noteSeat();
     const following = follow(store, processId, harness, run, (change) => {
       standing.add(change);
       attempt(() => requests.update(standing.now));
       courier.wake();
+      noteSeat(standing.now.turn?.id);
     }).then((heardSettings) => {
       followed.abort();
       if (heardSettings) attempt(() => confirmSettings(store, principal));
     });
     this.#done = Promise.all([following, courier.run()]);
+  }
+
+  /** Whether the harness has said that a signal ended it. */
+  get wasSignalled(): boolean {
+    return this.#standing.now.wasSignalled === true;
   }
 
   /** Takes in the last report, and settles the mail on its way. Call it once the UI has exited. */

@@ -3,21 +3,25 @@ import { readEvents } from "../agent/events.ts";
 import { runFolder } from "../agent/folders.ts";
 import { advance, rollBack } from "../agent/lifecycle.ts";
 import { instanceByProcess } from "../agent/lookup.ts";
-import type { Instance } from "../agent/model.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
+import { redact, withoutHidden } from "../harness/redact.ts";
+import { harmlessOf } from "../harness/registry.ts";
 import { Foreground } from "../launch/foreground.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { remove } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
-import type { JsonObject } from "../system/json.ts";
 import { withoutMarks } from "../system/owned.ts";
-import { isAlive, ownIdentity } from "../system/process.ts";
-import { messageOf, refuse } from "../system/refusal.ts";
+import { ownIdentity } from "../system/process.ts";
+import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 import type { Store } from "../system/store.ts";
-import { tmux, tmuxSocket } from "../terminal/tmux_client.ts";
+import { until } from "../system/wait.ts";
+import { newPane, type Placement } from "../terminal/new_pane.ts";
+import type { PaneAddress } from "../terminal/terminal.ts";
+import { tmux } from "../terminal/tmux_client.ts";
 import { type Handover, Offer, takeHandover } from "./handover.ts";
-import { type Departure, supervise } from "./supervise.ts";
+import { type Readiness, readiness, textOf } from "./readiness.ts";
+import { supervise } from "./supervise.ts";
 
 /** What describes the terminal comes from the new window. */
 const TERMINAL = [
@@ -29,98 +33,120 @@ const TERMINAL = [
   "HERDR_ENV",
   "HERDR_PANE_ID",
 ];
-const START_MS = 45_000;
-const FIRST_MOMENT_MS = 1500;
+const TAKING_MS = 45_000;
+const LAST_LINES = 8;
 
-/** Opens a window whose hcom waits for the handover, and returns its pane. */
-async function openPane(store: Store, { name, processId }: Instance, env: Env): Promise<string> {
-  const socket = tmuxSocket(env);
-  // A server that this starts outlives us, and gives its environment to every later pane.
-  const inherited = Object.fromEntries(
-    Object.keys(env).filter((key) => key.startsWith("HCOM_")).map((key) => [key, ""]),
-  );
-  const open = (): Promise<string> =>
-    tmux([[
-      socket ? "new-window" : "new-session",
-      ...["-d", "-n", name, "-P", "-F", "#{pane_id}"],
-      ...["env", `BATON_HOME=${store.folder}`, ...selfCommand("hcom"), "attend", processId],
-    ]], { socket, env: withoutMarks(withChanges(env, { ...inherited, ...INHERITED_SESSION })) });
-  const printed = await open().catch((error) => {
-    // A server whose last pane has just closed still accepts a client. Its windows went with it,
-    // and nothing has been handed over yet, so no agent can have started.
-    if (!socket && messageOf(error).includes("server exited unexpectedly")) return open();
-    throw error;
-  });
-  return printed.trim();
+export interface WindowOptions {
+  at?: Placement;
+  /** How long a harness may take to report. */
+  patienceMs: number;
+}
+
+/** A server that this starts outlives us, and gives its environment to every later pane. */
+function serverEnvironment(env: Env): Env {
+  const own = Object.keys(env).filter((key) => key.startsWith("HCOM_")).map((key) => [key, ""]);
+  return withoutMarks(withChanges(env, { ...Object.fromEntries(own), ...INHERITED_SESSION }));
 }
 
 /** tmux is asked, as its pids mean nothing in another PID namespace. */
-function paneRuns(pane: string, env: Env): Promise<boolean> {
-  return tmux([["display", "-p", "-t", pane, "#{pane_id} #{pane_dead}"]], {
-    socket: tmuxSocket(env),
-    env,
-  }).then((printed) => printed.trim() === `${pane} 0`, () => false);
+function paneRuns({ socket, id }: PaneAddress): Promise<boolean> {
+  return tmux([["display", "-p", "-t", id, "#{pane_id} #{pane_dead}"]], { socket })
+    .then((printed) => printed.trim() === `${id} 0`, () => false);
 }
 
-/** Returns once the agent runs. */
-export async function openWindow(store: Store, handover: Handover, env: Env): Promise<void> {
-  const { instance } = handover;
-  const { name, principal, processId, token } = instance;
-  const folder = runFolder(store, processId);
-  const event = (...actions: string[]): JsonObject | undefined =>
-    readEvents(store, { principal }, 20).map(({ data }) => data)
-      .find((data) => data.process_id === processId && actions.includes(data.action as string));
-  const row = (): Instance | undefined => instanceByProcess(store, processId);
-  const isUntaken = (): boolean => row()?.token === token;
-  const isAttended = (): boolean => isAlive(row()?.launcher);
-  let pane: string;
-  try {
-    using offer = new Offer(folder);
-    pane = await openPane(store, instance, env);
-    // What is not sent whole is never taken, and the launch then fails below.
-    offer.send(handover).catch(() => {});
-    await store.until(async () => !isUntaken() || !await paneRuns(pane, env), { within: START_MS });
-  } finally {
-    // The window swaps the token when it takes over, so this undoes only what was never taken.
-    rollBack(store, instance);
-    if (!row()) remove(folder);
-  }
-  const settled = await store.until(() => event("started") || !isAttended(), { within: START_MS });
-  const show = `tmux ${tmuxSocket(env) ? "switch-client" : "attach"} -t ${pane}`;
-  if (!settled) {
-    throw refuse(
-      "launch-failed",
-      `${name} has not started yet, and still may. Look at its window with \`${show}\`, or run \`hcom stop ${name}\`.`,
-    );
-  }
-  // A harness that rejects a flag exits at once, and its window takes the message with it.
-  await store.until(() => (row()?.activity?.state ?? "unknown") !== "unknown" || !isAttended(), {
-    within: FIRST_MOMENT_MS,
-    every: 100,
+/** What a harness printed as it failed. It may quote an option or the prompt, so those are taken out. */
+async function lastWords(
+  pane: PaneAddress,
+  { harness, invocation }: Handover["launch"],
+): Promise<string> {
+  const text = await until(async () => (await textOf(pane, 200)).trim() || undefined, {
+    within: 500,
+    every: 25,
   });
-  if (event("started") && !event("stopped", "withdrawn")?.exit_code) return;
-  throw refuse(
-    "launch-failed",
-    `${name} failed as it started in its window. Run it without --terminal to see why.`,
+  const lines = (text ?? "").split("\n").map((line) => line.trimEnd()).filter(Boolean).slice(
+    -LAST_LINES,
+  );
+  return withoutHidden(
+    lines.map((line) => `  ${line}`).join("\n"),
+    redact(harmlessOf(harness), invocation.args).hidden,
   );
 }
 
-/** The window's side. */
-export async function attend(store: Store, processId: string, env: Env): Promise<Departure> {
-  const { instance, launch, facts } = await takeHandover(runFolder(store, processId));
-  using foreground = new Foreground();
-  const taken = { token: newId(), launcher: ownIdentity() };
-  advance(store, instance, taken);
+/** Returns once the agent is ready, or will not be without help. */
+export async function openWindow(
+  store: Store,
+  handover: Handover,
+  env: Env,
+  { at, patienceMs }: WindowOptions,
+): Promise<Readiness> {
+  const { instance } = handover;
+  const { name, principal, processId, token } = instance;
+  const folder = runFolder(store, processId);
+  const isTaken = (): boolean => instanceByProcess(store, processId)?.token !== token;
+  try {
+    // While this is open, a window whose agent has failed stays to be read.
+    using offer = new Offer(folder);
+    const command = [
+      "env",
+      `BATON_HOME=${store.folder}`,
+      ...selfCommand("hcom"),
+      "attend",
+      processId,
+    ];
+    const pane = await newPane(name, command, serverEnvironment(env), at);
+    // What is not sent whole is never taken, and the launch then fails below.
+    offer.send(handover).catch(() => {});
+    await store.until(async () => isTaken() || !await paneRuns(pane), { within: TAKING_MS });
+    const state = isTaken() ? await readiness(store, instance, () => pane, patienceMs) : "ended";
+    if (state !== "ended") return state;
+    const stop = readEvents(store, { principal }, 20)
+      .find(({ data }) => data.process_id === processId && data.action === "stopped")?.data;
+    if (stop?.reason === "stopped") {
+      throw refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+    }
+    const words = await lastWords(pane, handover.launch);
+    throw refuse(
+      "launch-failed",
+      `${name} ended as it started${
+        words ? `, with these last words:\n${words}\n` : ". "
+      }Mend that, or watch it start without --terminal.`,
+    );
+  } finally {
+    // The window swaps the token when it takes over, so this undoes only what was never taken.
+    rollBack(store, instance);
+    if (!instanceByProcess(store, processId)) remove(folder);
+  }
+}
+
+/** The window's side. `tell` gets what the person should see before the window closes. Returns the exit code. */
+export async function attend(
+  store: Store,
+  processId: string,
+  env: Env,
+  tell: (error: unknown) => void,
+): Promise<number> {
+  const { instance, launch, facts, giverGone } = await takeHandover(runFolder(store, processId));
   const terminal = Object.fromEntries(TERMINAL.map((name) => [name, env[name] ?? ""]));
   const invocation = {
     ...launch.invocation,
     env: withoutMarks(withChanges(launch.invocation.env, terminal)),
   };
-  return await supervise(
-    store,
-    { ...instance, ...taken },
-    { ...launch, invocation },
-    foreground,
-    facts,
-  );
+  try {
+    using foreground = new Foreground();
+    const taken = { token: newId(), launcher: ownIdentity() };
+    advance(store, instance, taken);
+    const { code } = await supervise(
+      store,
+      { ...instance, ...taken },
+      { ...launch, invocation },
+      foreground,
+      facts,
+    );
+    return code ?? 1;
+  } catch (error) {
+    tell(error);
+    return 1;
+  } finally {
+    await giverGone();
+  }
 }

@@ -1,6 +1,12 @@
 /** Works out whom a message is for. Each recipient is a principal, and never a later holder of its name. */
-import { allInstances, currentRecord, knownName, needName, recordOf } from "../agent/lookup.ts";
-import type { AgentRecord } from "../agent/model.ts";
+import {
+  allInstances,
+  currentRecord,
+  currentRecords,
+  knownName,
+  needName,
+  recordOf,
+} from "../agent/lookup.ts";
 import { PERSON } from "../agent/names.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -8,10 +14,9 @@ import { isOptedIn } from "./admission.ts";
 import type { Message, Sender } from "./model.ts";
 
 function tagged(store: Store, tag: string): string[] {
-  const found = store.all<AgentRecord>(
-    "SELECT id, tag, max(createdAt) FROM principals GROUP BY name",
-  )
-    .filter((agent) => agent.tag?.toLowerCase() === tag.toLowerCase());
+  const found = currentRecords(store).filter((agent) =>
+    agent.tag?.toLowerCase() === tag.toLowerCase()
+  );
   if (found.length > 0) return found.map(({ id }) => id);
   throw refuse(
     "unknown-agent",

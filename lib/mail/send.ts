@@ -75,13 +75,18 @@ export function shownName({ name, alias, isAgent }: Sender): string {
 }
 
 /** With `asker`, it is a prompt whose answer that process waits for. */
-export async function send(
+export async function send(...message: Parameters<typeof prepareSend>): Promise<Sent> {
+  return (await prepareSend(...message))();
+}
+
+/** Checks and addresses a message. The result stores it, and may be part of a transaction. */
+export async function prepareSend(
   store: Store,
   caller: Sender,
   draft: Draft,
   env: Env,
   asker?: ProcessId,
-): Promise<Sent> {
+): Promise<() => Sent> {
   checkShape(draft);
   const { to = [], intent = null, replyTo = null, from } = draft;
   const sender = { ...caller, alias: from === caller.name ? undefined : from };
@@ -94,7 +99,7 @@ export async function send(
       return { principal, name: agent?.name ?? PERSON, agent, rule };
     }),
   );
-  const sent = store.transaction(() => {
+  const storeIt = (): Sent => {
     const full = addressed.find(({ principal }) => total(unreadOf(store, principal)) >= MAX_UNREAD);
     if (full) {
       throw refuse(
@@ -137,9 +142,12 @@ export async function send(
     }
     forgetOldMail(store, 100);
     return { id, recipients };
-  });
-  for (const { name } of sent.recipients) wake(store, name);
-  return sent;
+  };
+  return () => {
+    const sent = store.transaction(storeIt);
+    for (const { name } of sent.recipients) wake(store, name);
+    return sent;
+  };
 }
 
 /** Has this agent's launcher, if it has one, look at its mail. */

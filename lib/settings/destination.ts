@@ -11,7 +11,9 @@ import { type Refusal, refuse } from "../system/refusal.ts";
 /** A session that is about to be continued. */
 export interface Journey {
   harness: HarnessName;
-  saved: SavedSession;
+  /** One that was never saved has only a provider, and needs what was `recorded`. */
+  saved: SavedSession | Pick<SavedSession, "provider">;
+
   /** Where it would run, with the config folder that it had. */
   place: Place;
   options?: readonly NativeOption[];
@@ -43,7 +45,7 @@ export async function assertUnmoved(
   inherited: Env = place.env,
 ): Promise<void> {
   const routing = await partOf(harness, "routing");
-  if (!routing.contradiction) return;
+  if (!routing.contradiction || !("id" in saved)) return;
   const [now, unnamed] = [place.env, inherited].map((env) =>
     routing.endpoints({ ...place, env }, options)[saved.provider ?? ""] ?? BUILT_IN
   );

@@ -1,4 +1,5 @@
 /** Command lines. One definition gives the parser, `--help` and the shell completions. */
+import { nearest } from "./nearest.ts";
 import { Refusal } from "./refusal.ts";
 
 export interface Flag {
@@ -8,6 +9,8 @@ export interface Flag {
   choices?: readonly string[];
   /** One letter that means the same. */
   short?: string;
+  /** The kind of stored word that it takes, which `PROGRAM words KIND` prints for a completion. */
+  offers?: string;
 }
 
 export interface Command {
@@ -17,6 +20,10 @@ export interface Command {
   operands?: string;
   /** The fixed words that it takes as operands. */
   words?: readonly string[];
+  /** The kind of stored word that it takes as operands; see {@link Flag.offers}. */
+  offers?: string;
+  /** The heading that it is listed under. */
+  group?: string;
   summary: string;
   notes?: string;
   flags: Record<string, Flag>;
@@ -44,6 +51,7 @@ export class Args {
   readonly unknown: string[] = [];
   /** A sentence for each flag with a missing, needless or unlisted value. */
   readonly misused: string[] = [];
+  #known: string[] = [];
   #values = new Map<string, string[]>();
 
   static async parse(flags: Record<string, Flag>, args: readonly string[]): Promise<Args> {
@@ -60,6 +68,7 @@ export class Args {
   }
 
   async #read(flags: Record<string, Flag>, args: readonly string[]): Promise<void> {
+    this.#known = Object.keys(flags);
     const { parseArgs } = await import("node:util");
     const options = Object.fromEntries(
       Object.entries(flags).map(([name, { value, short }]) =>
@@ -112,7 +121,10 @@ export class Args {
 
   /** Refuses a bad flag, and returns the operands if there are from `min` to `max` of them. */
   expect(min: number, max: number = min): string[] {
-    if (this.unknown.length > 0) throw new UsageError(unknownFlag(this.unknown[0]));
+    if (this.unknown.length > 0) {
+      const near = nearest(flagName(this.unknown[0])?.replace(/^-+/, "") ?? "", this.#known);
+      throw new UsageError(unknownFlag(this.unknown[0]) + (near ? ` Did you mean --${near}?` : ""));
+    }
     if (this.misused.length > 0) throw new UsageError(this.misused[0]);
     const operands = [...this.operands, ...this.rest ?? []];
     if (operands.length < min) throw new UsageError("An argument is missing.");

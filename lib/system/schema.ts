@@ -80,6 +80,12 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX mailByState ON mail (principal, state, message);
   CREATE INDEX mailReleased ON mail (principal, message) WHERE released;
+
+    ALTER TABLE instances ADD COLUMN isReady INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE principals ADD COLUMN cutOff INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE principals ADD COLUMN seat TEXT;
+  ALTER TABLE principals ADD COLUMN movedFrom TEXT;
+  ALTER TABLE principals ADD COLUMN ownPermissions TEXT;
 `,
 ];
 
@@ -100,4 +106,6 @@ export const JSON_COLUMNS: readonly string[] = [
   "record",
   "sender",
   "attempt",
+  "seat",
+  "ownPermissions",
 ];

@@ -29,6 +29,7 @@ export interface Terminal {
   readonly flickers: boolean;
   /** The title that the program in the pane has set. */
   title(): Promise<string | undefined>;
+  seat?(): Promise<Seat>;
   look(): Promise<PaneView>;
   /** Puts the pane before the person whose terminal has this environment. It may last until they detach. */
   show(env: Env): Promise<void>;
@@ -37,4 +38,13 @@ export interface Terminal {
   enter(): Promise<void>;
   /** Says that a clear opened this session. It may be ignored, so read the hint back. */
   report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void>;
+}
+
+/** Where a pane is among a person's sessions and windows, by their names. */
+export interface Seat {
+  session: string;
+  /** Null if it only has the name of whatever runs in it. */
+  window: string | null;
+  /** The window has other panes too. */
+  isShared: boolean;
 }

@@ -5,7 +5,7 @@ import { newId } from "../system/ids.ts";
 import { idOf, lineage, probe, type ProcessInfo, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { shellWords } from "../system/text.ts";
-import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
+import type { PaneAddress, PaneView, Seat, Terminal } from "./terminal.ts";
 import { tmux, tmuxSocket } from "./tmux_client.ts";
 
 /**
@@ -34,6 +34,14 @@ export class TmuxPane implements Terminal {
   async title(): Promise<string> {
     return (await this.#run([["display", "-p", "-t", this.#address.id, "#{pane_title}"]]))
       .trimEnd();
+  }
+
+  async seat(): Promise<Seat> {
+    const format = "#{automatic-rename}\t#{window_panes}\t#{session_name}\t#{window_name}";
+    const printed = await this.#run([["display", "-p", "-t", this.#address.id, format]]);
+    const [isAutomatic, panes, session, window] = printed.replace(/\n$/, "").split("\t");
+    if (!session) throw refuse("terminal_unavailable", `tmux has no pane ${this.#address.id}.`);
+    return { session, window: isAutomatic === "1" ? null : window, isShared: panes !== "1" };
   }
 
   async look(): Promise<PaneView> {

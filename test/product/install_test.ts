@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { fakeClaude, up } from "../hcom/agents.ts";
 import { PROJECT } from "../lab/harnesses.ts";
 import { hostProgram, INSTALL, type Lab, labTest, needs } from "../lab/lab.ts";
 
@@ -96,16 +97,37 @@ const COMPLETE = {
 };
 
 for (const [shell, args] of Object.entries(COMPLETE)) {
-  labTest(`completions offer commands, flags and choices (needs ${shell})`, async (lab) => {
-    const offers = async (...words) => (await lab.ok([hostProgram(shell), ...args(words)])).stdout;
-    assert.match(await offers("hcom", "res"), /resume/);
-    assert.match(await offers("hcn", "run", "--native-a"), /--native-approvals/);
-    assert.match(
-      await offers("foreman", "reset-reconcile", "--outcome", ""),
-      /delivered\s[^]*failed/,
-    );
-    assert.doesNotMatch(await offers("hcom", ""), /attend/);
-  }, needs(shell));
+  labTest(
+    `completions offer commands, flags, choices, names and tags (needs ${shell})`,
+    async (lab) => {
+      const offers = async (...words) =>
+        (await lab.ok([hostProgram(shell), ...args(words)])).stdout;
+      assert.match(await offers("hcom", "res"), /resume/);
+      assert.match(await offers("hcn", "run", "--native-a"), /--native-approvals/);
+      assert.match(
+        await offers("foreman", "reset-reconcile", "--outcome", ""),
+        /delivered\s[^]*failed/,
+      );
+      assert.doesNotMatch(await offers("hcom", ""), /attend/);
+      fakeClaude(lab);
+      for (const name of ["luna", "nova"]) {
+        await up(lab, name, ["claude", "--as", name, "--tag", "api"]);
+      }
+      await lab.ok(["hcom", "stop", "nova"]);
+      const stored = async (...words) =>
+        (await offers("hcom", ...words)).match(/@?(luna|nova|api-?)/g).sort().join();
+      assert.deepEqual(
+        [
+          await stored("attach", ""),
+          await stored("resume", ""),
+          await stored("restore", "--tag", ""),
+          await stored("send", ""),
+        ],
+        ["luna", "nova", "api", "@api-,@luna,@nova"],
+      );
+    },
+    needs(shell),
+  );
 }
 
 labTest(

@@ -62,7 +62,7 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
     done.add(path);
   };
   const parts = under("lib/harness").filter((path) =>
-    /\/\w+\/\w+\/(sessions|headless|tui|routing|live|inbox|conversation|team|hooks|pane|server)\.ts$/
+    /\/\w+\/\w+\/(sessions|headless|tui|changes|routing|live|inbox|conversation|team|hooks|pane|server)\.ts$/
       .test(path)
   );
   ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
@@ -99,6 +99,7 @@ Deno.test("every part of every harness loads, and the lab pins the tested releas
       "sessions",
       "headless",
       "tui",
+      "changes",
       "routing",
       "live",
       "inbox",

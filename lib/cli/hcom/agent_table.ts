@@ -22,9 +22,12 @@ const FOLDER = 6;
 const MAIL = 8;
 
 function stateOf(
-  { status, activity, activity_since: since, waiting_for: what, resumable }: Agent,
+  { status, activity, activity_since: since, waiting_for: what, resumable, should_run, cut_off }:
+    Agent,
   now: number,
 ): string {
+  if (status === "inactive" && should_run) return cut_off ? "lost: cut off" : "lost";
+  if (cut_off && activity === "idle") return "idle: cut off";
   if (status === "inactive") return resumable ? "stopped" : "no session";
   if (status === "launching" || !since || activity === "unknown") {
     return status === "launching" ? status : "unknown";

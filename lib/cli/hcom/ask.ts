@@ -1,16 +1,18 @@
+import { described } from "../../agent/amend.ts";
 import { chooseAnswer } from "../../agent/approvals.ts";
 import { type Asking, beginAsk } from "../../ask/begin.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
 import { hasKeyboard, Keyboard } from "../../ask/keyboard.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { printJson, tell } from "../../system/output.ts";
-import { messageOf, Refusal, refuse } from "../../system/refusal.ts";
+import { messageOf, reasonOf, Refusal, refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { refusalEvents } from "../../turn/failure.ts";
 import { MAX_SECONDS } from "../../turn/request.ts";
 import { onePrompt } from "../input.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
-import { callerOf } from "./caller.ts";
+import { assertNoName, callerOf } from "./caller.ts";
+import { nextCommand } from "./next_command.ts";
 
 async function converse(store: Store, asking: Asking, json: boolean): Promise<number> {
   const { name } = asking.instance;
@@ -41,14 +43,20 @@ export async function ask(args: Args): Promise<number> {
       prompt: await onePrompt([text], args.get("prompt-file")),
     };
     if (question.prompt.trim() === "") throw new UsageError("The prompt is empty.");
-    const caller = callerOf(args);
+    const caller = callerOf(args, true);
     using store = new Store(caller.env);
+    assertNoName(store, text, (other) => `hcom ask ${other} PROMPT`);
     using asking = await beginAsk(store, typed, question, caller);
     reserved = true;
+    for (const change of asking.changed ?? []) {
+      tell(`${asking.instance.name}: ${described(change)}`);
+    }
     return await converse(store, asking, json);
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe) throw error;
     tell(`hcom: ${messageOf(error)}${error instanceof Refusal ? ` [${error.reason}]` : ""}`);
+    const next = nextCommand(reasonOf(error), messageOf(error), ["ask", ...args.operands]);
+    if (next) tell(`Next: ${next}`);
     if (reserved || !(error instanceof Refusal)) {
       if (json) reportCrash(error, true);
       return 4;

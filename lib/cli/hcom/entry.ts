@@ -2,6 +2,7 @@
 import { namesWith, supports } from "../../harness/registry.ts";
 import { load } from "../../system/lazy.ts";
 import { type Entry, type Handler, lazy } from "../main.ts";
+import { nextCommand } from "./next_command.ts";
 import { HCOM } from "./program.ts";
 
 const launch = lazy(import.meta.resolve("./launch.ts"), "launch");
@@ -11,6 +12,8 @@ const launches = namesWith("tui").map((
 
 export const hcom: Entry = {
   program: HCOM,
+  bare: lazy(import.meta.resolve("./list.ts"), "overview"),
+  next: nextCommand,
   reorder(argv): string[] {
     const [first = "", second = "", third = ""] = argv;
     if (/^\d+$/.test(first) && supports(second, "tui")) {
@@ -27,6 +30,10 @@ export const hcom: Entry = {
     ...Object.fromEntries(launches),
     resume: lazy(import.meta.resolve("./launch.ts"), "resume"),
     fork: lazy(import.meta.resolve("./launch.ts"), "fork"),
+    restore: lazy(import.meta.resolve("./restore.ts"), "restoreAgents"),
+    rm: lazy(import.meta.resolve("./forget.ts"), "rm"),
+    prune: lazy(import.meta.resolve("./forget.ts"), "prune"),
+    words: lazy(import.meta.resolve("./words.ts"), "words"),
     attend: lazy(import.meta.resolve("./launch.ts"), "attendWindow"),
     report: lazy(import.meta.resolve("./report.ts"), "report"),
     ask: lazy(import.meta.resolve("./ask.ts"), "ask"),

@@ -1,21 +1,31 @@
+import type { AgentEvent } from "../../agent/events.ts";
 import { actingAs } from "../../agent/identity.ts";
 import { sweep } from "../../agent/sweep.ts";
 import { unreadOf } from "../../agent/unread.ts";
 import { type Condition, searchEvents } from "../../mail/history.ts";
 import { type Args, milliseconds, UsageError } from "../../system/args.ts";
-import { printJson, tell } from "../../system/output.ts";
+import { print, printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 import { conditionsOf } from "./event_filters.ts";
+import { eventLine } from "./event_line.ts";
 
 /** How far back `--wait` looks, so that a script does not miss what came just before it. */
 const RECENT_MS = 10_000;
+
+function shower(args: Args): (event: AgentEvent) => void {
+  if (args.has("json") || !Deno.stdout.isTerminal()) return printJson;
+  const localTime = (ts: string): string =>
+    Temporal.Instant.from(ts).toZonedDateTimeISO(Temporal.Now.timeZoneId()).toString().slice(5, 19)
+      .replace("T", " ");
+  return (event) => print(eventLine(event, localTime(event.ts)));
+}
 
 /** Gives each call the matches that are new since the one before. */
 function follower(
   store: Store,
   conditions: Condition[],
   from: number,
-): () => ReturnType<typeof searchEvents> {
+): () => AgentEvent[] {
   return () => {
     // A crash leaves no event of its own; the sweep writes it.
     sweep(store);
@@ -53,7 +63,8 @@ async function firstMatch(
   };
   const found = await store.until(() => next().at(0) ?? hasMail(), { within, every: 2000 });
   if (found === true) tell(`${name} has mail. \`hcom listen\` prints it.`);
-  else printJson(found ?? { timed_out: true });
+  else if (found) shower(args)(found);
+  else printJson({ timed_out: true });
   return found ? 0 : 1;
 }
 
@@ -67,9 +78,9 @@ export async function events(args: Args): Promise<number> {
   if (waits) return await firstMatch(store, conditions, args, seconds);
   const newest = newestId(store);
   searchEvents(store, [...conditions, ["id <= ?", newest]], args.whole("last", 1_000_000) ?? 20)
-    .forEach(printJson);
+    .forEach(shower(args));
   if (!follows) return 0;
   const next = follower(store, conditions, newest);
-  await store.until(() => void next().forEach(printJson), { every: 2000 });
+  await store.until(() => void next().forEach(shower(args)), { every: 2000 });
   return 0;
 }

@@ -1,4 +1,6 @@
 /** The commands that start a terminal UI. */
+import { resumeOrRelaunch } from "../../agent/afresh.ts";
+import { described } from "../../agent/amend.ts";
 import { completeId } from "../../agent/id_prefix.ts";
 import {
   adoption,
@@ -9,7 +11,7 @@ import {
   type Naming,
   trackedResume,
 } from "../../agent/intent.ts";
-import { knownName } from "../../agent/lookup.ts";
+import { knownName, needName } from "../../agent/lookup.ts";
 import type { Instance } from "../../agent/model.ts";
 import { checkName, checkTag, displayName } from "../../agent/names.ts";
 import { namesHolding } from "../../agent/target.ts";
@@ -20,10 +22,27 @@ import { attend } from "../../live/window.ts";
 import { Args, flagName, UsageError } from "../../system/args.ts";
 import { realFolder } from "../../system/files.ts";
 import { print, tell } from "../../system/output.ts";
+import { messageOf } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { visibleLine } from "../../system/text.ts";
-import { callerOf } from "./caller.ts";
-import { LAUNCH_FLAGS } from "./program.ts";
+import { assertNoName, callerOf } from "./caller.ts";
+import { LAUNCH_FLAGS } from "./flags.ts";
+
+const PATIENCE_MS = 10_000;
+const NOT_READY: Record<string, string> = {
+  dialog: "It waits for you in a dialog. ",
+  silent: "It has started, but has not reported yet. ",
+};
+
+/** One launch that fails must not cut the others off in mid-start. */
+async function together(launches: Promise<number>[]): Promise<number> {
+  const failures = (await Promise.allSettled(launches)).flatMap((one) =>
+    one.status === "rejected" ? [one.reason] : []
+  );
+  for (const error of failures.slice(0, -1)) tell(`hcom: ${messageOf(error)}`);
+  if (failures.length > 0) throw failures.at(-1);
+  return Math.max(...await Promise.all(launches));
+}
 
 function namingOf(args: Args): Naming {
   const [name, tag] = [args.get("as"), args.get("tag")];
@@ -60,7 +79,12 @@ function departed({ code, survivors }: Departure): number {
   return code ?? 1;
 }
 
-async function carryOut(store: Store, planned: Intent, args: Args): Promise<number> {
+async function carryOut(
+  store: Store,
+  planned: Intent,
+  args: Args,
+  inWindow = args.has("terminal"),
+): Promise<number> {
   const { claim } = planned;
   const intent = args.has("team")
     ? { ...planned, claim: { ...claim, profile: { ...claim.profile, team: 1 } } }
@@ -74,14 +98,15 @@ async function carryOut(store: Store, planned: Intent, args: Args): Promise<numb
     );
   }
   if (intent.saved?.doubt) tell(`hcom: ${intent.saved.doubt}`);
-  if (!args.has("terminal") && !args.has("count")) {
+  for (const change of intent.changed ?? []) tell(`${name ?? "hcom"}: ${described(change)}`);
+  if (!inWindow) {
     return departed(
       await launchHere(store, intent, (instance) => print(summary(instance, intent))),
     );
   }
-  const instance = await launchInWindow(store, intent);
+  const [instance, state] = await launchInWindow(store, intent, { patienceMs: PATIENCE_MS });
   print(summary(instance, intent));
-  tell(`To see it: hcom attach ${instance.name}`);
+  tell(`${NOT_READY[state] ?? ""}To see it: hcom attach ${instance.name}`);
   return 0;
 }
 
@@ -119,16 +144,41 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
   const count = countOf(args);
   const intent = await launching(harness, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });
-  // One that fails must not cut the others off in mid-launch.
-  const launches = Array.from({ length: count }, () => carryOut(store, intent, args));
-  await Promise.allSettled(launches);
-  return Math.max(...await Promise.all(launches));
+  assertNoName(store, intent.prompt, (name) => `hcom resume ${name}`);
+  const inWindow = args.has("terminal") || args.has("count");
+  return await together(
+    Array.from({ length: count }, () => carryOut(store, intent, args, inWindow)),
+  );
+}
+
+async function resuming(store: Store, name: string, args: Args): Promise<Intent> {
+  const shell = callerOf(args);
+  if (args.has("as") || args.has("tag")) {
+    throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
+  }
+  if (args.has("fresh-principal")) return await downgrade(store, name, shell);
+  // With no turn there is nothing to resume, unless mail has been promised to this principal.
+  const hasMail = (agentNamed(store, name)?.unread_count ?? 0) > 0;
+  return await (hasMail
+    ? resumeOrRelaunch(store, name, shell)
+    : trackedResume(store, name, shell, {}));
 }
 
 export async function resume(args: Args): Promise<number> {
-  const [word, prompt] = args.expect(1, 2);
+  const words = args.expect(1, Infinity);
   const shell = callerOf(args);
   using store = new Store(shell.env, { create: true });
+  if (words.length > 2 || (words.length === 2 && words.every((word) => knownName(store, word)))) {
+    if (words.some((word) => /\s/.test(word)) || !knownName(store, words[1])) args.expect(1, 2);
+    const names = new Set(words.map((word) => needName(store, word)));
+    return await together(
+      [...names].map(async (name) =>
+        carryOut(store, await resuming(store, name, args), args, true)
+      ),
+    );
+  }
+  const [word, prompt] = words;
+  assertNoName(store, prompt, (name) => `hcom resume ${name}`);
   const typed = await completeId(store, word, shell.env);
   const name = knownName(store, typed);
   if (name === undefined) {
@@ -140,13 +190,7 @@ export async function resume(args: Args): Promise<number> {
     }
     return await carryOut(store, { ...intent, prompt }, args);
   }
-  if (args.has("as") || args.has("tag")) {
-    throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
-  }
-  const intent = args.has("fresh-principal")
-    ? await downgrade(store, name, shell)
-    : await trackedResume(store, name, shell, {});
-  return await carryOut(store, { ...intent, prompt }, args);
+  return await carryOut(store, { ...await resuming(store, name, args), prompt }, args);
 }
 
 export async function fork(args: Args): Promise<number> {
@@ -154,6 +198,7 @@ export async function fork(args: Args): Promise<number> {
   const shell = callerOf(args);
   using store = new Store(shell.env, { create: true });
   const typed = await completeId(store, word, shell.env);
+  assertNoName(store, prompt, (name) => `hcom fork ${typed} --as ${name}`);
   const naming = namingOf(args);
   if (naming.name !== undefined && naming.name === knownName(store, typed)) {
     throw new UsageError("A fork needs a name of its own.");
@@ -164,5 +209,5 @@ export async function fork(args: Args): Promise<number> {
 export async function attendWindow(args: Args): Promise<number> {
   const env = Deno.env.toObject();
   using store = new Store(env);
-  return departed(await attend(store, args.expect(1)[0], env));
+  return await attend(store, args.expect(1)[0], env, (error) => tell(`hcom: ${messageOf(error)}`));
 }

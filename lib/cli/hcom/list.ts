@@ -1,4 +1,4 @@
-import { knownName } from "../../agent/lookup.ts";
+import { knownName, nearestName } from "../../agent/lookup.ts";
 import { unreadOf } from "../../agent/unread.ts";
 import {
   type Agent,
@@ -9,6 +9,7 @@ import {
   type Unresolved,
   withTag,
 } from "../../agent/views.ts";
+import { namesWith } from "../../harness/registry.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { attempt } from "../../system/process.ts";
@@ -48,11 +49,18 @@ async function watch(store: Store, agents: () => Agent[], json: boolean): Promis
   return 0;
 }
 
-function showOne(found: Agent | Unresolved | undefined, typed: string, json: boolean): number {
+function showOne(
+  store: Store,
+  found: Agent | Unresolved | undefined,
+  typed: string,
+  json: boolean,
+): number {
   if (!found) {
     throw refuse(
       "unknown-agent",
-      `No agent has the name or principal ${typed}. See \`hcom list\` and \`hcom list --stopped\`.`,
+      `No agent has the name or principal ${typed}.${
+        nearestName(store, typed)
+      } See \`hcom list\` and \`hcom list --stopped\`.`,
     );
   }
   if (json) printJson(found);
@@ -77,10 +85,13 @@ export async function list(args: Args): Promise<number> {
     throw new UsageError("--watch shows every agent, and takes no name.");
   }
   using store = new Store(Deno.env.toObject(), { create: args.has("watch") });
-  if (principal !== undefined) return showOne(principalIn(store, principal), principal, json);
+  if (principal !== undefined) {
+    return showOne(store, principalIn(store, principal), principal, json);
+  }
   if (typed !== undefined) {
     const name = knownName(store, typed);
     return showOne(
+      store,
       name === undefined ? principalIn(store, typed) : agentNamed(store, name),
       typed,
       json,
@@ -98,9 +109,51 @@ export async function list(args: Args): Promise<number> {
         : "No agent is running. `hcom list --stopped` shows the others.",
     );
   }
+  const lost = json || !store.isCurrent ? [] : store.all<{ name: string }>(
+    "SELECT name, shouldRun, max(createdAt) FROM principals GROUP BY name HAVING shouldRun",
+  ).filter(({ name }) =>
+    !agents.some((agent) => agent.name === name && agent.status !== "inactive")
+  );
+  if (lost.length > 0 && !args.has("stopped")) {
+    tell(
+      `Lost: ${lost.map(({ name }) => name).join(", ")}. Bring them back with \`hcom restore\`.`,
+    );
+  }
   const isStopped = agents.some(({ held_count, paused_count }) => held_count + paused_count > 0);
   const own = unreadOf(store, "").waiting;
   if (!json && isStopped) tell("Some agents' mail waits for your word. See `hcom mail`.");
   if (!json && own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
   return 0;
+}
+
+/** The three commands that are most likely to be wanted now. */
+function nextSteps(running: Agent[], stopped: Agent[]): string[][] {
+  const [first = stopped[0]] = running.toSorted((a, b) =>
+    Number(b.activity === "waiting") - Number(a.activity === "waiting")
+  );
+  const launch = [
+    `hcom ${namesWith("tui")[0]}`,
+    `start an agent; also ${namesWith("tui").slice(1).join(" and ")}`,
+  ];
+  const steps = [
+    stopped.some(({ should_run }) => should_run) &&
+    ["hcom restore", "bring back the agents that were lost"],
+    first?.activity === "waiting" && ["hcom approvals", "see what waits for you"],
+    running.length > 0 && [`hcom attach ${first.name}`, "go to its pane"],
+    running.length === 0 && first && [`hcom resume ${first.name}`, "bring it back"],
+    first && [`hcom ask ${first.name} "..."`, "get an answer"],
+    launch,
+    ["hcom sessions", "find a session to go on with"],
+    ["hcom --help", "see every command"],
+  ];
+  return steps.filter((step) => Array.isArray(step)).slice(0, 3);
+}
+
+/** A bare `hcom`. */
+export function overview(): void {
+  using store = new Store(Deno.env.toObject());
+  const [running, stopped] = [runningAgents(store), stoppedAgents(store)];
+  const shown = [...running, ...stopped.filter(({ should_run }) => should_run)];
+  print(shown.length > 0 ? tableOf(shown) : "No agent is running.");
+  print(`\nNext:\n${table(nextSteps(running, stopped)).replace(/^/gm, "  ")}`);
 }

@@ -4,7 +4,7 @@ import { decode } from "../../system/text.ts";
 import { confirmsModel, effortSet, modelAskedFor, outputOf } from "./commands.ts";
 
 /** The values that `--effort` takes. */
-const EFFORTS: readonly string[] = ["low", "medium", "high", "xhigh", "max"];
+export const EFFORTS: readonly string[] = ["low", "medium", "high", "xhigh", "max"];
 
 /** Past this many records, the search for the turn before a run of skills gives up. */
 const MOST_RECORDS = 5000;

@@ -7,7 +7,7 @@ export function joinedFlags(values: Record<string, string | null | undefined>): 
   return Object.entries(values).flatMap(([name, value]) => value ? `--${name}=${value}` : []);
 }
 
-const MODE_FLAGS = "--permission-mode --dangerously-skip-permissions";
+export const MODE_FLAGS = "--permission-mode --dangerously-skip-permissions";
 
 /** Every command runs in Claude's sandbox, or not at all. `unasked` also lets it run with no approval. */
 export function sandboxOption(unasked: boolean): NativeOption {

@@ -2,6 +2,7 @@ import { newId } from "../../system/ids.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
 import { asData, type Headless } from "../dialect.ts";
+import { EFFORTS } from "./choices.ts";
 import { ControlDialect } from "./control.ts";
 import {
   joinedFlags,
@@ -43,7 +44,7 @@ function assertNoSettings(passthrough: readonly string[]): void {
 }
 
 export const headless: Headless<ClaudeSession> = {
-  efforts: ["low", "medium", "high", "xhigh", "max"],
+  efforts: EFFORTS,
   limits,
 
   ordinary({ prompt, resume, saved, access, model, effort, passthrough }) {

@@ -54,7 +54,11 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     const job = asText(status.parkedJobId);
     if (job) yield movedTo(job, run);
     else if (report) yield { ...report, requests: requestsOf(report, run), elsewhere: null };
-    else yield hasReported ? {} : sessionIn(status, run.place);
+    else if (hasReported) yield {};
+    else {
+      const known = sessionIn(status, run.place);
+      yield { ...known, isSilent: known.session && hooksAreOff(run.place, run.options) };
+    }
   }
 }
 

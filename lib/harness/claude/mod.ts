@@ -36,6 +36,7 @@ export const claude: Harness = {
     "sessions",
     "headless",
     "tui",
+    "changes",
     "routing",
     "live",
     "inbox",

@@ -1,7 +1,14 @@
 /** Claude's permission modes, by how much they allow without asking. Pure. */
 
 /** The narrowest first. `manual` is the flag's spelling of `default`. */
-const MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+export const MODES: readonly string[] = [
+  "plan",
+  "dontAsk",
+  "default",
+  "acceptEdits",
+  "auto",
+  "bypassPermissions",
+];
 
 export const NARROWEST_MODE = "plan";
 

@@ -1,10 +1,11 @@
 import { refuse } from "../../system/refusal.ts";
-import { splitForeign } from "../options.ts";
+import { type NativeOption, splitForeign, without } from "../options.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
-import { limitOptions, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
+import { joinedFlags, limitOptions, MODE_FLAGS, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { pluginFiles } from "./plugin.ts";
 import type { ClaudeSession } from "./transcript.ts";
+import { worktreeName } from "./worktree.ts";
 
 function plugins({ folder, reportFile, post }: Tracking, args: string[]): Record<string, string> {
   const effort = splitForeign(GRAMMAR, args).findLast(([name]) => name === "--effort")?.[1];
@@ -51,5 +52,18 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
 export const tui: Tui<ClaudeSession> = {
   command,
   optionsOf: limitOptions,
+  withSettings(options, { model, effort, permissions }, folder) {
+    const flags = joinedFlags({
+      model,
+      effort,
+      "permission-mode": permissions,
+      worktree: worktreeName(folder),
+    });
+    const replaced = [...flags.map((flag) => flag.split("=")[0]), permissions && MODE_FLAGS];
+    return [
+      ...without(replaced.join(" "), options),
+      ...flags.map((flag) => flag.split(/=(.*)/s, 2) as NativeOption),
+    ];
+  },
   grammar: GRAMMAR,
 };

@@ -2,7 +2,10 @@
 import { asObject, asText, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 
-const OWN_WORKTREE = /\/\.claude\/worktrees\/[^/]+$/;
+/** The name of a folder that is one of Claude's own worktrees. */
+export function worktreeName(folder: string): string | undefined {
+  return /\/\.claude\/worktrees\/([^/]+)$/.exec(folder)?.[1];
+}
 
 export interface Worktree {
   path: string;
@@ -19,8 +22,10 @@ export function worktreeOf(
   cwd: string,
   search: (shows: (line: Uint8Array) => boolean) => Uint8Array[],
 ): Worktree | undefined {
-  const last = OWN_WORKTREE.test(cwd) ? search(showsWorktree).at(-1) : undefined;
-  const { worktreePath, worktreeName } = asObject(last && parseObject(last)?.worktreeSession);
-  const name = asText(worktreeName);
+  const last = worktreeName(cwd) ? search(showsWorktree).at(-1) : undefined;
+  const { worktreePath, worktreeName: saved } = asObject(
+    last && parseObject(last)?.worktreeSession,
+  );
+  const name = asText(saved);
   return name && worktreePath === cwd ? { path: cwd, name } : undefined;
 }

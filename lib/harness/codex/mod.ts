@@ -34,6 +34,7 @@ export const codex: Harness = {
     "sessions",
     "headless",
     "tui",
+    "changes",
     "routing",
     "live",
     "inbox",

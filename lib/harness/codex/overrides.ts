@@ -64,7 +64,7 @@ export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject
     approvalsReviewer: reviewer,
     ...(sandbox ? { sandbox } : { permissions }),
     ...(effort === null
-      ? { config }
+      ? { config, ...(saved.isChanged && { model, modelProvider: provider }) }
       : { model, modelProvider: provider, config: { ...config, model_reasoning_effort: effort } }),
     excludeTurns: true,
   };

@@ -17,6 +17,8 @@ export interface CodexSession extends SavedSession {
   planning?: { ownEffort: string | null };
   /** Its last run was watched, so Codex itself knows its model and will bring that back. */
   wasWatched?: boolean;
+  /** It differs from what its rollout records, so Codex cannot be left to restore it. */
+  isChanged?: boolean;
 }
 
 const UPDATE = "thread_settings_applied";

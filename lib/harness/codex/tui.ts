@@ -24,6 +24,8 @@ const SAME_ON_A_SERVER =
   --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen -p --profile`;
 /** The keys of a profile that such a client passes on. */
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
+const SANDBOX_FLAGS =
+  "-s --sandbox --add-dir --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox";
 const HOOK_SECONDS = 30;
 
 /** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
@@ -67,7 +69,8 @@ function mayHaveServer(
     return false;
   }
   return !saved ||
-    (saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never" &&
+    (!saved.isChanged && saved.sandbox.mode === "danger-full-access" &&
+      saved.approvalPolicy === "never" &&
       saved.provider === (config.settings.model_provider ?? "openai"));
 }
 
@@ -114,7 +117,9 @@ async function command(
   const config = (saved ? resumeConfig : readConfig)(place, own);
   const continued = saved?.isCleared ? undefined : saved?.id;
   const verb = continued ? [fork ? "fork" : "resume"] : [];
-  const model = saved ? await modelFlags(saved, options, config, place, !!continued && !fork) : [];
+  const model = saved
+    ? await modelFlags(saved, options, config, place, !!continued && !fork && !saved.isChanged)
+    : [];
   const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const folder = ["-C", place.cwd];
@@ -140,7 +145,7 @@ async function command(
         ...permissions,
         ...hooks,
         // It also binds the threads that `/resume` goes to, so it is given only where Codex would ask.
-        ...(saved && saved.cwd !== place.cwd ? folder : []),
+        ...(saved && (saved.isChanged || saved.cwd !== place.cwd) ? folder : []),
         ...operands,
       ],
       settings,
@@ -168,4 +173,9 @@ export const tui: Tui<CodexSession> = {
   unwrap: nativeBinary,
   command,
   grammar: GRAMMAR,
+  // Before a first turn, all that shows is that the permissions may have been changed.
+  withSettings: (options, { permissions }) =>
+    permissions === null
+      ? [...without(SANDBOX_FLAGS, options), ["--sandbox", "read-only"]]
+      : options,
 };

@@ -33,18 +33,17 @@ export class CommandLog {
 }
 
 /** A rollout has its thread's settings, but for an effort from before the plan mode that it began in. */
-export function withReport(
-  found: CodexSession,
-  { model, permissions, ownEffort = null }: Reported,
-): CodexSession {
+export function withReport(found: CodexSession, reported: Reported): CodexSession {
+  const { model, effort = null, permissions, ownEffort = null } = reported;
   const saved = found.planning?.ownEffort === null ? { ...found, planning: { ownEffort } } : found;
   if (!saved.isCleared) return { ...saved, wasWatched: model === saved.model };
-  if (permissions !== null) return saved;
+  // An empty thread has no rollout. It may have been started with other settings than the one before it.
+  const empty = model && !saved.planning ? { ...saved, model, effort } : saved;
+  if (permissions !== null && permissions !== "read-only") return empty;
   return {
-    ...saved,
+    ...empty,
     sandbox: readOnly(saved.sandbox),
     access: "read-only",
-    reviewer: "user",
-    doubt: UNKNOWN_PERMISSIONS,
+    ...(permissions === null && { reviewer: "user", doubt: UNKNOWN_PERMISSIONS }),
   };
 }

@@ -80,13 +80,14 @@ export const headless: Headless = {
     dialect: new StreamDialect(),
   }),
 
-  verified: ({ saved, prompt, access, options }) => ({
+  verified: ({ saved, prompt, access, options, forkAs }) => ({
     args: [
       ...without(RECORDED, options).flat(),
       ...toolFlags(access, saved),
-      ...["--mode", "rpc", "--session", saved.location],
+      ...["--mode", "rpc", forkAs ? "--fork" : "--session", saved.location],
+      ...flag("--session-id", forkAs),
       ...modelFlags(saved),
     ],
-    dialect: new RpcDialect(saved, prompt),
+    dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }, prompt),
   }),
 };

@@ -24,6 +24,7 @@ export const pi: Harness = {
     "sessions",
     "headless",
     "tui",
+    "changes",
     "routing",
     "live",
     "inbox",

@@ -1,5 +1,8 @@
 // Runs inside Pi, as an extension of this launch alone, and writes how things stand to REPORT_FILE.
 import { renameSync, writeFileSync } from "node:fs";
+import process from "node:process";
+
+const SIGNALS = ["SIGTERM", "SIGHUP"];
 
 export default function (pi) {
   const heard = {
@@ -29,6 +32,7 @@ export default function (pi) {
       request: heard.dialog,
       context: { tokens: usage?.tokens, window: usage?.contextWindow },
       turn: heard.turn,
+      wasSignalled: heard.wasSignalled,
     });
     writeFileSync(`${REPORT_FILE}.new`, text, { mode: 0o600 });
     renameSync(`${REPORT_FILE}.new`, REPORT_FILE);
@@ -46,6 +50,14 @@ export default function (pi) {
   for (const name of ["session_start", "model_select", "thinking_level_select"]) {
     on(name);
   }
+  // Pi exits with 0 on these, as it does when the person quits it.
+  const noteSignal = () => heard.wasSignalled = true;
+  on("session_start", (_, { mode }) => {
+    if (mode === "tui") {
+      for (const name of SIGNALS) process.prependOnceListener(name, noteSignal);
+    }
+  });
+  on("session_shutdown", () => SIGNALS.forEach((name) => process.off(name, noteSignal)));
   on("agent_start", () => heard.isWorking = heard.inTurn = true);
   on("turn_end", ({ message }) => heard.failed = message?.stopReason === "error");
   on("agent_settled", ({ aborted }) => {

@@ -1,7 +1,7 @@
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
-import { type NativeOption, without } from "../options.ts";
+import { type NativeOption, splitForeign, without } from "../options.ts";
 import { reporterModule } from "../report.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
@@ -70,4 +70,8 @@ function command(
 export const tui: Tui = {
   command,
   grammar: GRAMMAR,
+  withSettings(options, settings) {
+    const chosen = splitForeign(GRAMMAR, modelFlags(settings));
+    return settings.model ? [...without(RECORDED, options), ...chosen] : options;
+  },
 };

@@ -1,0 +1,19 @@
+/** What completions offer from the state. No name or tag has a character that a shell would act on. */
+import { type Agent, runningAgents, stoppedAgents } from "../../agent/views.ts";
+import type { Args } from "../../system/args.ts";
+import { print } from "../../system/output.ts";
+import { Store } from "../../system/store.ts";
+
+export function words(args: Args): void {
+  const [kind] = args.expect(1);
+  using store = new Store(Deno.env.toObject());
+  const agents = [
+    ...kind === "stopped" ? [] : runningAgents(store),
+    ...kind === "running" ? [] : stoppedAgents(store),
+  ];
+  const wordsOf = ({ name, tag }: Agent): string[] => {
+    if (kind === "tags") return tag ? [tag] : [];
+    return kind === "addresses" ? [`@${name}`, ...tag ? [`@${tag}-`] : []] : [name];
+  };
+  new Set(agents.flatMap(wordsOf)).forEach((word) => print(word));
+}

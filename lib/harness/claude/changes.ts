@@ -1,0 +1,25 @@
+import { type Changes, oneOf } from "../changes.ts";
+import { EFFORTS } from "./choices.ts";
+import { MODES, narrowerMode } from "./modes.ts";
+import type { ClaudeSession } from "./transcript.ts";
+
+export const changes: Changes<ClaudeSession> = {
+  model: (saved, { model, effort }) => ({
+    model: model ?? saved.model,
+    effort: effort === undefined ? saved.effort : oneOf("effort", effort, EFFORTS),
+  }),
+
+  permissions: {
+    flag: "permission-mode",
+    change({ permissionMode: own }, value) {
+      const mode = oneOf("permission-mode", value, [...MODES, "manual"]).replace(
+        "manual",
+        "default",
+      );
+      return {
+        fields: { permissionMode: mode, access: mode, doubt: undefined },
+        isWider: narrowerMode(own, mode) !== mode,
+      };
+    },
+  },
+};

@@ -1,0 +1,57 @@
+import { asText } from "../../system/json.ts";
+import type { Access } from "../access.ts";
+import { type Changes, oneOf, rebased } from "../changes.ts";
+import { readConfig } from "./config.ts";
+import { SANDBOX_MODES, sandboxFor } from "./grant.ts";
+import { contains } from "./reach.ts";
+import { unrecorded } from "./replay.ts";
+import type { CodexSession } from "./rollout.ts";
+
+export const changes: Changes<CodexSession> = {
+  model(saved, { model, effort }, { place, options }) {
+    // Codex gives a named model the config's effort in place of none.
+    const configured = asText(
+      readConfig(place, unrecorded(options)).settings.model_reasoning_effort,
+    );
+    return {
+      model: model ?? saved.model,
+      effort: effort ?? saved.effort ?? configured ?? null,
+      ...(saved.planning && effort && { planning: { ownEffort: effort } }),
+      isChanged: true,
+    };
+  },
+
+  // The old folder must not stay writable.
+  folder({ sandbox, cwd }, { place }) {
+    if (!("rules" in sandbox)) return { isChanged: true };
+    const rules = Object.entries(sandbox.rules).map((
+      [path, level],
+    ) => [rebased(path, cwd, place.cwd), level]);
+    return { sandbox: { ...sandbox, rules: Object.fromEntries(rules) }, isChanged: true };
+  },
+
+  permissions: {
+    flag: "sandbox",
+    change(saved, value, { place, options }) {
+      oneOf("sandbox", value, Object.values(SANDBOX_MODES));
+      const access = Object.keys(SANDBOX_MODES).find((key) =>
+        SANDBOX_MODES[key as Access] === value
+      );
+      const sandbox = sandboxFor(
+        access as Access,
+        place,
+        readConfig(place, unrecorded(options)),
+        saved.sandbox,
+      );
+      return {
+        fields: {
+          sandbox,
+          access: `${value}, ${asText(saved.approvalPolicy) ?? "granular"}`,
+          doubt: undefined,
+          isChanged: true,
+        },
+        isWider: !contains(saved.sandbox, sandbox),
+      };
+    },
+  },
+};

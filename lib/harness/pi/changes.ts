@@ -1,0 +1,35 @@
+import { asList, asObject } from "../../system/json.ts";
+import { refuse } from "../../system/refusal.ts";
+import { type Changes, oneOf } from "../changes.ts";
+import type { SavedSession } from "../saved.ts";
+import type { Place } from "../session.ts";
+import { THINKING_LEVELS } from "./entries.ts";
+import { declaredProviders } from "./routing.ts";
+import { agentFolder } from "./store.ts";
+
+/** `typed` is `PROVIDER/MODEL`, or a model of the session's provider. Only a name moves a history to another. */
+function modelNamed(typed: string, own: string | null, place: Place): Partial<SavedSession> {
+  const declared = declaredProviders(agentFolder(place));
+  const modelsOf = (provider: string | null): unknown[] => {
+    const { baseUrl, models } = asObject(declared[provider ?? ""]);
+    return asList(baseUrl && models).map((model) => asObject(model).id);
+  };
+  const split = modelsOf(own).includes(typed) ? null : /^([^/]+)\/(.+)$/.exec(typed);
+  const [provider, model] = split ? split.slice(1) : [own, typed];
+  // Pi has its built-in providers' models, and checks those itself.
+  if (modelsOf(provider).length === 0 || modelsOf(provider).includes(model)) {
+    return { provider, model };
+  }
+  throw refuse(
+    "invalid-request",
+    `${provider} has no model ${model}. Name one as PROVIDER/MODEL, from \`pi --list-models\`.`,
+  );
+}
+
+export const changes: Changes = {
+  model: (saved, { model, effort }, { place }) => ({
+    ...(model !== undefined && modelNamed(model, saved.provider, place)),
+    ...(effort !== undefined && { effort: oneOf("effort", effort, THINKING_LEVELS) }),
+  }),
+  movesByFork: true,
+};

@@ -1,0 +1,41 @@
+/** Tells when an agent that was started elsewhere is ready, by its harness's own word. */
+import { instanceByProcess } from "../agent/lookup.ts";
+import type { Instance } from "../agent/model.ts";
+import { isAlive } from "../system/process.ts";
+import type { Store } from "../system/store.ts";
+import type { PaneAddress } from "../terminal/terminal.ts";
+import { tmux } from "../terminal/tmux_client.ts";
+
+/** `dialog` needs a person before it reports anything. `silent` runs, and has not reported in time. */
+export type Readiness = "ready" | "dialog" | "silent" | "ended";
+
+/** A list with a cursor in it, or the hint below one. */
+const DIALOG = /^\W*[❯›>→] \d\. |\benter (to )?(confirm|continue|select)\b/im;
+/** A start that is going well is not slowed by a look at its screen. */
+const LOOK_MS = 500;
+
+/** The pane's text with its history, or nothing once the pane has gone. */
+export function textOf({ socket, id }: PaneAddress, history = 0): Promise<string> {
+  return tmux([["capture-pane", "-p", "-J", "-S", `-${history}`, "-t", id]], { socket }).catch(() =>
+    ""
+  );
+}
+
+export async function readiness(
+  store: Store,
+  { processId }: Instance,
+  pane: () => PaneAddress | null | undefined,
+  within: number,
+): Promise<Readiness> {
+  let lookedAt = performance.now();
+  return await store.until(async (): Promise<Readiness | false> => {
+    const row = instanceByProcess(store, processId);
+    if (!row) return "ended";
+    if (row.isReady) return "ready";
+    if (performance.now() - lookedAt < LOOK_MS) return false;
+    lookedAt = performance.now();
+    if (!isAlive(row.launcher) && !isAlive(row.process)) return "ended";
+    const shown = pane();
+    return shown?.terminal === "tmux" && DIALOG.test(await textOf(shown)) && "dialog";
+  }, { within }) ?? "silent";
+}

@@ -1,0 +1,164 @@
+/** `hcom restore`: resumes the agents that should be running, each where it was. */
+import { resumeOrRelaunch } from "../agent/afresh.ts";
+import { THE_PERSON } from "../agent/identity.ts";
+import type { Intent } from "../agent/intent.ts";
+import { instanceOf, recordOf } from "../agent/lookup.ts";
+import type { AgentRecord, Instance } from "../agent/model.ts";
+import { sweep } from "../agent/sweep.ts";
+import type { Shell } from "../agent/target.ts";
+import { prepareSend } from "../mail/send.ts";
+import { messageOf, reasonOf, refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { launchInWindow } from "./launch.ts";
+import { type Readiness, readiness } from "./readiness.ts";
+
+/** What became of one agent. With `--dry-run`, one that would come back is `restorable`. */
+export type Restored = {
+  name: string;
+  principal: string;
+  result: "restored" | "restorable" | "running" | "waiting" | "refused" | "skipped";
+  /** It never had a turn, so it has a new session. */
+  new_session: boolean;
+  cut_off: boolean;
+  continued: boolean;
+  reason?: string;
+  detail?: string;
+};
+
+export interface RestoreOptions {
+  isDryRun: boolean;
+  continues: boolean;
+}
+
+/** More would only slow each other down. */
+const AT_ONCE = Math.max(4, navigator.hardwareConcurrency);
+const PATIENCE_MS = 60_000;
+const GO_ON =
+  "Your last turn was cut off when your process ended. Check what it had already done, " +
+  "as a command may have run in part, and then go on.";
+
+type Outcome = Pick<Restored, "result" | "reason" | "detail">;
+
+function outcomeOf(name: string, state: Readiness, result: Restored["result"]): Outcome {
+  if (state === "ready") return { result };
+  if (state === "ended") {
+    throw refuse(
+      "launch-failed",
+      `${name} ended as it started. See why with \`hcom resume ${name}\`.`,
+    );
+  }
+  const what = state === "dialog" ? "A dialog is open" : "It has started, but has not reported";
+  return {
+    result: "waiting",
+    reason: "not-ready",
+    detail: `${what}. Run \`hcom attach ${name}\`.`,
+  };
+}
+
+/** The row of a process that has this agent now, or is about to. */
+function rowOf(store: Store, { id, name }: AgentRecord): Instance | undefined {
+  sweep(store);
+  const row = instanceOf(store, name);
+  return row?.principal === id && row.mode === "tui" ? row : undefined;
+}
+
+async function awaitOther(store: Store, row: Instance): Promise<Outcome | undefined> {
+  // A launcher of the last release says nothing of its start.
+  if (row.state === "running" && row.activity === null) return { result: "running" };
+  const state = await readiness(
+    store,
+    row,
+    () => recordOf(store, row.principal)?.pane,
+    PATIENCE_MS,
+  );
+  return state === "ended" ? undefined : outcomeOf(row.name, state, "running");
+}
+
+async function start(
+  store: Store,
+  { name, pane, seat }: AgentRecord,
+  intent: Intent,
+): Promise<Outcome> {
+  const at = pane?.terminal === "tmux" && seat ? { socket: pane.socket, seat } : undefined;
+  const [, state] = await launchInWindow(store, intent, { at, patienceMs: PATIENCE_MS });
+  return outcomeOf(name, state, "restored");
+}
+
+/** The mark and the message are one step, so the agent is told once, whatever runs beside this or dies. */
+async function tellToGoOn(
+  store: Store,
+  { id, name }: AgentRecord,
+  { env }: Shell,
+): Promise<boolean> {
+  const storeIt = await prepareSend(store, THE_PERSON, { to: [name], text: GO_ON }, env);
+  return store.transaction(() =>
+    store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", id) && !!storeIt()
+  );
+}
+
+async function bringBack(
+  store: Store,
+  agent: AgentRecord,
+  shell: Shell,
+  isDryRun: boolean,
+): Promise<Outcome & { isNew?: boolean }> {
+  // Another restore, or the person, may take the name at any moment, and that launch may die too.
+  for (let row = rowOf(store, agent);;) {
+    const theirs = row &&
+      (isDryRun ? { result: "running" as const } : await awaitOther(store, row));
+    if (theirs) return theirs;
+    if (!recordOf(store, agent.id)?.shouldRun) {
+      return {
+        result: "skipped",
+        detail: `A person stopped it. Run \`hcom resume ${agent.name}\`.`,
+      };
+    }
+    try {
+      const intent = await resumeOrRelaunch(store, agent.name, shell);
+      const outcome = isDryRun
+        ? { result: "restorable" as const }
+        : await start(store, agent, intent);
+      return { ...outcome, isNew: intent.claim.startsAfresh };
+    } catch (error) {
+      row = rowOf(store, agent);
+      if (!row || reasonOf(error) === "launch-failed") throw error;
+    }
+  }
+}
+
+async function restoreOne(
+  store: Store,
+  agent: AgentRecord,
+  shell: Shell,
+  options: RestoreOptions,
+): Promise<Restored> {
+  const { id: principal, name, cutOff } = agent;
+  const { isNew = false, ...outcome } = await bringBack(store, agent, shell, options.isDryRun)
+    .catch((error) => ({
+      result: "refused" as const,
+      reason: reasonOf(error),
+      detail: messageOf(error),
+      isNew: false,
+    }));
+  const isUp = ["restored", "running", "waiting"].includes(outcome.result);
+  const continued = options.continues && !options.isDryRun && isUp && cutOff === 1 &&
+    await tellToGoOn(store, agent, shell);
+  return { name, principal, ...outcome, new_session: isNew, cut_off: cutOff === 1, continued };
+}
+
+/** `report` gets each agent as soon as it is ready or refused. The result has them in the order given. */
+export async function restore(
+  store: Store,
+  agents: readonly AgentRecord[],
+  shell: Shell,
+  options: RestoreOptions,
+  report: (restored: Restored) => void,
+): Promise<Restored[]> {
+  const [queue, results] = [agents.entries(), [] as Restored[]];
+  await Promise.all(Array.from({ length: AT_ONCE }, async () => {
+    for (const [at, agent] of queue) {
+      report(results[at] = await restoreOne(store, agent, shell, options));
+    }
+  }));
+  return results;
+}
