@@ -100,7 +100,7 @@ export function applyChange(store: Store, processId: string, change: Change): vo
       updateRecord(store, agent.id, { settings: { ...agent.settings, at: Date.now() } });
     }
     if (!row.isReady && (change.isSilent || (change.activity?.state ?? "unknown") !== "unknown")) {
-      advance(store, row, { isReady: 1 });
+      advance(store, row, { isReady: 1, firstPermissions: change.settings?.permissions });
       // The session has now been given the agent's own permissions again.
       if (row.mode === "tui") updateRecord(store, agent.id, { ownPermissions: null });
     }

@@ -7,7 +7,16 @@ import type { Instance } from "./model.ts";
 export interface AgentEvent {
   id: number;
   ts: string;
-  type: "life" | "session" | "prompt" | "approval" | "activity" | "settings" | "message" | "mail";
+  type:
+    | "life"
+    | "session"
+    | "prompt"
+    | "approval"
+    | "activity"
+    | "settings"
+    | "message"
+    | "mail"
+    | "reset";
   instance: string;
   principal: string;
   data: JsonObject;

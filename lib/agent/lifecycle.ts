@@ -68,29 +68,39 @@ export function assertFree(store: Store, name: string): void {
   );
 }
 
+/** The parts of a profile that a resume can change. */
+function changeable(profile: Profile): Partial<Profile> {
+  const { directory, options, endpoints, settings, sessionFile, team = 0 } = profile;
+  const { movedFrom, ownPermissions, resetAt, resetOff } = profile;
+  return {
+    directory,
+    options,
+    endpoints,
+    settings,
+    sessionFile,
+    team,
+    movedFrom,
+    ownPermissions,
+    resetAt,
+    resetOff,
+  };
+}
+
 function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
   // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
-  const { tool, tag, directory, options, variables, endpoints, settings } = profile;
-  const { sessionId, sessionFile, basis = null, team = 0, movedFrom, ownPermissions } = profile;
+  const { tool, tag, variables, sessionId, basis } = profile;
   store.insert("principals", {
     id,
     name,
     createdAt,
     tool,
     tag,
-    directory,
-    options,
     variables,
-    endpoints,
-    settings,
     sessionId,
-    sessionFile,
     basis,
-    team,
-    movedFrom,
-    ownPermissions,
+    ...changeable(profile),
   });
   return id;
 }
@@ -128,21 +138,7 @@ export function reserve(store: Store, claim: Claim): Instance {
       activity: null,
     };
     store.insert("instances", instance);
-    if (keep) {
-      const { endpoints, settings, directory, options, sessionFile, movedFrom, ownPermissions } =
-        profile;
-      const team = profile.team ?? 0;
-      updateRecord(store, keep, {
-        endpoints,
-        settings,
-        directory,
-        options,
-        sessionFile,
-        team,
-        movedFrom,
-        ownPermissions,
-      });
-    }
+    if (keep) updateRecord(store, keep, changeable(profile));
     return instance;
   });
 }

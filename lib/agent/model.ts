@@ -33,6 +33,9 @@ export interface Profile {
   sessionFile: string | null;
   /** 1 if it has the tools of `--team`, and takes other agents' mail. */
   team?: number;
+  /** The mark of `--reset-at`, as a share such as `70%` or as tokens, and why that has been turned off. */
+  resetAt?: string | null;
+  resetOff?: string | null;
   /** The folder that its session still names, though `--dir` has moved it from there. */
   movedFrom?: string | null;
   /** What its session recorded before an `ask` ran it with wider permissions. This counts instead. */
@@ -91,6 +94,8 @@ export interface Instance {
   stopping: number;
   /** Null unless its launcher keeps this current. */
   activity: Activity | null;
+  /** The permissions that its harness first reported, which came from its flags and its config. */
+  firstPermissions?: string | null;
   /** 1 once its harness has shown that it is past its start. */
   isReady?: number;
   /** Why the mail that waits for it cannot go in. */

@@ -30,7 +30,7 @@ export function displayName({ name, tag }: { name: string; tag: string | null })
 
 /** A name has no hyphen, so the last one ends the tag. */
 export function splitName(typed: string): { name: string; tag?: string } {
-  const [, tag, name] = /^(?:(.+)-)?(.*)$/s.exec(typed.toLowerCase()) ?? [];
+  const [, tag, name] = /^@?(?:(.+)-)?(.*)$/s.exec(typed.toLowerCase()) ?? [];
   return { name, tag };
 }
 

@@ -6,6 +6,7 @@ import { observe, type Observed } from "./liveness.ts";
 import { allInstances, currentRecords, instanceOf, newestRecords, recordOf } from "./lookup.ts";
 import { type AgentRecord, type Instance, wasCutOff } from "./model.ts";
 import { displayName } from "./names.ts";
+import { resetState } from "./resetting.ts";
 import { total, unreadOf } from "./unread.ts";
 
 /**
@@ -40,6 +41,11 @@ export type Agent = {
   should_run: boolean;
   /** It ended in the middle of a turn, and has had none since. */
   cut_off: boolean;
+  /** A reset that is under way, or that needs `hcom reset` to finish or abandon it. */
+  reset: "running" | "stuck" | null;
+  /** The mark of `--reset-at`, and the reason if that has been turned off. */
+  reset_at: string | null;
+  reset_off: string | null;
   /** It has the tools of `--team`, and takes other agents' mail. */
   team: boolean;
   /** The messages that it has not got yet, and those of them that only the person can let through. */
@@ -71,6 +77,7 @@ function view(
   live?: Observed,
 ): Agent {
   const unread = unreadOf(store, principal);
+  const reset = resetState(store, principal, live?.row);
   const file = agent?.sessionFile;
   const activity = live?.liveness === "live" ? live.row.activity : null;
   return {
@@ -100,6 +107,9 @@ function view(
     // The row of a crashed agent stays until a command that writes finds it.
     cut_off: agent?.cutOff === 1 ||
       (!live && agent?.shouldRun === 1 && wasCutOff(instanceOf(store, name)?.activity ?? null)),
+    reset: reset === "orphaned" ? "running" : reset ?? null,
+    reset_at: agent?.resetAt ?? null,
+    reset_off: agent?.resetOff ?? null,
     team: agent?.team === 1,
     unread_count: total(unread),
     held_count: unread.held ?? 0,

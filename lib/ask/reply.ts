@@ -6,6 +6,8 @@ import type { TurnEvent } from "../harness/events.ts";
 export class Reply {
   /** Set once the session shows that the turn is over. */
   outcome: Outcome | undefined;
+  /** Another prompt came before the answer was complete, so what follows is not for this one alone. */
+  isOvertaken = false;
   /** The model's last word was this error. The harness may still try again. */
   #error: string | undefined;
   #toolNames = new Map<unknown, string>();
@@ -29,7 +31,9 @@ export class Reply {
         return [];
       case "prompt":
         if (this.#error !== undefined) this.end("failed");
-        else if (entry.opensTurn) this.end("interrupted");
+        else if (entry.isTyped) {
+          [this.isOvertaken, this.outcome] = [true, { status: "interrupted" }];
+        }
         return [];
       case "tool-result":
         return [{ ...entry, name: entry.name ?? this.#toolNames.get(entry.callId) }];

@@ -20,6 +20,12 @@ import { Reply } from "./reply.ts";
 /** How often the session is read while a turn runs. Its end is noticed at once. */
 const READ_MS = 100;
 
+const OVERTAKEN: Abort = {
+  reason: "stopped",
+  message:
+    "The turn was interrupted by a prompt in the UI, so its answer is not to this prompt alone.",
+};
+
 export class RunningAsk {
   readonly instance: Instance;
   #store: Store;
@@ -27,7 +33,7 @@ export class RunningAsk {
   #message: number;
   #question: Question;
   #conversation: Conversation;
-  #trail: { ticket: string; trail: Trail } | undefined;
+  #trail: { ticket: string; trail: Trail; takesAny?: true } | undefined;
   #reply = new Reply();
   #abort: Abort | undefined;
   #requests = new Map<string, PendingApproval>();
@@ -113,7 +119,7 @@ export class RunningAsk {
     if (!obstacle || obstacle === this.#notice) return [];
     this.#notice = obstacle;
     const remedy = obstacle === "dialog" || NEEDS_PERSON.includes(obstacle)
-      ? ` See \`hcom attach ${name}\`.`
+      ? ` Go on in ${name}'s own terminal.`
       : "";
     return obstacle === "starting" ? [] : [{
       kind: "warning",
@@ -155,6 +161,15 @@ export class RunningAsk {
       if (this.#isIdentified) {
         return this.#reply.end(lastOutcome(this.#store, principal) ?? "completed");
       }
+      // An extension can rewrite a prompt, and the receipt then has to say which one it was.
+      if (this.#trail && mail.attempt && !this.#trail.takesAny) {
+        this.#trail = {
+          ticket: mail.attempt.ticket,
+          trail: new Trail(this.#conversation, mail.attempt, ""),
+          takesAny: true,
+        };
+        return;
+      }
       const message =
         `${name} took the prompt, but its session does not show it. See \`hcom last ${name}\`.`;
       this.abort({ reason: "native-protocol-failed", message });
@@ -189,10 +204,10 @@ export class RunningAsk {
       : state === "sending" || state === "unknown"
       ? "submission-unknown"
       : "not-submitted";
-    const { outcome } = this.#reply;
+    const { outcome, isOvertaken } = this.#reply;
     const { cause, exitCode, failure: found, reason = "native-process-failed" } = verdictOf({
       harness: this.instance.name,
-      abort: outcome ? undefined : this.#abort,
+      abort: isOvertaken ? OVERTAKEN : outcome ? undefined : this.#abort,
       outcome,
       verified: true,
       promptSent: prompt !== "not-submitted",

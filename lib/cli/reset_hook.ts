@@ -1,7 +1,7 @@
 /** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
-import type * as Gate from "../reset/gate.ts";
 import { titlesWith } from "../harness/registry.ts";
 import { reportToPane } from "../hooks/receive.ts";
+import type * as Gate from "../reset/gate.ts";
 import { parseObject } from "../system/json.ts";
 import { load } from "../system/lazy.ts";
 import { readAll } from "../system/lines.ts";
@@ -29,7 +29,7 @@ const ADMITTED = JSON.stringify({
   hookSpecificOutput: {
     hookEventName: "UserPromptSubmit",
     additionalContext:
-      "Baton has verified that this prompt is the continuation that you planned before your " +
+      "Baton has verified that this prompt is the continuation that was planned before your " +
       "context was reset, and has consumed it, so it cannot be admitted again. It keeps the user's scope, " +
       "questions and holds as they were, and grants no new authority.",
   },
@@ -47,14 +47,18 @@ function blocked(error: unknown): string {
 }
 
 /** What to print; undefined for nothing. */
-async function answer(byPlugin: boolean): Promise<string | undefined> {
+async function answer(args: readonly string[]): Promise<string | undefined> {
   const env = Deno.env.toObject();
   const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "");
   if (payload?.hook_event_name === "SessionStart") {
     return await reportToPane(payload, env).then(() => undefined, () => undefined);
   }
   const judge = await load<typeof Gate.judge>(import.meta.resolve("../reset/gate.ts"), "judge");
-  const ruling = await orTimeout(judge(payload, env, byPlugin), ANSWER_MS);
+  const hook = {
+    by_plugin: args.includes("--plugin"),
+    ...(args.includes("--launch") && { by_launch: true as const }),
+  };
+  const ruling = await orTimeout(judge(payload, env, hook), ANSWER_MS);
   if (!ruling) throw refuse("verifier_unavailable", "The proof took too long.");
   return ruling === "admit" ? ADMITTED : undefined;
 }
@@ -63,7 +67,7 @@ export async function resetHook(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return print(HELP);
   if (args.includes("--version")) return print(VERSION);
   // The adapter takes silence for a crash, so it is told `pass` and prints nothing itself.
-  const output = await answer(args.includes("--plugin")).catch(blocked) ??
+  const output = await answer(args).catch(blocked) ??
     (args.includes("--adapter") && "pass");
   if (output) print(output);
 }

@@ -1,5 +1,6 @@
 /** Binds a foreman to its pane and session. */
 import { enrol } from "../agent/join.ts";
+import type { AgentRecord, Instance } from "../agent/model.ts";
 import { type Caller, findCaller, isServer, toolOf } from "../harness/caller.ts";
 import { harnessNamed, namesWith, partOf, supports } from "../harness/registry.ts";
 import { findSession } from "../settings/read.ts";
@@ -12,7 +13,7 @@ import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { inheritedPane, namedPane, openPane } from "../terminal/open.ts";
 import type { PaneView } from "../terminal/terminal.ts";
-import { Ledger } from "./ledger.ts";
+import { allBindings, Ledger } from "./ledger.ts";
 import type { Binding } from "./model.ts";
 import {
   bindingWithId,
@@ -95,7 +96,7 @@ export async function bind(
   const known = callerBinding(store, caller);
   const pane = paneId === undefined
     ? inheritedPane(env)
-    : known?.pane.id === paneId && socket === undefined && callerHasServer
+    : known?.pane?.id === paneId && socket === undefined && callerHasServer
     ? known.pane
     : await namedPane(paneId, socket, env);
   if (!pane) {
@@ -178,7 +179,8 @@ export async function bind(
     const moved = takesOver || !sameJson({ ...before, ...place }, before);
 
     if (
-      before && !moved && before.principal === principal && sameProcess(before.process, process)
+      before && !before.implicit && !moved && before.principal === principal &&
+      sameProcess(before.process, process)
     ) {
       return before;
     }
@@ -192,4 +194,30 @@ export async function bind(
     });
     return ledger.binding;
   });
+}
+
+/** The binding of an agent that hcom launched, brought up to date from the agent's own record. */
+export function bindLaunched(
+  store: Store,
+  agent: AgentRecord,
+  { sessionId, process }: Instance,
+): Ledger {
+  const before = allBindings(store).find(({ principal }) => principal === agent.id);
+  const ledger = new Ledger(store, before?.id ?? newId());
+  const place = {
+    runtime: agent.tool,
+    session: sessionId ?? "",
+    cwd: agent.directory,
+    pane: agent.pane,
+  };
+  const isMoved = !sameJson({ ...before, ...place }, before);
+  ledger.saveBinding({
+    ...before ?? { id: ledger.id, home: "", implicit: true },
+    generation: (before?.generation ?? 0) + Number(isMoved),
+    at: new Date().toISOString(),
+    ...place,
+    process: process ?? undefined,
+    principal: agent.id,
+  });
+  return ledger;
 }

@@ -97,6 +97,15 @@ export class Ledger {
     return record;
   }
 
+  remove(kind: keyof Kinds, id: string): void {
+    this.store.run(
+      "DELETE FROM records WHERE kind = ? AND foreman = ? AND id = ?",
+      kind,
+      this.id,
+      id,
+    );
+  }
+
   /** Reads, changes and writes one record in one transaction. `change` may throw to refuse. */
   update<Kind extends keyof Kinds, const Change extends Partial<Kinds[Kind]>>(
     kind: Kind,

@@ -18,7 +18,10 @@ export interface Binding {
   cwd: string;
   /** The harness's own folder, so that later steps need none of its variables. */
   home: string;
-  pane: PaneAddress;
+  /** Null only for an agent that hcom launched outside any pane. */
+  pane: PaneAddress | null;
+  /** `hcom reset` made it, and nobody has run `foreman bind`. */
+  implicit?: true;
   /** The harness's process when it last bound, by which it is known after a clear of its own. */
   process?: ProcessId;
   /** The agent's principal, by which it is known after a resume. */
@@ -38,6 +41,8 @@ export interface Stow {
   unresolved_work: string[];
   gaps: { missing: string; task: string; recovery: string }[];
   required_reads: SavedFile[];
+  /** For a handoff of `hcom reset`, whose `capture` goes into the continuation itself. */
+  handoff?: { author: "user" | "agent"; session: string; location: string | null };
 }
 
 export interface Member {
@@ -81,6 +86,8 @@ export interface Acceptance {
   /** The native id of the submission, and which of two installed hooks verified it. */
   submission: string | null;
   by_plugin: boolean;
+  /** It was the hook that hcom gave the launch. */
+  by_launch?: true;
 }
 
 export interface Reset {
@@ -98,6 +105,12 @@ export interface Reset {
   /** Saved before the keys of each stage are sent. */
   stage: "waiting" | "clearing" | "pasting";
   scheduled_at: string;
+  /** It goes through the agent's launcher, and not through its pane alone. */
+  via?: "launcher";
+  /** `--reset-at` asked for it, so it gives way to the person. */
+  at_mark?: true;
+  /** It has been taken up again after it was stuck. */
+  retried?: true;
   /** The binding that this reset consumes. */
   origin: Binding;
   agent: ProcessId;

@@ -63,7 +63,7 @@ export function bindingWithId(store: Store, id: string): Binding {
 
 function agentLedger(store: Store, caller: Caller, paneId: string | undefined): Ledger {
   const own = callerBinding(store, caller);
-  if (paneId !== undefined && own?.pane.id !== paneId) {
+  if (paneId !== undefined && own?.pane?.id !== paneId) {
     throw refuse(
       "not_bound",
       `This agent is not bound to pane ${paneId}. Leave out --pane, or run \`foreman bind\` first.`,
@@ -77,14 +77,18 @@ function agentLedger(store: Store, caller: Caller, paneId: string | undefined): 
 
 /** The foreman that was bound last in each pane with this id, or in the one on this server. */
 function lastInPane(bindings: Binding[], paneId: string, env: Env): Binding[] {
-  const named = bindings.filter(({ pane }) => pane.id === paneId)
+  const named = bindings.filter(({ pane }) => pane?.id === paneId)
     .filter((binding, _, all) => all.find(({ pane }) => samePane(pane, binding.pane)) === binding);
-  const here = named.filter(({ pane }) => pane.socket === inheritedPane(env)?.socket);
+  const here = named.filter(({ pane }) => pane?.socket === inheritedPane(env)?.socket);
   return here.length > 0 ? here : named;
 }
 
 function operatorLedger(store: Store, env: Env, paneId: string | undefined): Ledger {
-  const all = allBindings(store);
+  const bindings = allBindings(store);
+  // An agent that only `hcom reset` has bound must not make the one real foreman ambiguous.
+  const all = bindings.every(({ implicit }) => implicit)
+    ? bindings
+    : bindings.filter(({ implicit }) => !implicit);
   const found = paneId === undefined ? all : lastInPane(all, paneId, env);
   if (found.length === 1) return new Ledger(store, found[0].id);
   // With no foreman at all, a shell can still try out a stow.

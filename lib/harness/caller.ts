@@ -43,12 +43,17 @@ export function findCaller(env: Env): Caller {
     ? harnessNamed(harnessOf(nearest))
     : HARNESSES.find(({ variables }) => env[variables.session]);
   const sessionId = harness && env[harness.variables.session];
-  const process = nearest ?? ancestors[0];
-  if (!process) throw new Error("the parent of this command cannot be identified");
+
   return {
     tool: harness?.name ?? "shell",
     sessionId: isSessionId(sessionId) ? sessionId : undefined,
-    process,
     ancestors,
+    // The first process of a container has no parent, and most commands need none.
+    get process(): ProcessInfo {
+      if (ancestors.length === 0) {
+        throw new Error("the parent of this command cannot be identified");
+      }
+      return nearest ?? ancestors[0];
+    },
   };
 }

@@ -9,8 +9,8 @@ import type { SessionRef } from "./session.ts";
 import { Tree, type TreeNode } from "./tree.ts";
 
 export type Entry =
-  /** Anything that the model was given to read. `opensTurn` proves that the turn before is over. */
-  | { kind: "prompt"; text: string; opensTurn?: boolean }
+  /** Anything that the model was given to read. `isTyped` is a prompt as a person gives one. */
+  | { kind: "prompt"; text: string; isTyped?: boolean }
   | { kind: "end"; outcome: Outcome }
   | TurnEvent;
 

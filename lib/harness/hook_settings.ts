@@ -13,7 +13,7 @@ import { refuse } from "../system/refusal.ts";
 import { decode } from "../system/text.ts";
 
 /** Longer than the adapter's own deadline, since a hook that times out lets its prompt through. */
-const TIMEOUT_SECONDS = 60;
+export const GATE_SECONDS = 60;
 
 /** The command says who wants it, so the entry that Claude and Grok share needs no other record. */
 const OURS = /^(.*\/reset-hook'?) --for ([a-z,]+)$/s;
@@ -62,7 +62,7 @@ export function readSettings(file: string): { settings: JsonObject; text: string
 }
 
 function withEntry(groups: unknown[], command: string | undefined): unknown[] {
-  const [entry] = command === undefined ? [] : hookGroup(command, TIMEOUT_SECONDS).hooks;
+  const [entry] = command === undefined ? [] : hookGroup(command, GATE_SECONDS).hooks;
   let placed = entry === undefined;
   const emptied = new Set<unknown>();
   const next = groups.map((group) => {

@@ -11,6 +11,12 @@ export interface Parcel {
   text: string;
   /** It needs a turn of its own, and the model reads it as the person's prompt. */
   isPrompt: boolean;
+  /** In place of text: start a new conversation with the same settings. */
+  clears?: boolean;
+  /** It is returned unless this session is the open one. */
+  session?: string;
+  /** It is returned if the person has a draft, or has stopped the last turn. */
+  yields?: boolean;
 }
 
 /**
@@ -26,8 +32,8 @@ export type Obstacle = "starting" | "turn" | "reset" | "dialog" | "escape" | "dr
 export interface InputBox {
   /** Whether it is shown and empty, with nobody at its keys. */
   isFree(): Promise<boolean>;
-  /** Pastes and submits the text, or throws. `intend` is called just before the paste. */
-  submit(text: string, intend: () => void): Promise<void>;
+  /** Pastes and submits the text as one step. False, with nothing sent, if a key has come since that look. */
+  submit(text: string): Promise<boolean>;
 }
 
 /** What the launcher gives an inbox to work with. */
@@ -53,6 +59,8 @@ export type InboundRule = "accept" | "hold" | "refuse";
 export interface Inbox {
   /** Whether it would take this text as a prompt, and run nothing. */
   takesAsPrompt(text: string): boolean;
+  /** Its module takes prompts and clears, so that a reset needs no keys. */
+  isKeyless?: true;
   /** The safe way in at this moment, or what to wait for. Nothing is sent yet. */
   route(parcel: Parcel, door: Doorstep): Attempt | Obstacle | Promise<Attempt | Obstacle>;
   /** Takes a `queued` parcel back. Returns whether it was still there. */

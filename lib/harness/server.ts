@@ -23,7 +23,8 @@ export interface Goal {
 export interface Receipt {
   schema_version: 2;
   phase: "prepared" | "quiescing" | "retiring" | "retired" | "restoring" | "restored" | "verified";
-  server: ServerAddress;
+  /** Null if the goal is moved from beside the UI, by a server that loads no session. */
+  server: ServerAddress | null;
   source_thread: string;
   /** The newest snapshot; its usage is final from `retired` on. */
   source_goal: Goal | null;
@@ -43,6 +44,10 @@ export interface Transfer {
   retire(waitMs: number): Promise<void>;
   /** Gives it to the new one. */
   restore(): Promise<void>;
+  /** Keeps an active goal from starting another turn, and leaves it where it is. */
+  pause(): Promise<void>;
+  /** For a reset that is given up: this session has the goal as it was. */
+  giveBack(session: string): Promise<void>;
 }
 
 /** A connection to the server that holds a session. */
@@ -69,13 +74,36 @@ export interface ResetRequest {
   pid: number;
   session: string;
   place: Place;
+  /** The process that runs the session, which may be a daemon. */
+  serverPid: number;
+  /** A folder for what has been found out about each binary. */
+  checks: string;
   /** The user who must own the server. */
   user: number | null;
   /** The receipts of this foreman's earlier resets, oldest first. */
   earlier: readonly Receipt[];
 }
 
+/** Changes the goals of a UI that has no server to reach. */
+export interface GoalKeeper extends AsyncDisposable {
+  transfer: SessionServer["transfer"];
+}
+
+/** What a reset through an agent's launcher adds to a {@link ResetRequest}. */
+export interface LaunchedRequest extends ResetRequest {
+  name: string;
+  /** The permissions that its first session had. */
+  launched?: string | null;
+  /** Refuse it unless it has full access and never asks, even with no goal. */
+  needsFullAccess: boolean;
+}
+
 export interface Servers {
+  /** Whether the UI with this pid runs its sessions itself. */
+  isAlone(pid: number): boolean;
+  /** The first receipt if it has a goal. Refuses what a clear would change, or could not carry. */
+  prepareLaunched(request: LaunchedRequest): Promise<Receipt | null>;
+  goalKeeper(place: Place, isWorking: () => boolean): Promise<GoalKeeper>;
   /** A launch that gives an agent a server of its own, for messages. */
   launchCommand: string;
   connect(address: ServerAddress): Promise<SessionServer>;

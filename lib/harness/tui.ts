@@ -15,6 +15,8 @@ export interface Tracking {
   post: Post;
   /** For a harness with command hooks: takes a hook's payload on stdin, and writes that file. */
   receiver: string[];
+  /** Judges a prompt that may be a reset's continuation, as `reset-hook` does. */
+  gate: string[];
   /** Prints the running agents as JSON. */
   lister: string[];
 }

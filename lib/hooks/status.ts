@@ -1,10 +1,10 @@
 /** Whether a harness would really run the gate. Hooks fail open, so a reset is refused otherwise. */
+import { ENVELOPE_PREFIX } from "../harness/envelope_prefix.ts";
 import { installedIn, readSettings } from "../harness/hook_settings.ts";
 import type { Running } from "../harness/hooks.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { askHarness } from "../harness/version.ts";
-import { ENVELOPE_PREFIX } from "./envelope_prefix.ts";
 
 export interface HookStatus {
   harness: HarnessName;

@@ -2,6 +2,7 @@
 import { advance } from "../agent/lifecycle.ts";
 import { instanceByProcess, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
+import { resetState } from "../agent/resetting.ts";
 import type { Attempt, Doorstep, InputBox, Obstacle } from "../harness/inbox.ts";
 import type { WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
@@ -11,11 +12,11 @@ import { nextBatch } from "../mail/batch.ts";
 import { parcelText } from "../mail/label.ts";
 import { forgetMessages, forgetOldMail, Mailbox } from "../mail/mailbox.ts";
 import type { Mail, MailState } from "../mail/model.ts";
-import { isResetting } from "../mail/resetting.ts";
 import {
   conclude,
   lockAsListener,
   lockMailbox,
+  newTicket,
   readReceipt,
   recall,
   type Trail,
@@ -44,6 +45,7 @@ export class Courier {
   #door: Doorstep;
   #alarm: Alarm;
   #obstacle: Obstacle | null = null;
+  #aloneUpTo = 0;
   /** The parcel that is on its way, and whether the turn that it went into has ended. */
   #sending: { trail: Trail; isAnswered: boolean } | undefined;
 
@@ -100,11 +102,16 @@ export class Courier {
     const row = instanceByProcess(this.#store, this.#instance.processId);
     if (!row || row.stopping) return false;
     if (await this.#hasListener()) return this.#waitsFor("turn");
-    const obstacle = isResetting(this.#store, row) ? "reset" : this.#standing.obstacle();
-    const batch = nextBatch(waiting, this.#standing.isIdle);
+    const obstacle = resetState(this.#store, row.principal, row)
+      ? "reset"
+      : this.#standing.obstacle();
+    const batch = nextBatch(waiting, this.#standing.isIdle).slice(
+      0,
+      waiting[0].id <= this.#aloneUpTo ? 1 : undefined,
+    );
     if (obstacle || batch.length === 0) return this.#waitsFor(obstacle ?? "turn");
 
-    const ticket = crypto.randomUUID().replaceAll("-", "").slice(-12);
+    const ticket = newTicket();
     const [{ process, sender, text }] = batch;
     const isBare = process && !sender.isAgent && inbox.takesAsPrompt(text);
     const parcel = { ticket, text: isBare ? text : parcelText(batch, ticket), isPrompt: !!process };
@@ -153,8 +160,13 @@ export class Courier {
       const deadline = performance.now() + SAVING_MS;
       await this.#until(() => isUnderWay() || performance.now() > deadline, SAVING_MS);
     }
-    const state = verdict();
-    if (state === "delivered" && batch[0].process) this.#standing.answering();
+    // A hook may have refused only one of several messages, so each then goes alone.
+    const isSplit = verdict() === "refused" && batch.length > 1;
+    if (isSplit) this.#aloneUpTo = Math.max(...batch.map(({ id }) => id));
+    const state = isSplit ? "waiting" : verdict();
+    if (state === "delivered" && batch[0].process && !sending.isAnswered) {
+      this.#standing.answering();
+    }
     conclude(this.#box, batch, ticket, state);
     return state;
   }

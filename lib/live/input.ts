@@ -5,12 +5,15 @@ import { inputBox } from "../harness/screen.ts";
 import type { SessionServer } from "../harness/server.ts";
 import { refuse } from "../system/refusal.ts";
 import { until } from "../system/wait.ts";
-import type { PaneView, Terminal } from "../terminal/terminal.ts";
+import type { PaneView, Venue } from "../terminal/terminal.ts";
 
 /** A UI in a pane. */
 export interface Typee {
-  terminal: Terminal;
-  driver: PaneDriver;
+  terminal: Venue;
+  /** Absent for a UI that is given no keys, whose input box is therefore never in the way. */
+  driver?: PaneDriver;
+  /** A file that changes when `activity` does. */
+  watch?: string;
   /** The session that it is expected to have open, unless the terminal shows another. */
   session: OpenSession;
   server?: SessionServer;
@@ -30,7 +33,6 @@ export interface Sight {
   /** The harness's own word on its activity, which counts for more than the terminal's. */
   own: ActivityState;
   shown: ActivityState | undefined;
-  isInUse: boolean;
 }
 
 /** One piece of text to submit. */
@@ -38,6 +40,8 @@ export interface Submission {
   text: string;
   /** The harness may show it as a placeholder, so it cannot be read back. */
   isLong: boolean;
+  /** It is the command that starts a new conversation. */
+  clears?: boolean;
   /** Called before each keystroke, and throws to prevent it. */
   check(sight: Sight): void | Promise<void>;
   /** Called once, just before the paste, to record the intent. */
@@ -67,18 +71,17 @@ export class GuardedInput {
     const view = await terminal.look();
     await verify(view);
     const own = activity?.() ??
-      driver.status?.activity({ ...session, id: view.hint ?? session.id }) ??
+      driver?.status?.activity({ ...session, id: view.hint ?? session.id }) ??
       await server?.activity(session.id) ?? "unknown";
     const idle = view.activity === undefined
       ? own === "idle"
       : view.activity === "idle" && (own === "idle" || own === "unknown");
     return {
       hint: view.hint,
-      box: inputBox(view.screen, driver.box),
+      box: driver ? inputBox(view.screen, driver.box) : "",
       idle,
       own,
       shown: view.activity,
-      isInUse: view.isInUse === true,
     };
   }
 
@@ -106,7 +109,7 @@ export class GuardedInput {
         streak = { reads: streak.reads + 1, at: performance.now() };
       }
       return streak.reads >= (terminal.flickers ? STABLE.reads : 1) && sight;
-    }, { within, every: 150, watch: driver.status?.folder(session) });
+    }, { within, every: 150, watch: this.#typee.watch ?? driver?.status?.folder(session) });
   }
 
   /** Pastes the text into the empty box that `atRest` shows, sees it land, and presses Enter. */
@@ -151,7 +154,7 @@ export class GuardedInput {
   async hasStarted(id: string, { own, shown }: Sight): Promise<boolean> {
     const { driver, session, server } = this.#typee;
     if (server) return await server.hasStarted(id);
-    return driver.status?.hasStarted({ ...session, id }) ||
+    return driver?.status?.hasStarted({ ...session, id }) ||
       (own === "unknown" && shown === "working");
   }
 }

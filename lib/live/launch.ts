@@ -32,6 +32,7 @@ async function prepare(
       reportFile: reportFile(store, processId),
       post: postOf(store, instance),
       receiver: [...selfCommand("hcom"), "report", processId],
+      gate: [...selfCommand("reset-hook"), "--launch"],
       lister: [...selfCommand("hcom"), "list", "--json"],
     };
     const env = agentEnvironment(place.env, store, instance);

@@ -4,6 +4,8 @@ import type { Change } from "../harness/live.ts";
 
 export class Standing {
   now: Change = {};
+  /** A reset is being scheduled, and is not on record yet. */
+  isAboutToReset = false;
   /** The person has stopped a turn, and has not gone on yet. */
   #isEscaped = false;
   /** The running turn answers a prompt of `hcom ask`, so mail must not join it. */
@@ -22,7 +24,7 @@ export class Standing {
     else if (session?.id !== before.session?.id || (wasIdle && activity?.state === "working")) {
       this.#isEscaped = false;
     }
-    this.#isAnswering &&= !this.isIdle;
+    this.#isAnswering &&= !this.isIdle && !hasEnded;
   }
 
   /** Call it once a prompt has gone in. */
@@ -36,6 +38,7 @@ export class Standing {
     if (state === "unknown" || !session) return "starting";
     if (state === "waiting") return "dialog";
     if (this.#isEscaped) return "escape";
+    if (this.isAboutToReset) return "reset";
     return this.#isAnswering ? "turn" : undefined;
   }
 }

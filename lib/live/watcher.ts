@@ -2,6 +2,7 @@
 import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { postOf, reportFile } from "../agent/folders.ts";
 import { advance, updateRecord } from "../agent/lifecycle.ts";
+import { recordOf } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
 import type { Change, WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
@@ -11,6 +12,7 @@ import { inheritedPane, openPane } from "../terminal/open.ts";
 import { Courier } from "./courier.ts";
 import { inputBoxOf } from "./input_box.ts";
 import { RequestRelay } from "./requests.ts";
+import { ResetTrigger } from "./reset_trigger.ts";
 import { seatKeeper } from "./seat.ts";
 import { Standing } from "./standing.ts";
 
@@ -24,6 +26,13 @@ export class Watcher {
 
   constructor(store: Store, instance: Instance, harness: HarnessName, subject: Subject) {
     const { processId, principal } = instance;
+    const resets = new ResetTrigger(
+      store,
+      instance,
+      this.#standing,
+      recordOf(store, principal),
+      subject.place.env,
+    );
     const pane = inheritedPane(subject.place.env) ?? null;
     store.transaction(() => {
       advance(store, instance, { activity: { state: "unknown", since: Date.now() } });
@@ -42,7 +51,7 @@ export class Watcher {
       signal: this.#exited.signal,
     };
     const standing = this.#standing;
-    const box = terminal && inputBoxOf(terminal, harness, run, standing);
+    const box = terminal && inputBoxOf(terminal, harness, run);
     // The courier's last look for a parcel needs the last report, so it ends after that.
     const followed = new AbortController();
     const courier = new Courier(store, instance, harness, {
@@ -56,6 +65,7 @@ export class Watcher {
     const following = follow(store, processId, harness, run, (change) => {
       standing.add(change);
       attempt(() => requests.update(standing.now));
+      if (!run.signal.aborted) attempt(() => resets.update());
       courier.wake();
       noteSeat(standing.now.turn?.id);
     }).then((heardSettings) => {

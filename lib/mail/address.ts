@@ -7,17 +7,20 @@ import {
   needName,
   recordOf,
 } from "../agent/lookup.ts";
+import type { AgentRecord } from "../agent/model.ts";
 import { PERSON } from "../agent/names.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { isOptedIn } from "./admission.ts";
 import type { Message, Sender } from "./model.ts";
 
-function tagged(store: Store, tag: string): string[] {
+/** The agents that `@TAG-` means. */
+export function tagged(store: Store, address: string): AgentRecord[] {
+  const tag = address.replace(/^@|-$/g, "");
   const found = currentRecords(store).filter((agent) =>
     agent.tag?.toLowerCase() === tag.toLowerCase()
   );
-  if (found.length > 0) return found.map(({ id }) => id);
+  if (found.length > 0) return found;
   throw refuse(
     "unknown-agent",
     `No agent has the tag ${tag}. \`hcom list\` shows each as TAG-NAME.`,
@@ -26,7 +29,9 @@ function tagged(store: Store, tag: string): string[] {
 
 function principalsOf(store: Store, address: string, { principal: own }: Sender): string[] {
   const typed = address.replace(/^@/, "");
-  if (typed.endsWith("-")) return tagged(store, typed.slice(0, -1)).filter((id) => id !== own);
+  if (typed.endsWith("-")) {
+    return tagged(store, typed).map(({ id }) => id).filter((id) => id !== own);
+  }
   if (typed.toLowerCase() === PERSON && knownName(store, typed) === undefined) return [""];
   return [currentRecord(store, needName(store, typed)).id];
 }

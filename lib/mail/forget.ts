@@ -2,11 +2,11 @@
 import { receiptFolder } from "../agent/folders.ts";
 import { instanceOf } from "../agent/lookup.ts";
 import type { AgentRecord } from "../agent/model.ts";
+import { hasUnsettledReset } from "../agent/resetting.ts";
 import { total, unreadOf } from "../agent/unread.ts";
 import { remove } from "../system/files.ts";
 import { withProcesses } from "../system/owned.ts";
 import type { Store } from "../system/store.ts";
-import { hasUnsettledReset } from "./resetting.ts";
 
 /** All that a name has, over every principal that has held it. */
 export type Holdings = {
@@ -76,6 +76,11 @@ export function forget(store: Store, { name, principals }: Holdings): void {
       name,
     );
     store.run(`DELETE FROM mail WHERE ${OF_NAME}`, name);
+    // Its handoffs go too. The records of a foreman that was bound by hand are for another to take over.
+    const bindings =
+      "SELECT id FROM bindings WHERE record ->> 'implicit' AND record ->> 'principal' IN (SELECT value FROM json_each(?))";
+    store.run(`DELETE FROM records WHERE foreman IN (${bindings})`, principals);
+    store.run(`DELETE FROM bindings WHERE id IN (${bindings})`, principals);
     store.run("DELETE FROM events WHERE instance = ?", name);
     store.run("DELETE FROM principals WHERE name = ?", name);
   });

@@ -63,8 +63,9 @@ export const OBSTACLES: Record<Obstacle, string> = {
   turn: "a turn is running",
   reset: "the agent is being reset",
   dialog: "a dialog is open",
-  escape: "Escape was pressed, and nobody has given a prompt since",
-  draft: "the conversation has had no turn, and its input box is not free",
+  escape: "its turn was stopped, as by Escape, and nobody has given it a prompt since",
+  draft:
+    "the conversation has had no turn, and has a draft or no tmux pane; it goes in after a first prompt",
   background: "the conversation has moved to the background",
 };
 

@@ -1,5 +1,6 @@
 /** Says in words where a message is. */
-import { instanceOf } from "../agent/lookup.ts";
+import { instanceOf, recordOf } from "../agent/lookup.ts";
+import { supports } from "../harness/registry.ts";
 import type { Store } from "../system/store.ts";
 import { RATE } from "./admission.ts";
 import { OBSTACLES } from "./model.ts";
@@ -7,7 +8,10 @@ import type { Sent } from "./send.ts";
 
 function whyWaiting(store: Store, name: string, principal: string): string | undefined {
   const row = instanceOf(store, name);
-  if (principal === "" || (row?.principal === principal && row.mode === "joined")) {
+  if (
+    principal === "" || !supports(recordOf(store, principal)?.tool, "tui") ||
+    (row?.principal === principal && row.mode === "joined")
+  ) {
     return "until it is read with `hcom listen`";
   }
   if (row?.principal !== principal || row.mode === "ask") return `until \`hcom resume ${name}\``;

@@ -8,12 +8,17 @@ import type { Receipt } from "../harness/inbox.ts";
 import { partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { ifPresent, remove } from "../system/files.ts";
+import { newId } from "../system/ids.ts";
 import { lockFile } from "../system/lock.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Attempt, Mail, MailState } from "./model.ts";
 
 /** Longer than a launcher takes to settle its last attempt. */
 const HANDOVER_MS = 20_000;
+
+export function newTicket(): string {
+  return newId().slice(-12);
+}
 
 function receiptPath({ store, principal }: Mailbox, ticket: string): string {
   return `${receiptFolder(store, principal)}/${ticket}`;
@@ -63,14 +68,15 @@ function gist(text: string): string {
 export class Trail {
   /** Whether the session has the parcel. */
   isFound = false;
+  #isAnswered = false;
   #conversation: Conversation;
   #marks: string[];
   #session: Attempt["session"];
 
-  /** `prompt` is a text that went in bare, and so without the ticket. */
+  /** `prompt` is a text that went in bare, and so without the ticket. An empty one takes the first prompt. */
   constructor(conversation: Conversation, { ticket, session }: Attempt, prompt?: string) {
     this.#conversation = conversation;
-    this.#marks = prompt ? [ticket, gist(prompt)] : [ticket];
+    this.#marks = prompt !== undefined ? [ticket, gist(prompt)] : [ticket];
     this.#session = session && { ...session };
   }
 
@@ -91,12 +97,15 @@ export class Trail {
     const { id, location } = session;
     const { entries, position } = this.#conversation.since({ id, location }, session.position);
     session.position = position;
-    if (this.isFound) return entries;
-    const at = entries.findIndex((entry) =>
-      entry.kind === "prompt" && this.#marks.some((mark) => gist(entry.text).includes(mark))
-    );
-    this.isFound = at >= 0;
-    return this.isFound ? entries.slice(at + 1) : [];
+    const isParcel = (entry: Entry): boolean =>
+      entry.kind === "prompt" && this.#marks.some((mark) => gist(entry.text).includes(mark));
+    // A harness may record a prompt twice over.
+    return entries.filter((entry) => {
+      const isOwn = !this.#isAnswered && isParcel(entry);
+      this.isFound ||= isOwn;
+      this.#isAnswered ||= this.isFound && entry.kind !== "prompt";
+      return this.isFound && !isOwn;
+    });
   }
 }
 
@@ -119,7 +128,7 @@ export async function trailOf(
   return new Trail(
     await partOf(tool, "conversation"),
     attempt,
-    first.process ? first.text : undefined,
+    first.process && first.text || undefined,
   );
 }
 

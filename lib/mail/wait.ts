@@ -1,18 +1,20 @@
 /** `hcom wait`: tells when an agent has nothing left to do, or cannot go on alone. */
+import { lastOutcome } from "../agent/events.ts";
 import { observe } from "../agent/liveness.ts";
 import { currentRecord, instanceOf, needName } from "../agent/lookup.ts";
 import type { AgentRecord } from "../agent/model.ts";
+import { resetState } from "../agent/resetting.ts";
 import { unreadOf } from "../agent/unread.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { tagged } from "./address.ts";
 import { NEEDS_PERSON, OBSTACLES } from "./model.ts";
-import { isResetting } from "./resetting.ts";
 
 /** How one agent stands at the end of a wait. `busy` has a turn, mail or a reset still to finish. */
 export type Waited = {
   name: string;
   state: "idle" | "waiting" | "stopped" | "busy";
-  /** What it needs a person for. */
+  /** What it needs a person for, or that its last turn did not complete. */
   detail?: string;
 };
 
@@ -31,15 +33,20 @@ export function standingOf(store: Store, { id, name }: AgentRecord): Waited {
   const { activity, obstacle } = row;
   if (activity?.state === "waiting") return { name, state: "waiting", detail: activity.waitingFor };
   if (activity?.state !== "idle") return { name, state: "busy" };
+  const reset = resetState(store, id, row);
+  if (reset === "stuck") {
+    return { name, state: "waiting", detail: `its reset is stuck; run hcom reset ${name}` };
+  }
   if (waiting > 0 && obstacle && NEEDS_PERSON.includes(obstacle)) {
     return { name, state: "waiting", detail: `its mail waits, because ${OBSTACLES[obstacle]}` };
   }
-  if (waiting + sending > 0 || (store.isCurrent && isResetting(store, row))) {
+  if (waiting + sending > 0 || reset) {
     return { name, state: "busy" };
   }
-  return paused > 0
-    ? { name, state: "waiting", detail: "its mail is paused" }
-    : { name, state: "idle" };
+  if (paused > 0) return { name, state: "waiting", detail: "its mail is paused" };
+  const outcome = activity.turn && lastOutcome(store, id);
+  const detail = outcome === "failed" ? "its last turn failed" : "its last turn was stopped";
+  return { name, state: "idle", ...(outcome && outcome !== "completed" && { detail }) };
 }
 
 /** Ends when all are idle, or with `any` one is. It ends at once when one stops or needs a person. */
@@ -48,8 +55,9 @@ export async function waitFor(
   names: readonly string[],
   { any = false, within, signal }: { any?: boolean; within: number; signal?: AbortSignal },
 ): Promise<{ agents: Waited[]; timedOut: boolean }> {
-  const wanted = [...new Set(names.map((typed) => needName(store, typed)))]
-    .map((name) => currentRecord(store, name));
+  const named = (typed: string): string[] =>
+    typed.endsWith("-") ? tagged(store, typed).map(({ name }) => name) : [needName(store, typed)];
+  const wanted = [...new Set(names.flatMap(named))].map((name) => currentRecord(store, name));
   let agents: Waited[] = [];
   const isOver = await store.until(() => {
     agents = wanted.map((agent) => standingOf(store, agent));

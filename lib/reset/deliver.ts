@@ -1,73 +1,85 @@
-/** The deliverer: waits for the turn to end, clears the context, and pastes the continuation once. */
+/** The deliverer: waits for the turn to end, clears the context, and gives the continuation once. */
+import { THE_PERSON } from "../agent/identity.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { assertReady } from "../foreman/stow.ts";
 import { assertAtRest } from "../foreman/supervision.ts";
-import type { PaneDriver } from "../harness/pane.ts";
-import { partOf } from "../harness/registry.ts";
-import type { SessionServer } from "../harness/server.ts";
-import { GuardedInput, type Sight } from "../live/input.ts";
+import type { GoalKeeper, SessionServer } from "../harness/server.ts";
+import type { GuardedInput, Sight } from "../live/input.ts";
+import type { LaunchedUi } from "../live/launched_ui.ts";
+import { Mailbox } from "../mail/mailbox.ts";
+import { send } from "../mail/send.ts";
+import { lockMailbox } from "../mail/settle.ts";
 import { sha256 } from "../system/digest.ts";
-import { which } from "../system/executable.ts";
 import { isAlive } from "../system/process.ts";
 import { reasonOf, refuse } from "../system/refusal.ts";
-import { selfCommand } from "../system/self.ts";
-import { shellWords } from "../system/text.ts";
 import { until } from "../system/wait.ts";
-import { openPane } from "../terminal/open.ts";
-import type { Terminal } from "../terminal/terminal.ts";
-import { envelopeLine, instructions } from "./envelope.ts";
-import { serverOf, transferOf } from "./goal.ts";
+import type { Venue } from "../terminal/terminal.ts";
+import { continuationOf, hasContinuation } from "./continuation.ts";
+import { recordEnd } from "./ending.ts";
+import { giveGoalBack, keeperOf, serverOf, transferOf } from "./goal.ts";
+import { askForHandoff } from "./handoff.ts";
 import { assertPinned } from "./pins.ts";
-import { endedStatus } from "./standing.ts";
 import { claim } from "./startup.ts";
+import { clearCommand, inputOf, launchedUi, venueOf } from "./venue.ts";
 
 const LIMIT_MS = {
   turn: 1_800_000,
+  /** A reset at the mark holds up the agent's mail, so it does not wait long for a person. */
+  person: 3000,
   scheduler: 10_000,
   clear: 60_000,
   acceptance: 60_000,
-
   start: 30_000,
+  goalTurn: 1000,
 };
+
+interface Means {
+  input: GuardedInput;
+  server: SessionServer | undefined;
+  keeper: GoalKeeper | undefined;
+}
 
 class Delivery {
   #ledger: Ledger;
   #stow: string;
   #server: SessionServer | undefined;
-  #driver: PaneDriver;
-  #terminal: Terminal;
+  #keeper: GoalKeeper | undefined;
+  #venue: Venue;
   #input: GuardedInput;
+  /** Only for a reset that goes through the agent's launcher. */
+  #ui: LaunchedUi | undefined;
+  /** The turn in which the agent wrote its handoff. A later one would be lost. */
+  #handoffTurn: string | undefined;
 
-  constructor(ledger: Ledger, stow: string, driver: PaneDriver, server: SessionServer | undefined) {
+  constructor(ledger: Ledger, stow: string, { input, server, keeper }: Means) {
     this.#ledger = ledger;
     this.#stow = stow;
-    this.#driver = driver;
+    this.#input = input;
     this.#server = server;
-    const { origin, agent } = this.#reset;
-    this.#terminal = openPane(origin.pane);
-    this.#input = new GuardedInput({
-      terminal: this.#terminal,
-      driver,
-      session: { home: origin.home, pid: agent.pid, id: origin.session },
-      server,
-      verify: (view) => assertPinned(this.#reset, view),
-    });
+    this.#keeper = keeper;
+    this.#venue = venueOf(ledger.store, this.#reset);
+    this.#ui = this.#reset.via && launchedUi(ledger.store, this.#reset);
   }
 
   async run(): Promise<void> {
+    const { origin, accepted, host_goal: receipt } = this.#reset;
+    // Mail that is already on its way goes in first, and no more follows.
+    using _mail = this.#ui &&
+      await lockMailbox(new Mailbox(this.#ledger.store, this.#ui.agent.id), LIMIT_MS.turn);
+    if (accepted) return await this.#goOn();
+    if (this.#keeper) await transferOf(this.#keeper, this.#ledger, this.#stow).pause();
+    if (this.#ui && !this.#ledger.find("stow", this.#stow)) await this.#getHandoff(this.#ui);
     await this.#pin();
-    if (this.#server && this.#reset.host_goal?.resume_status === "active") {
-      await this.#retireGoal(this.#server);
-    }
-    const atRest = await this.#input.atRest(LIMIT_MS.turn, () => this.#assertOwner());
-    if (!atRest) throw refuse("pane_not_idle", "The pane did not come to rest.");
-    const cleared = await this.#clear(atRest);
+    if (this.#server && receipt?.resume_status === "active") await this.#retireGoal(this.#server);
+    const atRest = await this.#atRest();
+    const isCleared = this.#reset.retried && atRest.hint !== origin.session;
+    const cleared = isCleared ? atRest : await this.#clear(atRest);
     // A server's new session shows only with its first prompt, so the terminal still has the old one.
-    const session = this.#server ? this.#reset.origin.session : cleared.hint;
+    const session = this.#server ? origin.session : cleared.hint;
     await this.#send("pasting", session, this.#reset.input ?? "", cleared);
     await this.#confirm();
-    this.#save({ status: "delivered" });
+    await this.#restoreGoal();
   }
 
   get #reset(): Reset {
@@ -82,34 +94,65 @@ class Delivery {
   }
 
   #assertOwner(): void {
-    const { origin, status } = this.#reset;
+    const { origin, status, retried } = this.#reset;
     if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
-    if (this.#ledger.binding.generation !== origin.generation) {
+    if (!retried && this.#ledger.binding.generation !== origin.generation) {
       throw refuse("binding_changed", "The foreman was bound anew.");
     }
   }
 
   async #preflight(): Promise<void> {
     this.#assertOwner();
-    await assertReady(this.#ledger.need("stow", this.#stow));
+    const stow = this.#ledger.find("stow", this.#stow);
+    if (stow) await assertReady(stow);
     assertAtRest(this.#ledger, this.#stow);
   }
 
+  /** Refuses if the person has done something that comes before a reset whose context is still there. */
+  #assertNotOvertaken(): void {
+    const { stage, at_mark } = this.#reset;
+    const { state, turn, isOpen } = this.#ui?.row.activity ?? {};
+    const isStale = this.#handoffTurn !== undefined && turn !== this.#handoffTurn;
+    if (stage === "waiting" && (isStale || (at_mark && state === "idle" && isOpen))) {
+      throw refuse(
+        "reset_overtaken",
+        "The agent has had, or was stopped in, another turn. Nothing was cleared.",
+      );
+    }
+  }
+
+  async #atRest(): Promise<Sight> {
+    const { at_mark, stage } = this.#reset;
+    let workedAt = performance.now();
+    const atRest = await this.#input.atRest(LIMIT_MS.turn, () => {
+      this.#assertOwner();
+      this.#assertNotOvertaken();
+      if (this.#ui?.row.activity?.state === "working") workedAt = performance.now();
+      if (at_mark && stage === "waiting" && performance.now() - workedAt > LIMIT_MS.person) {
+        throw refuse("input_returned", "The person is using the agent.");
+      }
+    });
+    if (atRest) return atRest;
+    throw refuse("pane_not_idle", "The pane did not come to rest.");
+  }
+
+  async #getHandoff(ui: LaunchedUi): Promise<void> {
+    const atRest = await this.#atRest();
+    await askForHandoff(this.#ledger, this.#reset, ui, {
+      submit: (text) => this.#send("waiting", this.#reset.origin.session, text, atRest),
+      check: async () => void (this.#assertOwner(), await ui.look()),
+      within: LIMIT_MS.turn,
+    });
+    this.#handoffTurn = ui.row.activity?.turn;
+  }
+
   /**
-   * Saves the pane's programs and the exact prompt before any key is sent, so that the gate can
+   * Saves the pinned programs and the exact prompt before anything is cleared, so that the gate can
    * verify a recovery from any later failure.
    */
   async #pin(): Promise<void> {
-    const foreground = await assertPinned(this.#reset, await this.#terminal.look());
-    const { origin: { pane, session }, host_goal } = this.#reset;
-    const state = this.#ledger.store.path;
-    const own = selfCommand("foreman");
-    // The bare name where it is ours, since that is what a harness's allow rule names.
-    const onPath = which("foreman", Deno.env.toObject(), "/");
-    const foreman = onPath && Deno.realPathSync(onPath) === own[0] ? "foreman" : shellWords(own);
-    const input = `${instructions(foreman, pane.id, this.#stow, host_goal !== null)}\n${
-      envelopeLine({ foreground, session, state, stow: this.#stow })
-    }`;
+    const foreground = await assertPinned(this.#reset, await this.#venue.look());
+    const input = continuationOf(this.#ledger, { ...this.#reset, foreground });
     this.#save({ foreground, input, input_digest: await sha256(input) });
   }
 
@@ -125,37 +168,43 @@ class Delivery {
   }
 
   /** Submits `text`, checking before each keystroke that the records and the session are unchanged. */
-  #send(
+  async #send(
     stage: Reset["stage"],
     session: string | undefined,
     text: string,
     atRest: Sight,
   ): Promise<void> {
-    return this.#input.submit({
+    const before = this.#reset.stage;
+    await this.#input.submit({
       text,
-      isLong: stage === "pasting",
+      isLong: stage !== "clearing",
+      clears: stage === "clearing",
       intend: () => this.#save({ stage }),
       check: async ({ hint }) => {
         await this.#preflight();
+        this.#assertNotOvertaken();
         if ((hint ?? (this.#server && session)) !== session) {
           throw refuse("native_hint_changed", "The pane shows another session.");
         }
       },
-    }, atRest);
+    }, atRest).catch((error) => {
+      // The harness has handed it back, so nothing has changed.
+      if (reasonOf(error) === "input_returned") this.#save({ stage: before });
+      throw error;
+    });
   }
 
-  /** Clears the context, and returns once the pane is idle in its new session. */
+  /** Clears the context, and returns once the agent is idle in its new session. */
   async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
     // A goal that the hook would refuse to retire is found while the context is still there.
     if (receipt?.phase === "prepared") await this.#server?.assertGoalUnchanged(receipt);
+    if (this.#keeper) {
+      await transferOf(this.#keeper, this.#ledger, this.#stow).retire(LIMIT_MS.turn);
+    }
     const before = await this.#server?.loaded();
-    await this.#send(
-      "clearing",
-      origin.session,
-      this.#driver.clear,
-      this.#server ? await this.#input.look() : atRest,
-    );
+    const sight = this.#server || this.#keeper ? await this.#input.look() : atRest;
+    await this.#send("clearing", origin.session, await clearCommand(this.#reset), sight);
     const isNew = async ({ hint }: Sight): Promise<boolean> =>
       this.#server
         ? await this.#server.hasFreshSession(before ?? [], origin.cwd)
@@ -165,7 +214,7 @@ class Delivery {
       async (sight) => sight.idle && sight.box === "" && await isNew(sight),
     );
     const settled = cleared &&
-      (this.#terminal.flickers
+      (this.#venue.flickers
         ? await this.#input.atRest(LIMIT_MS.clear, () => this.#assertOwner())
         : cleared);
     if (settled && settled.hint === cleared?.hint) return settled;
@@ -173,7 +222,8 @@ class Delivery {
   }
 
   async #confirm(): Promise<void> {
-    await this.#input.unlessBlocked(LIMIT_MS.acceptance, () => this.#reset.accepted !== null);
+    const acceptanceMs = this.#ui ? LIMIT_MS.scheduler : LIMIT_MS.acceptance;
+    await this.#input.unlessBlocked(acceptanceMs, () => this.#reset.accepted !== null);
     const session = this.#reset.accepted?.session;
     if (session === undefined) {
       throw refuse("input_not_accepted", "The hook did not admit the continuation.");
@@ -182,33 +232,67 @@ class Delivery {
       throw refuse("binding_changed", "The binding is not the admitted session.");
     }
     // A hook that dies after its admission, or another of the user's hooks, can still block it.
+    const ui = this.#ui;
     const started = await this.#input.unlessBlocked(
-      LIMIT_MS.start,
-      (sight) => this.#input.hasStarted(session, sight),
+      ui ? LIMIT_MS.scheduler : LIMIT_MS.start,
+      (sight) => ui ? hasContinuation(ui) : this.#input.hasStarted(session, sight),
     );
     if (!started) {
       throw refuse("turn_not_started", "The continuation was admitted, but no turn was seen.");
     }
   }
+
+  /** Finishes a reset that was admitted. Its envelope is spent, so the rest goes as an ordinary prompt. */
+  async #goOn(): Promise<void> {
+    const [ui, input] = [this.#ui, this.#reset.input ?? ""];
+    if (ui && !await hasContinuation(ui)) {
+      const atRest = await this.#atRest();
+      await this.#send("pasting", atRest.hint, input.slice(0, input.lastIndexOf("\n")), atRest);
+      if (!await this.#input.unlessBlocked(LIMIT_MS.start, () => hasContinuation(ui))) {
+        throw refuse("turn_not_started", "The continuation was given again, but no turn was seen.");
+      }
+    }
+    await this.#restoreGoal();
+  }
+
+  async #restoreGoal(): Promise<void> {
+    const [keeper, ui, receipt] = [this.#keeper, this.#ui, this.#reset.host_goal];
+    if (!keeper || !ui || !receipt || receipt.phase === "verified") return;
+    if (receipt.phase === "retired") {
+      this.#save({ host_goal: { ...receipt, target_thread: ui.row.sessionId } });
+    }
+    await transferOf(keeper, this.#ledger, this.#stow).restore();
+    if (receipt.resume_status !== "active") return;
+    // A goal starts its next turn when one ends, so one that came too late for that needs a prompt.
+    const { turn } = ui.row.activity ?? {};
+    const goesOn = (): boolean =>
+      ui.row.activity?.state !== "idle" || ui.row.activity.turn !== turn;
+    await ui.store.until(() => ui.row.activity?.state === "idle", { within: LIMIT_MS.goalTurn });
+    if (await ui.store.until(goesOn, { within: LIMIT_MS.goalTurn })) return;
+    await send(ui.store, THE_PERSON, {
+      to: [ui.agent.name],
+      text: "Go on with your goal.",
+      from: "hcom",
+    }, {});
+  }
 }
 
-/**
- * Carries out a reset whose record names this process as its deliverer. Of a failure, only the
- * reason code is kept.
- */
+/** Carries out a reset whose record names this process as its deliverer. */
 export async function deliver(ledger: Ledger, stow: string): Promise<void> {
   if (!await claim(ledger, stow)) return;
   try {
     const reset = ledger.need("reset", stow);
     await using server = await serverOf(reset);
-    await new Delivery(ledger, stow, await partOf(reset.origin.runtime, "pane"), server).run();
+    await using keeper = await keeperOf(ledger.store, reset);
+    await new Delivery(ledger, stow, { input: await inputOf(ledger, stow, server), server, keeper })
+      .run();
+    recordEnd(ledger, stow);
   } catch (error) {
-    ledger.update(
-      "reset",
-      stow,
-      (reset) =>
-        reset.status === "delivering" ? { status: endedStatus(reset), error: reasonOf(error) } : {},
-    );
+    const reset = ledger.need("reset", stow);
+    if (reset.status === "delivering" && reset.stage === "waiting") {
+      await giveGoalBack(ledger, reset).catch(() => {});
+    }
+    recordEnd(ledger, stow, error);
     throw error;
   }
 }

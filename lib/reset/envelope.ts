@@ -2,10 +2,14 @@
  * Writes and reads the prompt that follows a reset. Its last line, the envelope, names the reset's
  * records and proves nothing by itself. Pure.
  */
-import type { Pin } from "../foreman/model.ts";
+import type { Pin, Stow } from "../foreman/model.ts";
 import { isRecordId } from "../foreman/shape.ts";
-import { ENVELOPE_PREFIX } from "../hooks/envelope_prefix.ts";
+import { ENVELOPE_PREFIX } from "../harness/envelope_prefix.ts";
 import { asList, asObject, hasExactly, parseObject } from "../system/json.ts";
+import { visible, visibleLine } from "../system/text.ts";
+
+export const OPENING =
+  "Your context was reset as planned, so the earlier conversation is gone on purpose.";
 
 export interface Envelope {
   foreground: Pin[];
@@ -104,8 +108,27 @@ export function instructions(
     "Take the next step that the stow names.",
   ];
   return [
-    "Your context was reset as you planned, so the earlier conversation is gone on purpose.",
+    OPENING,
     "Your task, its scope and its limits are unchanged. Do these in order:",
     ...steps.map((step, at) => `${at + 1}. ${step}`),
+  ].join("\n");
+}
+
+/** The prompt that gives a cleared agent its handoff. A paste and a submit must both leave it as it is. */
+export function withHandoff(
+  capture: string,
+  { author, session, location }: NonNullable<Stow["handoff"]>,
+): string {
+  const text = visible(capture.replaceAll("\r\n", "\n")).replaceAll("\t", "    ").split("\n")
+    .map((line) => line.startsWith(ENVELOPE_PREFIX) ? ` ${line}` : line).join("\n");
+  return [
+    OPENING,
+    `Your task, its scope and its limits are unchanged. Go on from this handoff, which ${
+      author === "agent" ? "you" : "the user"
+    } wrote.`,
+    `If you must look back, the earlier session is ${session}${
+      location ? `, saved in ${visibleLine(location)}` : ""
+    }.`,
+    `<handoff>\n${text}\n</handoff>`,
   ].join("\n");
 }

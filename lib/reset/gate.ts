@@ -14,12 +14,13 @@ import { isSessionId } from "../system/ids.ts";
 import { asText, type JsonObject, sameJson } from "../system/json.ts";
 import { reasonOf, refuse } from "../system/refusal.ts";
 import { Store } from "../system/store.ts";
-import { openPane } from "../terminal/open.ts";
-import type { Terminal } from "../terminal/terminal.ts";
+import type { Venue } from "../terminal/terminal.ts";
+import { callingUi, hasAnswered } from "./calling_ui.ts";
 import { parseEnvelope, type Reading, readPrompt } from "./envelope.ts";
 import { serverOf, transferOf } from "./goal.ts";
 import { assertPinned, hasWorker } from "./pins.ts";
 import { awaitsInput } from "./standing.ts";
+import { venueOf } from "./venue.ts";
 
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
 export type Ruling = "pass" | "admit";
@@ -57,7 +58,7 @@ function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
 class Proof {
   #ledger: Ledger;
   #stow: string;
-  #terminal: Terminal;
+  #terminal: Venue;
   #payload: JsonObject;
   #digest: string;
   #claim: Acceptance;
@@ -65,7 +66,7 @@ class Proof {
   constructor(store: Store, reset: Reset, payload: JsonObject, digest: string, claim: Acceptance) {
     this.#ledger = new Ledger(store, reset.foreman);
     this.#stow = reset.id;
-    this.#terminal = openPane(reset.origin.pane);
+    this.#terminal = reset.via ? callingUi(store, reset, payload) : venueOf(store, reset);
     this.#payload = payload;
     this.#digest = digest;
     this.#claim = claim;
@@ -112,13 +113,13 @@ class Proof {
   }
 
   /**
-   * Whether Baton's other hook has admitted this submission. The settings hook and the plugin both
-   * see each one.
+   * Whether another of Baton's hooks has admitted this submission. Those of the settings, the plugin
+   * and the launch all see each one.
    */
   #isTwin({ accepted, input_digest }: Reset): boolean {
-    const { submission, by_plugin } = this.#claim;
-    return submission !== null && input_digest === this.#digest &&
-      sameJson(accepted, { ...this.#claim, by_plugin: !by_plugin });
+    const { session, submission } = this.#claim;
+    return submission !== null && input_digest === this.#digest && accepted?.session === session &&
+      accepted.submission === submission && !sameJson(accepted, this.#claim);
   }
 
   /** Checks a prompt against the records of its reset, and writes nothing. */
@@ -142,13 +143,16 @@ class Proof {
     }
     const view = await this.#terminal.look();
     await assertPinned(reset, view);
-    if (view.hint !== session && !(receipt && (view.hint ?? origin.session) === origin.session)) {
+    if (
+      view.hint !== session &&
+      !(receipt?.server && (view.hint ?? origin.session) === origin.session)
+    ) {
       throw refuse(
         view.hint === origin.session ? "native_hint_unacknowledged" : "native_hint_changed",
         "The pane does not show this session.",
       );
     }
-    if (receipt && !(await partOf(origin.runtime, "server")).neverAsks(this.#payload)) {
+    if (receipt?.server && !(await partOf(origin.runtime, "server")).neverAsks(this.#payload)) {
       throw refuse(
         "incoming_native_permission_mode_unverified",
         "The new thread would ask for approvals.",
@@ -164,12 +168,18 @@ class Proof {
     const binding = this.#ledger.binding;
     const unconsumed = binding.generation === origin.generation;
     if (
-      !sameJson(binding.pane, origin.pane) ||
-      !(unconsumed || (!delivering && binding.session === session))
+      (!reset.via && !sameJson(binding.pane, origin.pane)) ||
+      !(unconsumed || (!delivering && binding.session === session) || reset.retried)
     ) {
       throw refuse(
         "binding_changed",
         "The binding that this reset was to take over has been consumed.",
+      );
+    }
+    if (reset.via && await hasAnswered(origin.runtime, this.#payload)) {
+      throw refuse(
+        "old_native_session",
+        "This conversation has had turns. Clear it before pasting.",
       );
     }
     await assertReady(this.#ledger.need("stow", this.#stow));
@@ -239,7 +249,7 @@ class Proof {
 export async function judge(
   payload: JsonObject | undefined,
   env: Env,
-  byPlugin: boolean,
+  hook: Pick<Acceptance, "by_plugin" | "by_launch">,
 ): Promise<Ruling> {
   const { prompt, session_id: session, prompt_id, promptId, turn_id } = payload ?? {};
   if (!payload || typeof prompt !== "string") {
@@ -262,7 +272,7 @@ export async function judge(
   const claim = {
     session,
     submission: asText(prompt_id ?? promptId ?? turn_id) ?? null,
-    by_plugin: byPlugin,
+    ...hook,
   };
   return await new Proof(store, reset, payload, await sha256(reading.text), claim).rule();
 }

@@ -3,10 +3,10 @@ import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import type { Receipt } from "../harness/server.ts";
 import { refuse } from "../system/refusal.ts";
-import { openPane } from "../terminal/open.ts";
-import { serverOf, transferOf } from "./goal.ts";
+import { keeperOf, serverOf, transferOf } from "./goal.ts";
 import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
 import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
+import { venueOf } from "./venue.ts";
 
 /** The reset's record, marked as failed or uncertain if its deliverer has died. */
 export function asItStands(reset: Reset): Reset {
@@ -28,15 +28,22 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
       "The hook has admitted no continuation, so no goal is restored. Follow `foreman reset-status`.",
     );
   }
-  const view = await openPane(reset.origin.pane).look();
+  const view = await venueOf(ledger.store, reset).look();
   await assertPinned(reset, view);
   if (
-    ![receipt.target_thread, ledger.binding.session, view.hint].every((named) => named === session)
+    ![receipt.target_thread ?? (reset.via && session), ledger.binding.session, view.hint].every((
+      named,
+    ) => named === session)
   ) {
     throw refuse(
       "binding_changed",
       "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit the harness and run `foreman reset-abandon`.",
     );
+  }
+  await using keeper = await keeperOf(ledger.store, reset);
+  if (keeper) {
+    ledger.update("reset", reset.id, () => ({ host_goal: { ...receipt, target_thread: session } }));
+    return await transferOf(keeper, ledger, reset.id).restore();
   }
   await using server = await serverOf(reset);
   if (!server || !(await server.loaded()).includes(session)) {

@@ -4,26 +4,25 @@
  */
 import { Ledger } from "../foreman/ledger.ts";
 import type { Binding, Reset } from "../foreman/model.ts";
-import { callerBinding, principalOf } from "../foreman/owner.ts";
+import { callerBinding, launchOf, principalOf } from "../foreman/owner.ts";
 import { assertReady } from "../foreman/stow.ts";
 import { assertAtRest } from "../foreman/supervision.ts";
 import { findCaller, isServer } from "../harness/caller.ts";
 import type { Running } from "../harness/hooks.ts";
 import { partOf, supports } from "../harness/registry.ts";
 import { inputBox } from "../harness/screen.ts";
-import type { Receipt } from "../harness/server.ts";
+import type { Receipt, ResetRequest, Servers } from "../harness/server.ts";
 import { hookStatus } from "../hooks/status.ts";
 import type { Env } from "../system/environment.ts";
-import { environmentOf, ownIdentity, type ProcessId, sameProcess } from "../system/process.ts";
+import { environmentOf, type ProcessId, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
+import { assertSettled, begin, goalRequest, prepareLaunched } from "./begin.ts";
 import { hasWorker } from "./pins.ts";
 import { finalize } from "./recovery.ts";
-import { awaitsInput, goalInTransit } from "./standing.ts";
-import { startDeliverer } from "./startup.ts";
 
 function replay(ledger: Ledger, earlier: Reset): Reset {
   const reset = finalize(ledger, earlier.id);
@@ -40,6 +39,7 @@ function replay(ledger: Ledger, earlier: Reset): Reset {
 /** Refuses unless the bound pane still shows the bound session. Returns its harness's process. */
 async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
   const { pane, runtime, session, process, principal } = binding;
+  if (!pane) throw refuse("pane_required", "This agent has no pane. Use `hcom reset`.");
   const terminal = openPane(pane);
   const { agent, hint, screen } = await terminal.look();
   if (agent?.name !== runtime) {
@@ -106,36 +106,14 @@ async function assertSameState(
 
 /** Checks the hook, and for a session on a server also that server. Returns the goal's receipt, if any. */
 async function checkHarness(
-  ledger: Ledger,
   binding: Binding,
-  { pid }: ProcessId,
-  env: Env,
+  servers: Servers | undefined,
+  request: ResetRequest,
 ): Promise<Receipt | null> {
-  const { runtime, session, cwd } = binding;
-  const servers = supports(runtime, "server") ? await partOf(runtime, "server") : undefined;
-  const receipt = await servers?.prepare({
-    pid,
-    session,
-    place: { env, cwd },
-    user: Deno.statSync(ledger.store.path).uid,
-    earlier: ledger.all("reset").flatMap(({ host_goal }) => host_goal ?? []),
-  });
-  await using server = receipt && await servers?.connect(receipt.server);
-  await assertHook(binding, env, { pid, server });
+  const receipt = await servers?.prepare(request);
+  await using server = receipt?.server ? await servers?.connect(receipt.server) : undefined;
+  await assertHook(binding, request.place.env, { pid: request.pid, server });
   return receipt ?? null;
-}
-
-/** Refuses while an older reset is still being delivered, or is still moving a goal. */
-function assertSettled(ledger: Ledger): void {
-  const open = ledger.all("reset").find((reset) =>
-    reset.status !== "abandoned" && (hasWorker(reset) || goalInTransit(reset))
-  );
-  if (open) {
-    throw refuse(
-      "reset_unsettled",
-      `The reset for stow ${open.id} is not settled. Follow \`foreman reset-status --stow ${open.id}\` first.`,
-    );
-  }
 }
 
 /** Returns once a deliverer has claimed the reset. */
@@ -186,37 +164,20 @@ export async function schedule(
   assertAtRest(ledger, stow.id);
   const agent = await checkPane(store, binding);
   // A server runs the hooks of its sessions, and is then this command's ancestor.
-  await assertSameState(store, binding, isServer(caller.process) ? caller.process.pid : agent.pid);
-  const receipt = await checkHarness(ledger, binding, agent, env);
-  {
-    using _lock = await ledger.lock();
-    store.transaction(() => {
-      if (ledger.find("reset", stow.id)) {
-        throw refuse("startup_claim_pending", "This reset has just been scheduled. End your turn.");
-      }
-      assertSettled(ledger);
-      for (const older of ledger.all("reset").filter(awaitsInput)) {
-        ledger.put("reset", { ...older, status: "abandoned" });
-      }
-      ledger.put("reset", {
-        id: stow.id,
-        foreman: ledger.id,
-        status: "scheduled",
-        stage: "waiting",
-        scheduled_at: new Date().toISOString(),
-        origin: binding,
-        agent,
-        scheduler: ownIdentity(),
-        process: null,
-        lost_children: 0,
-        foreground: null,
-        input: null,
-        input_digest: null,
-        accepted: null,
-        host_goal: receipt,
-        error: null,
-      });
-    });
-  }
-  return { ledger, reset: await startDeliverer(ledger, stow.id, env), replayed: false };
+  const serverPid = isServer(caller.process) ? caller.process.pid : agent.pid;
+  await assertSameState(store, binding, serverPid);
+  const servers = supports(binding.runtime, "server")
+    ? await partOf(binding.runtime, "server")
+    : undefined;
+  const request = goalRequest(ledger, agent.pid, env);
+  // A UI that hcom has resumed may have no server, and its launcher then takes that part.
+  const launch = servers?.isAlone(agent.pid) && launchOf(store, caller);
+  const plan = launch
+    ? { via: "launcher" as const, host_goal: await prepareLaunched(ledger, launch, true) }
+    : { host_goal: await checkHarness(binding, servers, { ...request, serverPid }) };
+  return {
+    ledger,
+    reset: await begin(ledger, { id: stow.id, origin: binding, agent, ...plan }, env),
+    replayed: false,
+  };
 }

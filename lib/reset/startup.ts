@@ -22,7 +22,7 @@ export async function startDeliverer(ledger: Ledger, stow: string, env: Env): Pr
     const exited = new AbortController();
     child.exit.then(() => exited.abort());
     ledger.update("reset", stow, () => ({ process: child.identity ?? null }));
-    await store.until(() => ledger.need("reset", stow).status !== "scheduled", {
+    await store.until(() => ledger.find("reset", stow)?.status !== "scheduled", {
       within: CLAIM_MS,
       signal: exited.signal,
     });

@@ -1,13 +1,12 @@
 /** A reset as `foreman reset-status` shows it, with the next step. It changes nothing. */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
-import type { PaneDriver } from "../harness/pane.ts";
-import { partOf } from "../harness/registry.ts";
 import { remainingBudget } from "../harness/server.ts";
 import type { JsonObject } from "../system/json.ts";
 import { livenessOf } from "./pins.ts";
 import { asItStands } from "./recovery.ts";
 import { goalInTransit, type Route, routeOf } from "./standing.ts";
+import { clearCommand } from "./venue.ts";
 
 export interface ResetStatus extends JsonObject {
   stow: string;
@@ -19,7 +18,7 @@ export interface ResetStatus extends JsonObject {
   host_goal: JsonObject;
 }
 
-function nextStep(route: Route, reset: Reset, { clear }: PaneDriver): string {
+function nextStep(route: Route, reset: Reset, clear: string): string {
   const { id, foreman, process, host_goal: receipt, status } = reset;
   const where = `--foreman ${foreman} --stow ${id}`;
   const paste = "paste resume_prompt, exactly, and press Enter.";
@@ -56,7 +55,7 @@ function goalView({ host_goal: receipt, origin: { runtime } }: Reset): JsonObjec
   return {
     ...journal,
     runtime,
-    socket: server.socket,
+    socket: server?.socket ?? null,
     objective: source_goal?.objective ?? null,
     remaining_budget: remainingBudget(receipt),
   };
@@ -73,7 +72,7 @@ export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatu
       input?.slice(0, input.lastIndexOf("\n"));
   return {
     schema_version: 1,
-    pane_id: reset.origin.pane.id,
+    pane_id: reset.origin.pane?.id ?? null,
     stow: reset.id,
     status: reset.status,
     stage: reset.stage,
@@ -86,7 +85,7 @@ export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatu
     foreground: reset.foreground,
     host_goal: goalView(reset),
     route,
-    next: nextStep(route, reset, await partOf(reset.origin.runtime, "pane")),
+    next: nextStep(route, reset, await clearCommand(reset)),
     ...(prompt && { resume_prompt: prompt }),
   };
 }

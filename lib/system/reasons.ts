@@ -319,12 +319,16 @@ export const REASONS = {
         "Quit the harness, then `foreman reset-abandon`",
       ],
       "unsupported_goal_protocol": [
-        "The server's release has not been checked",
-        "Run the check that the message names",
+        "The check of the harness's binary found a difference",
+        "Follow the message, which names it",
       ],
       "permissions_restricted": [
         "The thread does not have policy `never` and full access",
         "Start it with those, if you mean to",
+      ],
+      "mark_too_low": [
+        "A new context started past the mark of `--reset-at`",
+        "Resume with a higher one",
       ],
       "goal_complete": ["The goal is complete", "`/goal clear`"],
     },
@@ -332,6 +336,15 @@ export const REASONS = {
   "Deliveries": {
     intro: "A reset's `error`. See [the routes out of a reset](foreman.md#recovery).",
     codes: {
+      "handoff_failed": ["The agent wrote no handoff, or one that is too long", "Pass `--note`"],
+      "reset_overtaken": [
+        "Another turn, or Escape, came before the clear",
+        "Run `hcom reset` again",
+      ],
+      "input_returned": [
+        "The agent was in use, or takes nothing after Escape until its input box is empty",
+        "Empty the box, and run `hcom reset` again",
+      ],
       "deliverer_lost": ["The deliverer died", "Follow `foreman reset-status`"],
       "pane_not_idle": ["A turn, a draft or a dialog did not end", "Follow `foreman reset-status`"],
       "source_not_quiet": ["A turn on the old thread did not end", "Follow `foreman reset-status`"],

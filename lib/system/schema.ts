@@ -82,6 +82,10 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX mailReleased ON mail (principal, message) WHERE released;
 
     ALTER TABLE instances ADD COLUMN isReady INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE instances ADD COLUMN firstPermissions TEXT;
+  ALTER TABLE principals ADD COLUMN resetAt TEXT;
+  ALTER TABLE principals ADD COLUMN resetOff TEXT;
+  CREATE INDEX resetsByAgent ON records (record ->> '$.origin.principal') WHERE kind = 'reset';
   ALTER TABLE principals ADD COLUMN cutOff INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE principals ADD COLUMN seat TEXT;
   ALTER TABLE principals ADD COLUMN movedFrom TEXT;

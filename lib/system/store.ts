@@ -155,6 +155,11 @@ export class Store {
     }
   }
 
+  /** A file that changes whenever the state does. */
+  get bell(): string {
+    return this.#bell;
+  }
+
   /** Waits until `check` holds, looking again whenever the state is written. */
   until<T>(
     check: () => T | false | undefined | Promise<T | false | undefined>,

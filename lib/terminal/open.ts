@@ -11,8 +11,8 @@ export function openPane(address: PaneAddress): Terminal {
   return address.terminal === "tmux" ? new TmuxPane(address) : new HerdrPane(address);
 }
 
-export function samePane(a: PaneAddress | undefined, b: PaneAddress): boolean {
-  return a?.terminal === b.terminal && a.socket === b.socket && a.id === b.id;
+export function samePane(a: PaneAddress | null, b: PaneAddress | null): boolean {
+  return a?.terminal === b?.terminal && a?.socket === b?.socket && a?.id === b?.id;
 }
 
 function addressOf(id: string, socket: string): PaneAddress {

@@ -20,9 +20,14 @@ export interface PaneView {
   activity: ActivityState | undefined;
   /** A person has this pane in front of them, and has just pressed a key. */
   isInUse?: boolean;
+  /** Differs once a key has been pressed, or the cursor has moved. */
+  stamp?: string;
   /** The visible rows, with their styles. */
   screen: string;
 }
+
+/** What a reset needs of the place where an agent runs. */
+export type Venue = Pick<Terminal, "flickers" | "look" | "paste" | "enter" | "report">;
 
 export interface Terminal {
   /** Its `activity` is inferred from the screen, so one read proves nothing. */
@@ -36,6 +41,8 @@ export interface Terminal {
   /** A bracketed paste, with no Enter. Success means only that the bytes are queued. */
   paste(text: string): Promise<void>;
   enter(): Promise<void>;
+  /** A paste and Enter with no key of a person's before or between them. False if the stamp has changed. */
+  submitIfUntouched?(text: string, stamp: string): Promise<boolean>;
   /** Says that a clear opened this session. It may be ignored, so read the hint back. */
   report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void>;
 }

@@ -16,6 +16,7 @@ const HINT = "@baton_session";
 
 /** In whole seconds: when a client that shows this pane last sent a key. */
 const LAST_KEY = "#{?#{&&:#{window_active_clients},#{pane_active}},#{session_activity},0}";
+const STAMP = "#{session_activity}/#{cursor_x}/#{cursor_y}/#{pane_in_mode}";
 const TYPING_MS = 3000;
 
 function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {
@@ -48,7 +49,7 @@ export class TmuxPane implements Terminal {
     const { id } = this.#address;
     // In copy mode keys do not reach the harness, and with synchronized panes they reach others too.
     const format =
-      `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} ${LAST_KEY} #{${HINT}}`;
+      `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} ${LAST_KEY} ${STAMP} #{${HINT}}`;
     const [head, ...rows] = (await this.#run([["display", "-p", "-t", id, format], [
       "capture-pane",
       "-p",
@@ -56,7 +57,7 @@ export class TmuxPane implements Terminal {
       "-t",
       id,
     ]])).split("\n");
-    const [shown, shell, obstacles, lastKey, hint = ""] = head.split(" ");
+    const [shown, shell, obstacles, lastKey, stamp, hint = ""] = head.split(" ");
     if (shown !== id) throw refuse("terminal_unavailable", `tmux has no pane ${id}.`);
     // The whole process table is read only when the foreground is not the one last seen.
     const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
@@ -93,6 +94,7 @@ export class TmuxPane implements Terminal {
         : undefined,
       activity: /[^0]/.test(obstacles) ? "waiting" : undefined,
       isInUse: Date.now() - Number(lastKey) * 1000 < TYPING_MS,
+      stamp,
       screen: rows.join("\n"),
     };
   }
@@ -134,6 +136,25 @@ export class TmuxPane implements Terminal {
       "-t",
       this.#address.id,
     ]], text);
+  }
+
+  /** tmux reads no client's keys in the middle of a list of commands. */
+  async submitIfUntouched(text: string, stamp: string): Promise<boolean> {
+    const [buffer, { id }] = [`baton-${newId()}`, this.#address];
+    const submit = `paste-buffer -d -p -r -b ${buffer} -t ${id} ; send-keys -t ${id} Enter`;
+    const printed = await this.#run([
+      ["load-buffer", "-b", buffer, "-"],
+      [
+        "if-shell",
+        "-F",
+        "-t",
+        id,
+        `#{==:${STAMP},${stamp}}`,
+        submit,
+        `delete-buffer -b ${buffer} ; display -p touched`,
+      ],
+    ], text);
+    return printed.trim() !== "touched";
   }
 
   async enter(): Promise<void> {

@@ -1,10 +1,8 @@
 /** A Codex server on a real Unix socket, which can lose the request or the reply of a mutation. */
-import { SUPPORTED_CODEX_VERSIONS } from "../../lib/harness/codex/socket.ts";
 
 const MUTATIONS = ["turn/interrupt", "thread/goal/clear", "thread/goal/set"];
 
 export class GoalServer {
-  version = SUPPORTED_CODEX_VERSIONS[0];
   readonly goals = new Map();
   /** The running turn of each thread. */
   readonly turns = new Map();
@@ -83,7 +81,7 @@ export class GoalServer {
 
   #answer(method: string, { threadId, turnId, objective, status, tokenBudget }) {
     const turn = this.turns.get(threadId);
-    if (method === "initialize") return { userAgent: `earlier-client/${this.version} (test)` };
+    if (method === "initialize") return {};
     if (method === "thread/goal/get") return { goal: this.goals.get(threadId) ?? null };
     if (method === "thread/goal/clear") return { cleared: this.goals.delete(threadId) };
     if (method === "thread/turns/list") {

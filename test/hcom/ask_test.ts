@@ -4,9 +4,9 @@ import { withFaults } from "../lab/faults.ts";
 import { configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { addFile, HANG } from "../lab/model.ts";
-import { changeCodexConfig, READY, SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
+import { changeCodexConfig, type SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
-import { agent, events, running, sql } from "./agents.ts";
+import { agent, events, type running, sql } from "./agents.ts";
 
 const VARIABLES = {
   codex: "CODEX_THREAD_ID",
@@ -51,6 +51,7 @@ for (const [title, [harness, flags]] of Object.entries(KINDS)) {
       const first = await asking.event("approval-request");
       assert.deepEqual((await lab.ok(["hcom", "approvals", "--json"])).json, [{
         ...first,
+        answerable: true,
         name: "luna",
         principal,
       }]);
@@ -297,18 +298,8 @@ for (const harness of ["codex", "claude"]) {
   );
 }
 
-tmuxTest("ask refuses while the agent's UI lives, and the reverse", async (lab) => {
+tmuxTest("a resume refuses while an ask runs", async (lab) => {
   await luna(lab, "pi");
-  const pane = await lab.pane();
-  await pane.start("hcom", "resume", "luna");
-  await pane.shows(READY.pi);
-  await running(lab, "luna");
-  const refused = await lab.run(["hcom", "ask", "luna", "never", "--json"]);
-  assert.deepEqual([refused.code, refused.last.failure.nativeApproval.prompt], [
-    2,
-    "not-submitted",
-  ]);
-  await lab.ok(["hcom", "stop", "luna"]);
   const prompt = lab.model.prompt(HANG);
   const asking = lab.spawn(["hcom", "ask", "luna", prompt]);
   await lab.model.request(prompt);

@@ -117,6 +117,7 @@ tmuxTest("a bare hcom, its help and its events are for people", async (lab) => {
     "Start:",
     "See:",
     "Talk:",
+    "Fresh context:",
     "Stop and tidy:",
     "Example:",
   ]);

@@ -34,7 +34,7 @@ labTest(
     }]);
     assert.match(
       starts(lab)[1].args,
-      /^--append-system-prompt terse --resume=\S+ --model=m --permission-mode=default --plugin-dir=\S+$/,
+      /^--append-system-prompt terse --resume=\S+ --model=m --permission-mode=default( --plugin-dir=\S+)+( --allowedTools=\S+)?$/,
     );
     assert.equal(
       again.hcom.stdout,

@@ -71,7 +71,9 @@ for (const how of ["hcn run", "hcn interactive"]) {
     const id = await claudeSession(lab);
     await lab.ok(["sh", "-c", "hcom start --as nova; :"], { env: { CLAUDE_CODE_SESSION_ID: id } });
     lab.model.when("think on", [HANG]);
-    const ask = `(perl -MPOSIX -e 'setsid; exec @ARGV' hcom ask nova 'think on' >/dev/null 2>&1 &)`;
+    // Without its caller's variables the ask is the person's, which nothing holds up.
+    const ask =
+      `(env -u CLAUDE_CODE_SESSION_ID -u CLAUDE_PID perl -MPOSIX -e 'setsid; exec @ARGV' hcom ask nova 'think on' >/dev/null 2>&1 &)`;
     const prompt = lab.model.prompt({ shell: `${detached(601)}; ${NEW_SERVER}; ${ask}` }, HANG);
     const pane = await Pane.open(lab);
     if (how === "hcn run") await pane.start("hcn", "run", "claude", prompt);

@@ -12,7 +12,7 @@ const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "
 
 function manifest(name: string) {
   const { npmPackage: npmName, testedVersion: version } = harnessNamed(name)!;
-  // `deno task check:codex VERSION` tries a release that is not pinned yet.
+  // This variable runs any test on a release that is not pinned.
   const candidate = name === "codex" ? Deno.env.get("LAB_CODEX_VERSION") : undefined;
   return { npmName, version: candidate ?? version };
 }

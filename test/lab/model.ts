@@ -16,6 +16,8 @@ export interface Step {
   input?: unknown;
   /** Fail with this HTTP status and `say` as the message. */
   status?: number;
+  /** The input tokens to report, which is how full the context is. */
+  tokens?: number;
   /** Keep the reply open until this settles. */
   after?: Promise<unknown>;
 }

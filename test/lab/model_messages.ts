@@ -47,7 +47,7 @@ export const messagesApi = {
       role: "assistant",
       model: body.model,
       content: [],
-      usage: { input_tokens: 10, output_tokens: 1 },
+      usage: { input_tokens: step.tokens ?? 10, output_tokens: 1 },
     };
     return [
       { type: "message_start", message },

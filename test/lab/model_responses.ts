@@ -6,13 +6,13 @@ const text = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
 
 /** Codex books 70 tokens of this against a goal: uncached input plus output. */
-const usage = {
-  input_tokens: 100,
+const usageOf = ({ tokens = 100 }: Step) => ({
+  input_tokens: tokens,
   input_tokens_details: { cached_tokens: 40 },
   output_tokens: 10,
   output_tokens_details: { reasoning_tokens: 0 },
-  total_tokens: 110,
-};
+  total_tokens: tokens + 10,
+});
 
 /** The models of Codex's catalogue get their tools as input, and call most of them from a script. */
 const offered = (body) =>
@@ -66,7 +66,7 @@ export const responsesApi = {
     return [
       { type: "response.created", response },
       ...output,
-      { type: "response.completed", response: { ...response, usage } },
+      { type: "response.completed", response: { ...response, usage: usageOf(step) } },
     ];
   },
 };

@@ -3,12 +3,30 @@ import assert from "node:assert/strict";
 import { agent, events, running, sql } from "../hcom/agents.ts";
 import { PROJECT } from "../lab/harnesses.ts";
 import { type Lab, tmuxTest } from "../lab/lab.ts";
+import { HANG } from "../lab/model.ts";
 import { eventually } from "../lab/wait.ts";
-import { arrivesOnce, asAgent, copies, launch, needsPerson, send, settled } from "./team.ts";
+import {
+  arrivesOnce,
+  asAgent,
+  carrying,
+  copies,
+  launch,
+  needsPerson,
+  send,
+  settled,
+} from "./team.ts";
 
 const listed = async (lab: Lab) => (await lab.ok(["hcom", "approvals", "--json"])).json;
 const request = (lab: Lab, text: string) =>
   eventually(text, async () => (await listed(lab)).find(({ details }) => details.includes(text)));
+
+/** Allows a command that makes this file. Claude ignores a key in the first moment of a dialog. */
+function sayYes(pane, file: string) {
+  return eventually("the yes", async () => {
+    await pane.keys("1");
+    return await eventually(file, () => pane.lab.read(file) === "", 5000).catch(() => false);
+  });
+}
 
 async function approve(lab: Lab, target: string, choice: string, options = {}) {
   const { json } = await lab.run(["hcom", "approve", target, choice, "--json"], options);
@@ -60,11 +78,7 @@ tmuxTest(
     await t.step("the person's own yes leaves nothing to answer", async () => {
       await asks({ shell: "touch three" }, { shell: "touch four" });
       const { requestId } = await request(lab, "three");
-      // Claude ignores a key in the first moment of a dialog.
-      await eventually("the yes", async () => {
-        await pane.keys("1");
-        return await eventually("three", () => lab.read("three") === "", 1000).catch(() => false);
-      });
+      await sayYes(pane, "three");
       await request(lab, "four");
       assert.equal(await approve(lab, requestId, "once"), "request-unavailable");
       assert.deepEqual([lab.read("three"), lab.read("four")], ["", null]);
@@ -168,3 +182,19 @@ tmuxTest("a program does all of it through the typed API", async (lab) => {
   assert.deepEqual(json, ["luna", "luna", "sent", "touched", waited, ["touched", "ok"], ["ci"]]);
   assert.deepEqual([lab.read("one"), copies(lab, "a-letter")], ["", 1]);
 });
+
+tmuxTest(
+  "a Claude subagent's dialog opens as it does without hcom, and mail does not wait for that agent",
+  async (lab) => {
+    const pane = await launch(lab, "claude", "luna");
+    const task = lab.model.prompt({ shell: "touch one" }, { ...HANG });
+    const input = { description: "Look", subagent_type: "general-purpose", prompt: task };
+    await lab.ok(["hcom", "ask", "luna", lab.model.prompt({ tool: "Agent", input })]);
+    await pane.shows("1. Yes");
+    assert.equal((await request(lab, "touch one")).answerable, false);
+    await sayYes(pane, "one");
+    await send(lab, "luna", "a-letter");
+    await carrying(lab, "a-letter");
+    assert.deepEqual(await listed(lab), []);
+  },
+);

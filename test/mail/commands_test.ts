@@ -93,6 +93,7 @@ labTest("a bad message is refused quickly, and nothing is stored", async (lab) =
   const refusals = [
     [["@luna", "@lnua", "--", "x"], /No agent is named lnua/],
     [["@web-", "--", "x"], /No agent has the tag web/],
+    [["--go", "--", "@luna only for you"], /Put @luna before the --/],
     [["luna", "hello"], /Write each recipient as @NAME/],
     [["@luna", "--", " "], /empty/],
     [["@luna", "--intent", "ack", "--", "x"], /--reply-to/],
@@ -155,7 +156,7 @@ labTest("events takes the original's filters, and waits for a match", async (lab
   await send(lab, "@nova", "--from", "cd", "--thread", "build", "--", "green");
   const { type, data } = (await waiting).json;
   assert.deepEqual([type, data.from, data.text, data.to], ["message", "cd", "green", ["nova"]]);
-  assert.deepEqual((await wait("5", "--name", "nova", "--type", "none")).code, 0);
+  assert.deepEqual((await wait("5", "--name", "nova", "--type", "reset")).code, 0);
 
   const count = async (...filter) => (await events(lab, ...filter)).length;
   assert.deepEqual([

@@ -1,5 +1,6 @@
 /** Mail and prompts for real, running harnesses. The model server's log is the evidence. */
 import assert from "node:assert/strict";
+import { openPane } from "../../lib/terminal/open.ts";
 import { agent, events, running, sql } from "../hcom/agents.ts";
 import { tmuxTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
@@ -86,7 +87,7 @@ for (const harness of HARNESSES) {
       await send(lab, "luna", "sixth-letter");
       await onItsWay(lab, harness);
       await pane.keys("Escape");
-      assert.match(await needsPerson(lab, "luna"), /Escape was pressed/);
+      assert.match(await needsPerson(lab, "luna"), /as by Escape/);
       assert.equal(copies(lab, "sixth-letter"), 0);
       await pane.keys("C-u");
       await pane.submit("go-on-now");
@@ -159,6 +160,9 @@ for (const harness of HARNESSES) {
     const failed = await ask(lab.model.prompt({ status: 400, say: "no such luck" }), "--json");
     assert.deepEqual([failed.code, failed.last.failure.class], [1, "task"]);
     assert.match(failed.last.failure.message, /no such luck/);
+
+    assert.match((await settled(lab, "luna")).stdout, /idle \(its last turn failed\)/);
+    assert.match((await lab.ok(["hcom", "last", "luna"])).stderr, /last turn failed/);
 
     const endless = lab.model.prompt({ ...HANG });
     const stopped = ask(endless, "--json");
@@ -265,3 +269,59 @@ tmuxTest("mail waits for a reset, and a continuation in a message is only text",
   await arrivesOnce(lab, "luna", "replayed-letter");
   assert.deepEqual(await foreman.status(stow), before);
 });
+
+tmuxTest(
+  "ask fails, and prints no other answer, when the person's prompt joins its turn",
+  async (lab) => {
+    for (const harness of HARNESSES) {
+      const pane = await launch(lab, harness, harness);
+      const { promise: after, resolve } = Promise.withResolvers();
+      const started = lab.model.prompt({ shell: "echo hi", after });
+      const asking = lab.run(["hcom", "ask", harness, started]);
+      await lab.model.request(started);
+      const own = lab.model.prompt({ say: "for the person" });
+      await pane.submit(own);
+      await eventually(
+        "the prompt to be taken",
+        async () => !new RegExp(`─\\n[❯›]? ?.?${own}`).test(await pane.screen()),
+      );
+      resolve(0);
+      const { code, stdout, stderr } = await asking;
+      assert.deepEqual([code, stdout], [1, ""], harness);
+      assert.match(stderr, /by a prompt in the UI/);
+    }
+  },
+);
+
+tmuxTest("a hook that refuses one message refuses no other", async (lab) => {
+  const hooks = {
+    UserPromptSubmit: [{ hooks: [{ type: "command", command: "! grep -q forbidden || exit 2" }] }],
+  };
+  lab.write(`${lab.home}/.claude/settings.json`, { hooks });
+  await launch(lab, "claude", "luna");
+  await lab.ok(["hcom", "stop", "luna"]);
+  for (const text of ["forbidden", "a-letter"]) await send(lab, "luna", text);
+  await openUi(lab, "claude", ["hcom", "resume", "luna"]);
+  await arrivesOnce(lab, "luna", "a-letter");
+  const [{ text, state }] = (await lab.ok(["hcom", "mail", "--json"])).json;
+  assert.deepEqual([text, state, copies(lab, "> forbidden")], ["forbidden", "refused", 0]);
+});
+
+tmuxTest("a paste is not made once a key has come since the look", async (lab) => {
+  const pane = await launch(lab, "codex", "luna");
+  const socket = (await lab.tmux("display", "-p", "#{socket_path}")).trim();
+  const terminal = openPane({ terminal: "tmux", socket, id: pane.id });
+  const { stamp } = await eventually("a pane at rest", async () => {
+    const view = await terminal.look();
+    return !view.isInUse && view;
+  });
+  // The person's own client, which runs in the lab's second server.
+  await lab.tmux("-L", "screen", "send-keys", "Z");
+  await pane.shows("› Z");
+  assert.equal((await terminal.look()).isInUse, true);
+  assert.equal(await terminal.submitIfUntouched("a-letter", stamp), false);
+  assert.deepEqual([await lab.tmux("list-buffers"), (await pane.screen()).includes("a-letter")], [
+    "",
+    false,
+  ]);
+}, { attached: true });

@@ -1,9 +1,8 @@
-/** What `deno task check:codex VERSION` runs, with the approval tests, on a new Codex release. */
 import assert from "node:assert/strict";
 
 import { connect } from "../../lib/harness/codex/socket.ts";
 import { Threads } from "../../lib/harness/codex/threads.ts";
-import { pinnedVersion } from "../lab/harnesses.ts";
+
 import { labTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
 import { schemaCheck } from "../lab/schema.ts";
@@ -32,7 +31,7 @@ labTest(
     await using client = await connect({
       socket,
       file: { ino, modified: mtime.getTime(), owner: uid },
-    }, [pinnedVersion("codex")]);
+    });
     const notify = client.notify.bind(client);
     client.notify = (message) => (fits(message), notify(message));
     const threads = new Threads(client);

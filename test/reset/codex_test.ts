@@ -5,6 +5,7 @@ import { withFaults } from "../lab/faults.ts";
 import { configureCodex } from "../lab/homes.ts";
 import { INSTALL, type Lab, tmuxTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
+import { probePane } from "../lab/probe.ts";
 import { READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 import { followInstructions, Foreman, foremanTest, OPENING } from "./foreman.ts";
@@ -359,47 +360,13 @@ foremanTest("an hcom agent resets on its private server and keeps its principal"
 
   await codex.clear(session_id);
 
-  // Resumed over --remote, its next thread takes the config's permissions, so those decide.
-  for (
-    const [settings, error] of [[{}, "reset_cannot_finish"], [{
-      approval_policy: "never",
-      sandbox_mode: "danger-full-access",
-    }, null]]
-  ) {
-    await lab.ok(["hcom", "stop", "boss"]);
-    await foreman.pane.exitCode();
-    configureCodex(lab, settings);
-    await lab.ok(["foreman", "hooks", "add", "codex"]);
-    await foreman.pane.start("hcom", "resume", "boss");
-    await foreman.pane.shows(/carrying on[^]*for shortcuts/);
-    const scheduled = await foreman.reset();
-    assert.equal(scheduled.error, error);
-    if (!error) await verified(foreman, scheduled.stow);
-  }
-});
-
-foremanTest("a resumed agent resets only if its profile lets the next thread finish", "codex", {
-  command: ["hcom", "codex", "--as", "boss", "--yolo", "--profile", "mine"],
-  bind: false,
-  prepare: (lab) => void lab.write(`${lab.home}/.codex/mine.config.toml`, ""),
-}, async (foreman, lab) => {
-  assert.match(await foreman.tool("foreman bind"), /"generation":1/);
-  followInstructions(lab, 4);
-  for (
-    const [sandbox, error] of [["read-only", "reset_cannot_finish"], ["danger-full-access", null]]
-  ) {
-    await lab.ok(["hcom", "stop", "boss"]);
-    await foreman.pane.exitCode();
-    lab.write(
-      `${lab.home}/.codex/mine.config.toml`,
-      `approval_policy = "never"\nsandbox_mode = "${sandbox}"\n`,
-    );
-    await foreman.pane.start("hcom", "resume", "boss");
-    await foreman.pane.shows(/finished \w{8}[^]*for shortcuts/);
-    const scheduled = await foreman.reset();
-    assert.equal(scheduled.error, error);
-    if (!error) await verified(foreman, scheduled.stow);
-  }
+  await lab.ok(["hcom", "stop", "boss"]);
+  await foreman.pane.exitCode();
+  await foreman.pane.start("hcom", "resume", "boss");
+  await foreman.pane.shows(/carrying on[^]*for shortcuts/);
+  await foreman.delivered((await foreman.reset()).stow);
+  const probed = await probePane(foreman.pane);
+  assert.deepEqual(probed.writes, ["app", "added", "extra", "outside"]);
 });
 
 tmuxTest("Codex loads the plugin's quoted command, and blocks with it", async (lab) => {

@@ -1,5 +1,7 @@
 /** What a person does in each harness's UI, and the flags that they start it with. */
 import { HANG } from "../lab/model.ts";
+import { READY } from "../lab/sessions.ts";
+import { eventually } from "../lab/wait.ts";
 import type { Side } from "./side.ts";
 
 type Actions = Record<string, (side: Side) => Promise<unknown>>;
@@ -104,7 +106,13 @@ export const ACTIONS: Record<string, Actions> = {
     ...COMMON,
     ...commands("/clear", "/new", "/compact", "/plan", "/fork", "/cd ROOT/app/sub"),
     // A model that has no fast tier leaves the command in the box.
-    "/fast": (side) => side.command("/fast", "C-u"),
+    async "/fast"(side) {
+      await side.command("/fast");
+      await eventually("an empty box", async () => {
+        await side.press("C-u");
+        return READY.codex.test(await side.pane.screen());
+      });
+    },
     "leave plan mode": (side) => side.leavePlanMode(),
     ...picks("/worktree", "1"),
     ...picks("/permissions", "1"),

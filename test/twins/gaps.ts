@@ -25,7 +25,8 @@ function forCodex({ launch, steps }: Sequence) {
   let isBound = false;
   return steps.flatMap((step, at) => {
     const leavesThread = /^(\/(clear|new|cd|worktree)|away|back)/.test(step);
-    const forksPlan = hasPlanned && /^\/(fork|cd|worktree)/.test(step);
+    const forksPlan = hasPlanned &&
+      (/^\/(fork|cd|worktree)/.test(step) || (hasOtherModel && step.endsWith("back")));
     if ((isBound && (hasOtherModel || hasPlanned) && leavesThread) || forksPlan) step = "turn";
     hasPlanned ||= step === "/plan" || step === "Shift-Tab";
     hasOtherModel ||= /^(config edit|\/model)/.test(step);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { server as codexServers } from "../../lib/harness/codex/server.ts";
 import { GoalTransfer, prepare } from "../../lib/harness/codex/goal_transfer.ts";
+import { server as codexServers } from "../../lib/harness/codex/server.ts";
 import { GoalServer } from "../fakes/goal_server.ts";
 import { Home, homeTest } from "./homes.ts";
 import { fc, property } from "./property.ts";
@@ -124,20 +124,16 @@ serverTest(
 );
 
 homeTest(
-  "an unknown version, an absent server and a restarted one refuse before any goal call",
+  "an absent server and a restarted one refuse before any goal call",
   async ({ root }) => {
     const first = new GoalServer(root);
     const { address } = first;
-    first.version = "0.999.0";
-    await assert.rejects(codexServers.connect(address), {
-      reason: "unsupported_goal_protocol",
-      message: /deno task check:codex 0\.999\.0/,
-    });
+
     Deno.renameSync(address.socket, `${root}/old.sock`);
     await assert.rejects(codexServers.connect(address), { reason: "daemon_unavailable" });
     await using second = new GoalServer(root);
     await assert.rejects(codexServers.connect(address), { reason: "daemon_socket_changed" });
-    assert.deepEqual([first.calls, second.calls], [["initialize"], []]);
+    assert.deepEqual([first.calls, second.calls], [[], []]);
     await first[Symbol.asyncDispose]();
   },
 );

@@ -84,7 +84,7 @@ property("Escape holds mail until a new turn or conversation, however the report
 const said = (text) => ({ kind: "message", role: "assistant", text });
 const ends = [
   [[{ kind: "end", outcome: { status: "completed" } }], "completed"],
-  [[{ kind: "prompt", text: "next", opensTurn: true }], "interrupted"],
+  [[{ kind: "prompt", text: "next", isTyped: true }], "interrupted"],
   [[{ kind: "error", message: "no" }, { kind: "prompt", text: "next" }], "failed"],
 ];
 property(

@@ -41,14 +41,16 @@ export async function bindPane({ args, env, store }: Context): Promise<Reply> {
   return {
     json: binding,
     summary:
-      `Bound ${runtime} session ${session} in pane ${pane.id} (generation ${generation}).\nNext: foreman stow --record FILE`,
+      `Bound ${runtime} session ${session} in pane ${pane?.id} (generation ${generation}).\nNext: foreman stow --record FILE`,
   };
 }
 
 export function list({ args, store }: Context): Reply {
   args.expect(0);
   const bindings = allBindings(store);
-  const rows = bindings.map(({ id, runtime, pane, at, cwd }) => [id, runtime, pane.id, at, cwd]);
+  const rows = bindings.map((
+    { id, runtime, pane, at, cwd },
+  ) => [id, runtime, pane?.id ?? "-", at, cwd]);
   return {
     json: bindings,
     summary: rows.length === 0
@@ -92,7 +94,9 @@ export async function show({ args, store, ledger: find }: Context): Promise<Repl
   ) => ({ stow, status, next }));
   const lines = [
     binding
-      ? `Foreman: ${binding.runtime} session ${binding.session} in pane ${binding.pane.id}`
+      ? `Foreman: ${binding.runtime} session ${binding.session} in pane ${
+        binding.pane?.id ?? "none"
+      }`
       : "No foreman is bound here.",
     stow
       ? `Stow ${stow.id} (${stow.reset_ready ? "ready" : "not ready"}): ${stow.capture}`

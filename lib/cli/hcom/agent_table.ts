@@ -22,11 +22,20 @@ const FOLDER = 6;
 const MAIL = 8;
 
 function stateOf(
-  { status, activity, activity_since: since, waiting_for: what, resumable, should_run, cut_off }:
-    Agent,
+  {
+    status,
+    activity,
+    activity_since: since,
+    waiting_for: what,
+    resumable,
+    should_run,
+    cut_off,
+    reset,
+  }: Agent,
   now: number,
 ): string {
   if (status === "inactive" && should_run) return cut_off ? "lost: cut off" : "lost";
+  if (reset && activity !== "waiting") return reset === "stuck" ? "reset stuck" : "resetting";
   if (cut_off && activity === "idle") return "idle: cut off";
   if (status === "inactive") return resumable ? "stopped" : "no session";
   if (status === "launching" || !since || activity === "unknown") {

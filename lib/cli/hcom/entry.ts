@@ -14,7 +14,10 @@ export const hcom: Entry = {
   program: HCOM,
   bare: lazy(import.meta.resolve("./list.ts"), "overview"),
   next: nextCommand,
-  reorder(argv): string[] {
+  reorder(typed): string[] {
+    // The original's `--go` skips a preview, and there is none here.
+    const end = typed.includes("--") ? typed.indexOf("--") : typed.length;
+    const argv = typed.filter((word, at) => word !== "--go" || at > end);
     const [first = "", second = "", third = ""] = argv;
     if (/^\d+$/.test(first) && supports(second, "tui")) {
       return [second, `--count=${first}`, ...argv.slice(2)];
@@ -31,6 +34,9 @@ export const hcom: Entry = {
     resume: lazy(import.meta.resolve("./launch.ts"), "resume"),
     fork: lazy(import.meta.resolve("./launch.ts"), "fork"),
     restore: lazy(import.meta.resolve("./restore.ts"), "restoreAgents"),
+    reset: lazy(import.meta.resolve("./reset.ts"), "reset"),
+    "reset-if-due": lazy(import.meta.resolve("./reset.ts"), "resetWhenDue"),
+    handoffs: lazy(import.meta.resolve("./handoffs.ts"), "handoffs"),
     rm: lazy(import.meta.resolve("./forget.ts"), "rm"),
     prune: lazy(import.meta.resolve("./forget.ts"), "prune"),
     words: lazy(import.meta.resolve("./words.ts"), "words"),

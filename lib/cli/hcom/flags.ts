@@ -14,7 +14,13 @@ export const ENDPOINT = {
   "accept-endpoint": { help: "Go on even if the history would go to another endpoint" },
 };
 
-export const TEAM = {
+/** These stay with an agent across its resumes. */
+export const LASTING = {
+  "reset-at": {
+    value: "MARK",
+    help:
+      "Reset it when a turn ends past this share of its context (70%) or these tokens; off ends that",
+  },
   team: {
     help:
       "Add tools to message other --team agents, who can then ask it to act with its own permissions",
@@ -34,7 +40,7 @@ export const LAUNCH_FLAGS: Record<string, Flag> = {
   dir: { value: "DIR", help: "The working folder" },
   terminal: TERMINAL,
   count: { value: "N", help: "Launch N agents, each in a window; the same as `hcom N HARNESS`" },
-  ...TEAM,
+  ...LASTING,
 };
 
 export const PERMISSION_FLAGS: Record<string, Flag> = {

@@ -1,3 +1,5 @@
+import { lastOutcome } from "../../agent/events.ts";
+import { currentRecord, needName } from "../../agent/lookup.ts";
 import { lastAnswers } from "../../ask/last.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
@@ -11,6 +13,14 @@ export async function last(args: Args): Promise<number> {
   const env = Deno.env.toObject();
   using store = new Store(env);
   const answers = await lastAnswers(store, name, count, env);
+  const outcome = lastOutcome(store, currentRecord(store, needName(store, name)).id);
+  if (answers.length > 0 && outcome && outcome !== "completed") {
+    tell(
+      `hcom: ${name}'s last turn ${
+        outcome === "failed" ? "failed" : "was stopped"
+      }, so this may answer an earlier prompt.`,
+    );
+  }
   if (args.has("json")) printJson(answers.map((text) => ({ text })));
   else if (answers.length > 0) print(answers.map(visible).join("\n\n---\n\n"));
   else {tell(

@@ -12,7 +12,7 @@ import {
   trackedResume,
 } from "../../agent/intent.ts";
 import { knownName, needName } from "../../agent/lookup.ts";
-import type { Instance } from "../../agent/model.ts";
+import type { Instance, Profile } from "../../agent/model.ts";
 import { checkName, checkTag, displayName } from "../../agent/names.ts";
 import { namesHolding } from "../../agent/target.ts";
 import { agentNamed } from "../../agent/views.ts";
@@ -42,6 +42,20 @@ async function together(launches: Promise<number>[]): Promise<number> {
   for (const error of failures.slice(0, -1)) tell(`hcom: ${messageOf(error)}`);
   if (failures.length > 0) throw failures.at(-1);
   return Math.max(...await Promise.all(launches));
+}
+
+function lastingOf(args: Args): Partial<Profile> {
+  const mark = args.get("reset-at")?.toLowerCase().replace(/^(\d+)k$/, "$1000");
+  // A small bare number is more likely a share that lacks its sign.
+  if (mark !== undefined && !/^(off|([1-9]\d?)(\.\d+)?%|[1-9]\d{2,8})$/.test(mark)) {
+    throw new UsageError(
+      "--reset-at takes a share below 100%, such as 70%; 100 tokens or more, such as 150k; or off.",
+    );
+  }
+  return {
+    ...(args.has("team") && { team: 1 }),
+    ...(mark && { resetAt: mark === "off" ? null : mark, resetOff: null }),
+  };
 }
 
 function namingOf(args: Args): Naming {
@@ -86,9 +100,10 @@ async function carryOut(
   inWindow = args.has("terminal"),
 ): Promise<number> {
   const { claim } = planned;
-  const intent = args.has("team")
-    ? { ...planned, claim: { ...claim, profile: { ...claim.profile, team: 1 } } }
-    : planned;
+  const intent = {
+    ...planned,
+    claim: { ...claim, profile: { ...claim.profile, ...lastingOf(args) } },
+  };
   const { name, origin } = intent.claim;
   const earlier = name !== undefined && origin !== "resumed" && origin !== "downgraded" &&
     agentNamed(store, name);

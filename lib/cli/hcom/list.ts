@@ -15,7 +15,7 @@ import { print, printJson, tell } from "../../system/output.ts";
 import { attempt } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
-import { table } from "../../system/text.ts";
+import { table, visibleLine } from "../../system/text.ts";
 import { agentTable } from "./agent_table.ts";
 
 function tableOf(agents: Agent[]): string {
@@ -75,8 +75,15 @@ function showOne(
   return !json && found.status === "unresolved" ? 1 : 0;
 }
 
+function showField(agent: Agent | Unresolved, field: string): number {
+  const [, value] = Object.entries(agent).find(([key]) => key === field) ?? [];
+  if (value === undefined) throw new UsageError(`The fields are ${Object.keys(agent).join(", ")}.`);
+  print(typeof value === "string" ? visibleLine(value) : JSON.stringify(value));
+  return 0;
+}
+
 export async function list(args: Args): Promise<number> {
-  const [typed] = args.expect(0, 1) as (string | undefined)[];
+  const [typed, field] = args.expect(0, 2) as (string | undefined)[];
   const [principal, json] = [args.get("principal"), args.has("json")];
   if (typed !== undefined && principal !== undefined) {
     throw new UsageError("Pass a name or --principal, not both.");
@@ -90,17 +97,16 @@ export async function list(args: Args): Promise<number> {
   }
   if (typed !== undefined) {
     const name = knownName(store, typed);
-    return showOne(
-      store,
-      name === undefined ? principalIn(store, typed) : agentNamed(store, name),
-      typed,
-      json,
-    );
+    const found = name === undefined ? principalIn(store, typed) : agentNamed(store, name);
+    return found && field !== undefined
+      ? showField(found, field)
+      : showOne(store, found, typed, json);
   }
   const current = (): Agent[] => args.has("stopped") ? stoppedAgents(store) : runningAgents(store);
   if (args.has("watch")) return await watch(store, current, json);
   const agents = current();
   if (json) printJson(agents.map(withTag));
+  else if (args.has("names")) { for (const { name } of agents.map(withTag)) print(name); }
   else if (agents.length > 0) print(tableOf(agents));
   else {
     tell(
@@ -118,6 +124,14 @@ export async function list(args: Args): Promise<number> {
     tell(
       `Lost: ${lost.map(({ name }) => name).join(", ")}. Bring them back with \`hcom restore\`.`,
     );
+  }
+  for (const { name, reset, reset_off: why, status } of json ? [] : agents) {
+    if (reset === "stuck" && status === "active") {
+      tell(
+        `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,
+      );
+    }
+    if (why) tell(`${name}'s --reset-at is off. ${why}`);
   }
   const isStopped = agents.some(({ held_count, paused_count }) => held_count + paused_count > 0);
   const own = unreadOf(store, "").waiting;

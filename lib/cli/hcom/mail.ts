@@ -34,7 +34,7 @@ async function undelivered(box: Mailbox, env: Env): Promise<Mail[]> {
 
 function decide(box: Mailbox, mail: Mail[], releases: boolean): void {
   const meant = mail.filter(({ state }) =>
-    releases ? state === "held" || state === "paused" : state !== "sending"
+    releases ? ["held", "paused", "refused"].includes(state) : state !== "sending"
   );
   if (releases) box.release(meant);
   else for (const one of meant) box.move([one], one.state, "dropped");

@@ -6,10 +6,10 @@ import {
   CHANGE_FLAGS,
   ENDPOINT,
   JSON_FLAG,
+  LASTING,
   LAUNCH_FLAGS,
   NAME,
   TAG,
-  TEAM,
   TERMINAL,
 } from "./flags.ts";
 
@@ -17,8 +17,9 @@ function launch({ name, title }: Harness): Command {
   return {
     name,
     operands: "[native args]",
-    summary: `Run ${title} under a name, with a new principal`,
-    notes: `Other arguments go to ${name}. A resume replays its options, but not its first prompt.`,
+    summary: `Run ${title} under a name; \`hcom N ${name}\` runs N`,
+    notes:
+      `Other arguments go to ${name}. A resume replays its options, but not its first prompt.\n\`hcom 3 ${name}\` launches three, each in a window.`,
     flags: LAUNCH_FLAGS,
     example: `hcom ${name} --as luna`,
   };
@@ -41,7 +42,7 @@ const START: Command[] = [
       as: { ...AS, help: "The name for an adopted session" },
       tag: TAG,
       terminal: TERMINAL,
-      ...TEAM,
+      ...LASTING,
       ...CHANGE_FLAGS,
       ...ENDPOINT,
     },
@@ -69,7 +70,7 @@ const START: Command[] = [
     operands: "<name|id> [prompt]",
     offers: "names",
     summary: "Branch an agent's session under a new name and principal",
-    flags: { as: AS, tag: TAG, terminal: TERMINAL, ...TEAM, ...CHANGE_FLAGS, ...ENDPOINT },
+    flags: { as: AS, tag: TAG, terminal: TERMINAL, ...LASTING, ...CHANGE_FLAGS, ...ENDPOINT },
     example: "hcom fork luna --as nova",
   },
   {
@@ -84,10 +85,11 @@ const START: Command[] = [
 const SEE: Command[] = [
   {
     name: "list",
-    operands: "[name]",
+    operands: "[name [field]]",
     offers: "names",
     summary: "Show what each agent is doing; it changes nothing",
     flags: {
+      names: { help: "Only their names" },
       watch: { help: "Keep it current, until Ctrl-C" },
       stopped: { help: "The agents that are not running" },
       principal: { value: "ID", help: "The agent with exactly this principal" },
@@ -105,7 +107,7 @@ const SEE: Command[] = [
   },
   {
     name: "wait",
-    operands: "<name>...",
+    operands: "<name|tag->...",
     offers: "running",
     summary: "Wait until agents are idle, with no mail pending",
     notes: "Exit codes: 0 idle, 3 one needs a person, 4 one has stopped, 5 timed out.",
@@ -151,20 +153,42 @@ const SEE: Command[] = [
 seconds too, and gives up after 60 or the given seconds. Exit codes: 0 a match or mail for the caller, 1 timed out.`,
     flags: {
       wait: { help: "Print the first match, and wait for one if need be" },
-      type: { value: "TYPE", help: "Such as life, activity (or status), message or mail" },
+      type: {
+        value: "TYPE",
+        help: "Such as life, activity (or status), message or mail",
+        choices: [
+          "life",
+          "session",
+          "activity",
+          "status",
+          "settings",
+          "prompt",
+          "approval",
+          "message",
+          "mail",
+          "reset",
+        ],
+      },
       action: { value: "ACTION", help: "Such as started, stopped or turn-ended" },
       status: {
         value: "STATUS",
         help: "idle (or listening), working (active) or waiting (blocked)",
       },
-      idle: { value: "NAME", offers: "names", help: "The same as --agent NAME --status idle" },
+      idle: {
+        value: "NAME",
+        offers: "names",
+        help: "The same as --agent NAME --status idle; `hcom wait` is surer",
+      },
       from: { value: "NAME", offers: "names", help: "Messages from this sender" },
       mention: { value: "NAME", offers: "names", help: "Messages to this agent" },
       thread: { value: "NAME", help: "Messages in this thread" },
       intent: { value: "INTENT", help: "Messages with this intent" },
       after: { value: "TIME", help: "Later than this ISO time" },
       before: { value: "TIME", help: "Earlier than this ISO time" },
-      sql: { value: "CONDITION", help: "An SQL condition on the columns that the manual lists" },
+      sql: {
+        value: "CONDITION",
+        help: "An SQL condition on type, action, instance, data, msg_from, msg_text and more",
+      },
       ...NAME,
       full: { help: "Changes nothing" },
       agent: {
@@ -252,7 +276,7 @@ running agent. With no text it is read from stdin. A message has at most 1 MB.`,
     offers: "names",
     summary: "Show the mail that has not arrived, and why",
     flags: {
-      release: { help: "Let the agent's held and paused mail through" },
+      release: { help: "Let the agent's held, paused and refused mail through" },
       drop: { help: "Never deliver the agent's mail" },
       id: { value: "ID", help: "Only this message" },
       ...JSON_FLAG,
@@ -270,8 +294,39 @@ running agent. With no text it is read from stdin. A message has at most 1 MB.`,
     operands: "<name|request-id> <choice>",
     offers: "running",
     summary: "Answer a request; the first answer wins",
+    notes:
+      "The usual choices are once, deny and cancel. `hcom approvals` shows those of each request.",
     flags: JSON_FLAG,
     example: "hcom approve luna once",
+  },
+];
+
+const RESET: Command[] = [
+  {
+    name: "reset",
+    operands: "[name]",
+    offers: "running",
+    summary: "Hand an agent's work to a fresh context, with its name, settings and mail",
+    notes: `With no note the agent writes the handoff. An agent resets only itself, with no name.
+Run it again to finish a reset that is stuck. It exits 0 once the new context has its handoff.`,
+    flags: {
+      note: { value: "TEXT", help: "The handoff" },
+      "note-file": {
+        value: "PATH",
+        help: "Read the handoff from a UTF-8 file, or from stdin with -",
+      },
+      abandon: { help: "Give up a reset that waits, or is stuck" },
+      ...JSON_FLAG,
+    },
+    example: "hcom reset luna",
+  },
+  {
+    name: "handoffs",
+    operands: "<name> [id|last]",
+    offers: "names",
+    summary: "List an agent's handoffs, or print one",
+    flags: JSON_FLAG,
+    example: "hcom handoffs luna last",
   },
 ];
 
@@ -312,6 +367,13 @@ const END: Command[] = [
 
 const INTERNAL: Command[] = [
   {
+    name: "reset-if-due",
+    operands: "<principal>",
+    summary: "Reset an agent for its launcher",
+    flags: {},
+    example: "",
+  },
+  {
     name: "attend",
     operands: "<process-id>",
     summary: "Run a reserved agent in this tmux window",
@@ -342,7 +404,14 @@ const INTERNAL: Command[] = [
   },
 ];
 
-const GROUPS = { Start: START, See: SEE, Talk: TALK, "Stop and tidy": END, Internal: INTERNAL };
+const GROUPS = {
+  Start: START,
+  See: SEE,
+  Talk: TALK,
+  "Fresh context": RESET,
+  "Stop and tidy": END,
+  Internal: INTERNAL,
+};
 
 export const HCOM: Program = {
   name: "hcom",

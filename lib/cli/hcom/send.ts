@@ -1,4 +1,5 @@
 import { actingAs } from "../../agent/identity.ts";
+import { knownName } from "../../agent/lookup.ts";
 import { PERSON } from "../../agent/names.ts";
 import type { MessageIntent } from "../../mail/model.ts";
 import { whereItIs } from "../../mail/report.ts";
@@ -54,6 +55,13 @@ export async function sendMail(args: Args): Promise<void> {
     from: args.get("from") ?? (args.has("bigboss") ? PERSON : undefined),
   };
   using store = new Store(env, { create: true });
+  // The original hcom takes recipients from the text, and this one would send it to everybody.
+  const [mention] = /^@[\w-]+/.exec(draft.text) ?? [];
+  if (draft.to.length === 0 && mention && (mention.endsWith("-") || knownName(store, mention))) {
+    throw new UsageError(
+      `Nothing was sent, as the text is not read for recipients. Put ${mention} before the --.`,
+    );
+  }
   const sent = await send(store, actingAs(store, env, args.get("name")), draft, env);
   if (args.has("json")) printJson(sent);
   else if (sent.recipients.length === 0) {

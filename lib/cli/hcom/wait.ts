@@ -7,8 +7,9 @@ import { visibleLine } from "../../system/text.ts";
 const EXIT_CODES = { idle: 0, waiting: 3, stopped: 4, busy: 5 };
 
 function line({ name, state, detail }: Waited): string {
-  const said = state === "waiting" ? `waiting for you (${detail ?? "a dialog"})` : state;
-  return visibleLine(`${name}: ${state === "busy" ? "still busy" : said}`);
+  const said =
+    { idle: "idle", waiting: "waiting for you", stopped: "stopped", busy: "still busy" }[state];
+  return visibleLine(`${name}: ${said}${detail ? ` (${detail})` : ""}`);
 }
 
 export async function wait(args: Args): Promise<number> {

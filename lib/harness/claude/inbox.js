@@ -23,11 +23,20 @@ function note($, { ticket }, receipt) {
   return $.fs.write(`${POST.receipts}/${ticket}`, receipt);
 }
 
+async function isInTheWay($, { session, yields }) {
+  return (session && session !== await $.session.id()) ||
+    (yields && (await $.prompt.read()).text !== "");
+}
+
+function enter($, { text, isPrompt, clears }) {
+  if (clears) return $.command.run({ command: "clear" });
+  return $.prompt.submit(isPrompt ? { text, asUser: true } : { text, wait: false });
+}
+
 async function submit($, parcel) {
+  if (await isInTheWay($, parcel)) return await note($, parcel, "returned");
   inHand = parcel;
-  const { text, isPrompt } = parcel;
-  const { drop } = await $.prompt.submit(isPrompt ? { text, asUser: true } : { text, wait: false })
-    .catch(() => ({ drop: "not accepted" }));
+  const { drop } = await enter($, parcel).catch((error) => ({ drop: String(error) }));
   inHand = undefined;
   await note(
     $,
@@ -87,13 +96,15 @@ async function relay($, event, next) {
   if (!await isAgent($)) return next(event);
   const { tool_name, tool_input: input, permission_suggestions, cwd } = event;
   const id = `${await $.clock.now()}-${Math.random()}`;
-  const settled = new Promise((settle) =>
-    requests.set(id, { settle, event: { tool_name, input, permission_suggestions, cwd } })
-  );
-  next.signal.addEventListener("abort", () => close($, id));
+  // A subagent's dialog opens only once its hooks have ended, so nothing can answer it from here.
+  const isHeld = !event.agent_id;
+  const shown = { tool_name, input, permission_suggestions, cwd, isHeld };
+  const settled = new Promise((settle) => requests.set(id, { settle, event: shown }));
+  if (isHeld) next.signal.addEventListener("abort", () => close($, id));
   const theirs = next(event);
   theirs.then((result) => result?.decision && close($, id, result), () => {});
   list($);
+  if (!isHeld) return theirs;
   return await holdUntil($, settled) ?? theirs;
 }
 

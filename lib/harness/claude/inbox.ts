@@ -6,6 +6,7 @@ import { settingsLayers } from "./settings.ts";
 const STRICTEST_FIRST: readonly InboundRule[] = ["refuse", "hold"];
 
 export const inbox: Inbox = {
+  isKeyless: true,
   takesAsPrompt: (text) => !text.trimStart().startsWith("/"),
   route: (parcel, door) =>
     door.standing().elsewhere === "background" ? "background" : throughModule(parcel, door),

@@ -30,7 +30,7 @@ function requestsOf({ activity }: Change, { reportFile }: WatchedRun): UiRequest
   const open = asList(readObject(`${reportFile}.requests`)?.open).map(asObject).map((request) => ({
     id: String(request.id),
     ...describeRequest(request, asText(request.cwd) ?? "", "session"),
-    ...(NEEDS_ITS_DIALOG.includes(request.tool_name) && { choices: [] }),
+    ...((!request.isHeld || NEEDS_ITS_DIALOG.includes(request.tool_name)) && { choices: [] }),
   }));
   const isUnlisted = open.length === 0 &&
     /^(input needed|\w+ (request|proposal))$/.test(waitingFor);

@@ -1,4 +1,5 @@
 /** A plugin for one launch. Claude keeps only the last `--settings`, and the user may pass one. */
+import type { JsonObject } from "../../system/json.ts";
 import { reporterModule } from "../report.ts";
 
 /** The files of a plugin in `folder` whose one module is this script, by path. */
@@ -7,10 +8,11 @@ export function pluginFiles(
   name: string,
   script: string,
   values: Record<string, unknown>,
+  hooks?: JsonObject,
 ): Record<string, string> {
   return {
     [`${folder}/.claude-plugin/plugin.json`]: JSON.stringify({ name }),
-    [`${folder}/hooks/hooks.json`]: JSON.stringify({ modules: ["./module.js"] }),
+    [`${folder}/hooks/hooks.json`]: JSON.stringify({ modules: ["./module.js"], hooks }),
     [`${folder}/hooks/module.js`]: reporterModule(script, values),
   };
 }

@@ -61,7 +61,7 @@ export class StreamDialect implements Dialect {
         );
       case "result":
         return [
-          usage(message),
+          usage(message, "turn"),
           ...asList(message.permission_denials).map(denial),
           this.#end(message),
         ];
@@ -114,11 +114,11 @@ function denial(denied: unknown): Move {
   });
 }
 
-function usage(result: JsonObject): Move {
+export function usage(result: JsonObject, scope: "message" | "turn"): Move {
   const counts = asObject(result.usage);
   return emit({
     kind: "usage",
-    scope: "turn",
+    scope,
     inputTokens: asNumber(counts.input_tokens),
     outputTokens: asNumber(counts.output_tokens),
     cacheReadTokens: asNumber(counts.cache_read_input_tokens),

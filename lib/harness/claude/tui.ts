@@ -1,4 +1,6 @@
 import { refuse } from "../../system/refusal.ts";
+import { shellWords } from "../../system/text.ts";
+import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { type NativeOption, splitForeign, without } from "../options.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { joinedFlags, limitOptions, MODE_FLAGS, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
@@ -7,7 +9,10 @@ import { pluginFiles } from "./plugin.ts";
 import type { ClaudeSession } from "./transcript.ts";
 import { worktreeName } from "./worktree.ts";
 
-function plugins({ folder, reportFile, post }: Tracking, args: string[]): Record<string, string> {
+function plugins(
+  { folder, reportFile, post, gate }: Tracking,
+  args: string[],
+): Record<string, string> {
   const effort = splitForeign(GRAMMAR, args).findLast(([name]) => name === "--effort")?.[1];
   return {
     ...pluginFiles(`${folder}/plugin`, "hcom-watcher", import.meta.resolve("./reporter.js"), {
@@ -18,7 +23,7 @@ function plugins({ folder, reportFile, post }: Tracking, args: string[]): Record
     ...pluginFiles(`${folder}/inbox`, "hcom", import.meta.resolve("./inbox.js"), {
       POST: post,
       REQUESTS_FILE: `${reportFile}.requests`,
-    }),
+    }, { UserPromptSubmit: [hookGroup(shellWords(gate), GATE_SECONDS)] }),
   };
 }
 

@@ -21,6 +21,13 @@ function entriesOf(record: JsonObject): Entry[] {
       const text = wordsOf(content);
       return [role === "assistant" ? { kind: "message", role, text } : { kind: "prompt", text }];
     }
+    // It repeats a message, and only a person's has one.
+    case "item_completed": {
+      const item = asObject(payload.item);
+      return item.type === "UserMessage"
+        ? [{ kind: "prompt", text: wordsOf(item.content), isTyped: true }]
+        : [];
+    }
     case "function_call":
     case "custom_tool_call":
       return [call(payload)];

@@ -20,7 +20,7 @@ const POLL_MS = 50;
 
 /** The receipt at scheduling. `earlier` holds this foreman's past receipts, oldest first. */
 export function prepare(
-  server: ServerAddress,
+  server: ServerAddress | null,
   thread: string,
   goal: Goal | null,
   earlier: readonly Receipt[],
@@ -159,6 +159,24 @@ export class GoalTransfer implements Transfer {
     ) throw changed("target_goal_changed");
     await this.#assertNoGoal(source, "source_goal_changed");
     this.#save({ phase: "verified" });
+  }
+
+  async pause(): Promise<void> {
+    const { source_thread: source, resume_status } = this.#receipt;
+    if (resume_status !== "active" || !this.#at("prepared", "quiescing")) return;
+    // Like an interrupt, this is a change of our own, which a later read must not take for the user's.
+    this.#save({ ...await this.#refresh(), phase: "quiescing", retiring_turn: "" });
+    await this.#host.setGoal(source, { status: "paused" });
+  }
+
+  async giveBack(thread: string): Promise<void> {
+    const [wanted, now] = [successorOf(this.#receipt), await this.#host.goal(thread)];
+    if (!wanted || this.#at("prepared", "restored", "verified")) return;
+    if (now === null && !(this.#at("quiescing") && thread === this.#receipt.source_thread)) {
+      await this.#host.setGoal(thread, wanted);
+    } else if (now?.status === "paused" && now.objective === wanted.objective) {
+      await this.#host.setGoal(thread, { status: wanted.status });
+    }
   }
 
   #at(...phases: Receipt["phase"][]): boolean {

@@ -26,9 +26,10 @@ function byHook({ ticket, text }: Parcel, door: Doorstep): Attempt {
 
 function byPaste({ ticket, text }: Parcel, door: Doorstep, box: InputBox): Attempt {
   return async () => {
+    door.note(ticket, "entering");
     // The spaces keep its start from being a command, and its end from opening a list of files.
-    await box.submit(` ${text.trim()} `, () => door.note(ticket, "entering")).catch(() => {});
-    if (door.receipt(ticket)) await door.until(door.hasArrived, PATIENCE_MS);
+    if (await box.submit(` ${text.trim()} `)) await door.until(door.hasArrived, PATIENCE_MS);
+    else door.note(ticket, "returned");
   };
 }
 

@@ -1,12 +1,13 @@
 /** Follows a Codex UI through its rollouts, with a hook and the pane's title for approvals. */
 import { dirname } from "node:path";
 import { Alarm } from "../../system/alarm.ts";
-import { asObject, asText } from "../../system/json.ts";
-import type { Change, Live, Settings, UiRequest, WatchedRun } from "../live.ts";
-import { listed, type NativeOption } from "../options.ts";
+import { asObject } from "../../system/json.ts";
+import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
+import type { NativeOption } from "../options.ts";
 import { QUIET_MS, readReport, type Report, shownOnly } from "../report.ts";
 import type { Place } from "../session.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
+import { launchSettings } from "./new_thread.ts";
 import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { UiThreads } from "./ui_threads.ts";
@@ -44,25 +45,6 @@ class Request {
 /** A tool that waits for the person raises no hook, so only its name is known. */
 function question({ pendingTools: [tool], outputAt }: ThreadState): UiRequest[] {
   return tool ? [shownOnly({ id: `${tool} ${outputAt}`, details: `Tool: ${tool}` })] : [];
-}
-
-/** The settings of a thread that has recorded none yet. */
-function launchSettings(
-  { settings, sandbox }: CodexConfig,
-  options: readonly NativeOption[],
-): Settings {
-  const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
-  return {
-    model:
-      asText(options.findLast(([name]) => listed("-m --model", name))?.[1] ?? settings.model) ??
-        null,
-    effort: asText(settings.model_reasoning_effort) ?? null,
-    permissions: "mode" in sandbox
-      ? sandbox.mode
-      : builtIn
-      ? builtIn[2] || "workspace-write"
-      : sandbox.profile,
-  };
 }
 
 function hasHooksOn({ settings }: CodexConfig): boolean {
@@ -118,7 +100,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     threads.isUnsettled ? BUSY_MS / 4 : request && !request.isOver ? BUSY_MS : QUIET_MS;
   do {
     const report = readReport(run.reportFile);
-    const thread = threads.current(report?.session?.id);
+    const thread = threads.current(report?.session?.id, () => commands.hasJustCleared());
     if (!thread) continue;
     const { folder, context = { tokens: null, window: null }, turn } = thread.state;
     const mayHaveChanged = commands.hasPermissions();

@@ -1,17 +1,28 @@
 /** What a reset needs from the app-server that holds a thread. */
 import type { JsonObject } from "../../system/json.ts";
-import { commandLine } from "../../system/process.ts";
+import { commandLine, executableOf } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
+import type { RpcClient } from "../../system/rpc_client.ts";
 import type { ActivityState } from "../live.ts";
 import { optionValue, splitForeign } from "../options.ts";
-import type { Receipt, ResetRequest, Servers, SessionServer, Transfer } from "../server.ts";
+import type {
+  GoalKeeper,
+  LaunchedRequest,
+  Receipt,
+  Servers,
+  SessionServer,
+  Transfer,
+} from "../server.ts";
 import type { Place } from "../session.ts";
+import { assertProved } from "./check.ts";
 import { isUnattended, readConfig } from "./config.ts";
 import { GoalTransfer, prepare, refreshed } from "./goal_transfer.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { assertClearKeeps } from "./new_thread.ts";
 import { sessions } from "./sessions.ts";
+import { installedBinary, sideServer } from "./side_server.ts";
 import { connect, discover } from "./socket.ts";
-import { Threads } from "./threads.ts";
+import { type RunningTurn, Threads } from "./threads.ts";
 
 function restricted(): Error {
   return refuse(
@@ -65,15 +76,47 @@ export class CodexServer extends Threads implements SessionServer {
   }
 }
 
-/** Why an agent that hcom launched with no server cannot be reset. */
-async function serverless({ session, place }: ResetRequest): Promise<Error> {
-  const { sandbox, approvalPolicy } = await sessions.read(sessions.find(session, place), {});
-  if (sandbox.mode !== "danger-full-access" || approvalPolicy !== "never") return restricted();
-  return refuse(
-    "reset_cannot_finish",
-    "This Codex has no server, because a launch option or its config would not hold on one. Launch it afresh " +
-      "with `hcom codex --yolo` and no profile. To reset after a resume, set full access and policy never in config.toml.",
-  );
+/** A UI reads its thread's goal from the shared store at each turn's end, so another server can move it. */
+class SideGoals extends Threads implements GoalKeeper {
+  #isWorking: () => boolean;
+
+  constructor(client: RpcClient, isWorking: () => boolean) {
+    super(client);
+    this.#isWorking = isWorking;
+  }
+
+  /** Such a server can interrupt nothing, so every turn is left to end. */
+  override runningTurn(): Promise<RunningTurn | undefined> {
+    return Promise.resolve(this.#isWorking() ? { id: undefined, automatic: false } : undefined);
+  }
+
+  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
+    return new GoalTransfer(this, receipt, journal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.client[Symbol.asyncDispose]();
+  }
+}
+
+async function prepareLaunched(request: LaunchedRequest): Promise<Receipt | null> {
+  const { pid, session, place, checks, earlier, needsFullAccess } = request;
+  const saved = await sessions.read(sessions.find(session, place), { provider: true });
+  const isFree = saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never";
+  if (needsFullAccess && !isFree) throw restricted();
+  assertClearKeeps(saved, pid, place, request);
+  await using goals = new SideGoals(await sideServer(place), () => false);
+  const goal = await goals.goal(session);
+  // A goal that is complete has nothing left to carry.
+  if (goal === null || (goal.status === "complete" && !needsFullAccess)) return null;
+  if (!isFree) {
+    throw refuse(
+      "permissions_restricted",
+      "A goal is moved only for a Codex with full access and policy never. Its context is intact. Clear the goal with /goal clear, then reset.",
+    );
+  }
+  await assertProved(installedBinary(place), "goals", checks);
+  return prepare(null, session, goal, earlier);
 }
 
 /** A UI that resumed or forked over `--remote` takes no permission flag, so its `/clear` takes the config's. */
@@ -84,15 +127,19 @@ function clearRestricts([, verb, ...rest]: readonly string[], place: Place): boo
 
 export const server: Servers = {
   launchCommand: "hcom codex --yolo",
+  isAlone: (pid) => commandLine(pid).includes("--no-daemon"),
+  prepareLaunched,
+  goalKeeper: async (place, isWorking) => new SideGoals(await sideServer(place), isWorking),
   connect: async (address) => new CodexServer(await connect(address)),
   // This says nothing about the sandbox, for which the server is asked.
   neverAsks: (payload) => payload.permission_mode === "bypassPermissions",
 
   async prepare(request) {
-    const { pid, session, place, user, earlier } = request;
+    const { pid, session, place, user, earlier, serverPid, checks } = request;
     const words = commandLine(pid);
-    if (place.env.HCOM_PROCESS_ID && words.includes("--no-daemon")) throw await serverless(request);
     const address = await discover(pid, place, user);
+    const program = executableOf(serverPid);
+    await assertProved(program, "threads", checks);
     await using threads = new CodexServer(await connect(address));
     await threads.assertUnattended(session, place.cwd);
     if (clearRestricts(words, place)) {
@@ -102,6 +149,8 @@ export const server: Servers = {
           "permissions, which are not policy never with full access. Launch the foreman afresh, or set them in the config.",
       );
     }
-    return prepare(address, session, await threads.goal(session), earlier);
+    const goal = await threads.goal(session);
+    if (goal) await assertProved(program, "goals", checks);
+    return prepare(address, session, goal, earlier);
   },
 };

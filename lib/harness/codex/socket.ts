@@ -2,26 +2,13 @@
 import { ifPresent } from "../../system/files.ts";
 import { asText, parseObject, sameJson } from "../../system/json.ts";
 import { commandLine, executableOf } from "../../system/process.ts";
-import { messageOf, Refusal, refuse } from "../../system/refusal.ts";
+import { messageOf, refuse } from "../../system/refusal.ts";
 import { overSocket, RpcClient } from "../../system/rpc_client.ts";
 import { optionValue } from "../options.ts";
 import type { ServerAddress } from "../server.ts";
 import type { Place } from "../session.ts";
 import { askHarness } from "../version.ts";
 import { INITIALIZE, INITIALIZED } from "./handshake.ts";
-
-/** Add a release only after `deno task check:codex` has passed for it. */
-export const SUPPORTED_CODEX_VERSIONS: readonly string[] = ["0.177.4"];
-
-function assertSupported(version: unknown, supported: readonly string[]): void {
-  if (supported.includes(version as string)) return;
-  const named = asText(version)?.match(/^[\w.+-]{1,40}$/)?.[0] ?? "VERSION";
-  throw refuse(
-    "unsupported_goal_protocol",
-    `Goal transfer is checked for Codex ${supported.join(", ")}, not for this server. Run ` +
-      `\`deno task check:codex ${named}\` in Baton's source, and add the version if it passes.`,
-  );
-}
 
 function fileOf(socket: string): ServerAddress["file"] | undefined {
   const info = ifPresent(() => Deno.statSync(socket));
@@ -42,9 +29,8 @@ async function daemonSocket(pid: number, { env, cwd }: Place): Promise<string | 
     env,
     cwd,
   );
-  const { status, socketPath, appServerVersion } = parseObject(printed ?? "") ?? {};
+  const { status, socketPath } = parseObject(printed ?? "") ?? {};
   if (status !== "running") return undefined;
-  assertSupported(appServerVersion, SUPPORTED_CODEX_VERSIONS);
   return asText(socketPath)?.match(/^\/.*/s)?.[0];
 }
 
@@ -65,7 +51,6 @@ export async function discover(
 
 export async function connect(
   { socket, file }: ServerAddress,
-  supported: readonly string[] = SUPPORTED_CODEX_VERSIONS,
 ): Promise<RpcClient> {
   const now = fileOf(socket);
   if (!now) {
@@ -82,14 +67,12 @@ export async function connect(
   }
   const client = new RpcClient(overSocket(Deno.realPathSync(socket)));
   try {
-    const { userAgent } = await client.call("initialize", INITIALIZE);
-    // The name before the slash is an earlier client's.
-    assertSupported(asText(userAgent)?.match(/^[^/]*\/(\S+)/)?.[1], supported);
+    await client.call("initialize", INITIALIZE);
     client.notify(INITIALIZED);
     return client;
   } catch (error) {
     await client[Symbol.asyncDispose]();
-    throw error instanceof Refusal ? error : refuse(
+    throw refuse(
       "daemon_unavailable",
       `The Codex server does not answer: ${messageOf(error)}. Try again.`,
     );

@@ -5,6 +5,9 @@ import { type RpcClient, RpcError } from "../../system/rpc_client.ts";
 import type { Goal } from "../server.ts";
 import { isSettingsRecord } from "./rollout.ts";
 
+/** The refusals of a release that has no goals, or has them turned off. */
+const HAS_NO_GOALS = /unknown variant|method not found|feature is disabled/i;
+
 export interface RunningTurn {
   id: string | undefined;
   /** True only where the rollout proves that the goal started it. */
@@ -16,7 +19,7 @@ export interface GoalHost {
   goal(threadId: string): Promise<Goal | null>;
   setGoal(
     threadId: string,
-    goal: Pick<Goal, "objective" | "status" | "tokenBudget">,
+    goal: Partial<Goal>,
   ): Promise<void>;
   clearGoal(threadId: string): Promise<void>;
   runningTurn(threadId: string): Promise<RunningTurn | undefined>;
@@ -41,7 +44,11 @@ export class Threads implements GoalHost {
   }
 
   async goal(threadId: string): Promise<Goal | null> {
-    const { goal } = await this.client.call("thread/goal/get", { threadId });
+    const { goal } = await this.client.call("thread/goal/get", { threadId }).catch((error) =>
+      error instanceof RpcError && HAS_NO_GOALS.test(error.message)
+        ? { goal: null }
+        : Promise.reject(error)
+    );
     if (goal === null) return null;
     const { objective, status, tokenBudget = null, tokensUsed, timeUsedSeconds, createdAt } =
       asObject(goal);
@@ -56,7 +63,7 @@ export class Threads implements GoalHost {
   /** With no `origin`: "user" would tell the model that the user has just set it, which is new authority. */
   async setGoal(
     threadId: string,
-    goal: Pick<Goal, "objective" | "status" | "tokenBudget">,
+    goal: Partial<Goal>,
   ): Promise<void> {
     await this.client.call("thread/goal/set", { threadId, ...goal });
   }

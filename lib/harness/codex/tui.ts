@@ -1,7 +1,7 @@
 import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
-import { hookGroup } from "../hook_settings.ts";
+import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
 import { redact } from "../redact.ts";
 import type { Place } from "../session.ts";
@@ -26,11 +26,10 @@ const SAME_ON_A_SERVER =
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const SANDBOX_FLAGS =
   "-s --sandbox --add-dir --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox";
-const HOOK_SECONDS = 30;
 
 /** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
 async function trackingConfig(
-  { receiver, post }: Tracking,
+  { receiver, post, gate }: Tracking,
   options: NativeOption[],
 ): Promise<JsonObject> {
   const report = shellWords(receiver);
@@ -40,15 +39,16 @@ async function trackingConfig(
     ["SessionStart", "session_start", report],
     ["PermissionRequest", "permission_request", report],
     ["PostToolUse", "post_tool_use", fetchMail],
+    ["UserPromptSubmit", "user_prompt_submit", shellWords(gate)],
   ];
   const own = asObject(flagSettings(options).hooks);
   const state = { ...asObject(own.state) };
   const config: JsonObject = { "hooks.state": state };
   for (const [event, key, command] of hooks) {
     const groups = asList(own[event]);
-    config[`hooks.${event}`] = [...groups, hookGroup(command, HOOK_SECONDS)];
+    config[`hooks.${event}`] = [...groups, hookGroup(command, GATE_SECONDS)];
     state[`${FLAG_LAYER}:${key}:${groups.length}:0`] = {
-      trusted_hash: await hookHash(key, command, HOOK_SECONDS),
+      trusted_hash: await hookHash(key, command, GATE_SECONDS),
     };
   }
   return config;

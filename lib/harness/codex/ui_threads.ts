@@ -49,7 +49,7 @@ export class UiThreads {
   }
 
   /** The thread that the UI shows. `started` is the last one that a `SessionStart` hook named. */
-  current(started: string | undefined): ThreadTail | undefined {
+  current(started: string | undefined, hasJustCleared: () => boolean): ThreadTail | undefined {
     const taken = this.#newLocks();
     // A release with no locks has only the hook, which comes with a thread's first turn.
     if (!this.#holdsLocks && started && !this.#tail(started)) taken.push([started, Date.now()]);
@@ -60,7 +60,7 @@ export class UiThreads {
     }
     for (const tail of this.#visits.keys()) tail.read();
     const [[, shown] = [0, undefined]] = [...this.#visits]
-      .map(([tail, at]) => [this.#lastVisit(tail, at), tail] as const)
+      .map(([tail, at]) => [this.#lastVisit(tail, at, hasJustCleared), tail] as const)
       .filter(([at]) => at > 0).sort(([a], [b]) => b - a);
     for (const tail of this.#visits.keys()) {
       if (tail !== shown && this.#holdsLocks && !this.#judged.has(tail.id)) {
@@ -75,10 +75,14 @@ export class UiThreads {
   }
 
   /** 0 for a thread that the person has not been in. Going back to a running one shows only in its next prompt. */
-  #lastVisit({ state, createdAt }: ThreadTail, lockedAt: number): number {
+  #lastVisit(
+    { state, createdAt }: ThreadTail,
+    lockedAt: number,
+    hasJustCleared: () => boolean,
+  ): number {
     if (state.isAside) return 0;
     const isYoung = !state.hasHeader && Date.now() - lockedAt < HEADER_MS;
-    if (isYoung && this.#visits.size > 1 && !this.#run.signal.aborted) {
+    if (isYoung && this.#visits.size > 1 && !this.#run.signal.aborted && !hasJustCleared()) {
       this.isUnsettled = true;
       return 0;
     }

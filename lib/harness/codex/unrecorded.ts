@@ -8,6 +8,8 @@ const UNKNOWN_PERMISSIONS =
   "Codex did not record the permissions that were chosen in this empty conversation, so it is read-only. Choose them again with /permissions.";
 const PERMISSIONS_COMMAND = /"(permissions|approvals)"/g;
 
+const JUST_MS = 2000;
+
 /** Follows the list of commands that Codex's UIs have run. It does not say which UI ran one. */
 export class CommandLog {
   readonly path: string;
@@ -25,6 +27,12 @@ export class CommandLog {
     const count = (text: string): number => text.match(PERMISSIONS_COMMAND)?.length ?? 0;
     // A full list drops its oldest entry, which can keep the count the same.
     return count(now) > count(before) || (now !== before && count(now.slice(-16)) > 0);
+  }
+
+  /** Whether the newest command starts a conversation, and has only just been run. */
+  hasJustCleared(): boolean {
+    const at = ifPresent(() => Deno.statSync(this.path))?.mtime?.getTime() ?? 0;
+    return Date.now() - at < JUST_MS && /"(clear|new)"\W*$/.test(this.#read() ?? "");
   }
 
   #read(): string | undefined {

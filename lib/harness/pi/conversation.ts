@@ -19,7 +19,7 @@ function entriesOf(record: JsonObject): Entry[] {
   if (record.type === "custom_message") return [{ kind: "prompt", text: wordsOf(record.content) }];
   const message = asObject(record.message);
   const { role, content, stopReason, toolName, toolCallId, isError } = message;
-  if (role === "user") return [{ kind: "prompt", text: wordsOf(content) }];
+  if (role === "user") return [{ kind: "prompt", text: wordsOf(content), isTyped: true }];
   if (role === "toolResult") {
     const call = { name: asText(toolName), callId: asText(toolCallId) };
     return [{ kind: "tool-result", ...call, result: { content }, isError: isError === true }];

@@ -15,6 +15,9 @@ function note({ ticket }, receipt) {
   writeFileSync(`${POST.receipts}/${ticket}`, receipt, { mode: 0o600 });
 }
 
+/** Each conversation gets a new copy of this extension, so what a clear keeps is held here. */
+const CARRIED = Symbol.for("hcom.carried");
+
 export default function (pi) {
   /** The parcel that has been given to Pi, until it is in the conversation. */
   let inHand;
@@ -30,10 +33,17 @@ export default function (pi) {
   function look(context) {
     const parcel = take(POST.parcel);
     if (!parcel) return;
-    const { ticket, text, isPrompt } = parcel;
+    const { ticket, text, isPrompt, clears, session, yields } = parcel;
+    const isInTheWay = session
+      ? session !== context.sessionManager.getSessionId() ||
+        (yields && (wasEscaped || context.ui.getEditorText() !== ""))
+      : wasEscaped;
     // Busy with no run is a compaction, beside which a message would start one.
-    const canTake = context.isIdle() ? !wasEscaped : isRunning && !isPrompt;
-    if (!canTake) return note(parcel, "returned");
+    if (isInTheWay || !(context.isIdle() || (isRunning && !isPrompt))) {
+      return note(parcel, "returned");
+    }
+    // Only a command may start a new session.
+    if (clears) return pi.sendUserMessage(`/hcom-clear ${ticket}`, { expandPromptTemplates: true });
     inHand = parcel;
     if (isPrompt) {
       // Another extension can swallow a prompt, and nothing would say so.
@@ -44,9 +54,22 @@ export default function (pi) {
     pi.sendMessage(message, { triggerTurn: true, deliverAs: "steer" });
   }
 
-  pi.on("session_start", (_, context) => {
+  pi.registerCommand("hcom-clear", {
+    description: "Start a new session with this model and thinking level",
+    async handler(ticket, context) {
+      globalThis[CARRIED] = { model: context.model, thinking: pi.getThinkingLevel() };
+      const { cancelled } = await context.newSession();
+      delete globalThis[CARRIED];
+      if (/^\w+$/.test(ticket)) note({ ticket }, cancelled ? "refused" : "entered");
+    },
+  });
+
+  pi.on("session_start", async (_, context) => {
     // A subagent that runs inside this process has no UI, and is not the agent.
     if (context.mode !== "tui") return;
+    const { model, thinking } = globalThis[CARRIED] ?? {};
+    if (model) await pi.setModel(model);
+    if (thinking) pi.setThinkingLevel(thinking);
     const lookSafely = () => {
       try {
         look(context);

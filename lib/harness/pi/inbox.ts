@@ -5,5 +5,6 @@ import { throughModule } from "../slot.ts";
 export const inbox: Inbox = {
   // What an extension submits is never a command or a template.
   takesAsPrompt: () => true,
+  isKeyless: true,
   route: throughModule,
 };

@@ -1,11 +1,12 @@
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
+import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
 import { type NativeOption, splitForeign, without } from "../options.ts";
 import { reporterModule } from "../report.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
-import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
+import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { declaredProviders } from "./routing.ts";
@@ -37,23 +38,28 @@ function launchChoices(place: Place, options: NativeOption[]): JsonObject {
   };
 }
 
+/** By path, in the order in which they must run: a clear's settings go over those of a new conversation. */
+function extensionsFor(
+  { folder, reportFile, lister, post, gate }: Tracking,
+  launch: JsonObject | null,
+): Record<string, string> {
+  const module = (script: string, values: JsonObject): string =>
+    reporterModule(import.meta.resolve(`./${script}.js`), values);
+  return {
+    [`${folder}/hcom.js`]: module("reporter", { REPORT_FILE: reportFile }),
+    [`${folder}/hcom-sessions.js`]: module("switching", { LISTER: lister, LAUNCH: launch }),
+    [`${folder}/hcom-inbox.js`]: module("inbox", { POST: post }),
+    [`${folder}/hcom-gate.js`]: module("gate", { GATE: gate, ENVELOPE_PREFIX }),
+  };
+}
+
 function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<SavedSession>,
 ): TuiCommand {
   if (saved) assertExactModel(saved, place);
   const session = saved && !saved.isCleared ? [fork ? "--fork" : "--session", saved.location] : [];
-  const extensions = tracking && {
-    [`${tracking.folder}/hcom.js`]: reporterModule(import.meta.resolve("./reporter.js"), {
-      REPORT_FILE: tracking.reportFile,
-    }),
-    [`${tracking.folder}/hcom-inbox.js`]: reporterModule(import.meta.resolve("./inbox.js"), {
-      POST: tracking.post,
-    }),
-    [`${tracking.folder}/hcom-sessions.js`]: reporterModule(import.meta.resolve("./switching.js"), {
-      LISTER: tracking.lister,
-      LAUNCH: saved?.model ? launchChoices(place, options) : null,
-    }),
-  };
+  const extensions = tracking &&
+    extensionsFor(tracking, saved?.model ? launchChoices(place, options) : null);
   return {
     args: [
       ...without(saved?.model ? RECORDED : "", options).flat(),

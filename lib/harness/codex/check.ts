@@ -1,0 +1,137 @@
+/**
+ * Proves that a Codex binary has the calls that a reset makes: by its own schema, and by a round
+ * trip with no model turn. That runs in a throwaway home, once for each binary.
+ */
+import { sha256 } from "../../system/digest.ts";
+import { ifPresent, readObject, remove, replaceFile } from "../../system/files.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
+import { messageOf, refuse } from "../../system/refusal.ts";
+import { RpcError } from "../../system/rpc_client.ts";
+import { utilityPath } from "../../system/utility.ts";
+import { VERSION } from "../../system/version.ts";
+import { askHarness } from "../version.ts";
+import { sideServer } from "./side_server.ts";
+import { Threads } from "./threads.ts";
+
+/** `threads` follows a thread on its server, and `goals` moves its goal. */
+export type Need = "threads" | "goals";
+
+/** For each need, what differs from what Baton expects. Null where nothing does. */
+type Findings = Record<Need, string | null>;
+
+/** Each call, with the parameters that it is given. */
+const CALLS: Record<Need, Record<string, string[]>> = {
+  threads: {
+    "thread/read": ["threadId"],
+    "thread/loaded/list": [],
+    "thread/resume": ["threadId", "excludeTurns"],
+  },
+  goals: {
+    "thread/goal/get": ["threadId"],
+    "thread/goal/set": ["threadId", "objective", "status", "tokenBudget"],
+    "thread/goal/clear": ["threadId"],
+    "thread/turns/list": ["threadId", "limit", "sortDirection", "itemsView"],
+    "turn/interrupt": ["threadId", "turnId"],
+  },
+};
+
+/** No turn is started, so this provider is never called. Nothing else here may reach out either. */
+const CONFIG = `model = "none"
+model_provider = "none"
+model_providers.none = { name = "none", base_url = "http://127.0.0.1:0", wire_api = "responses" }
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { apps = false, plugins = false }
+`;
+
+/** The first call that the schema of client requests does not take as Baton makes it. Pure. */
+function schemaDifference(
+  { oneOf, definitions }: JsonObject,
+  need: Need,
+): string | undefined {
+  const requests = asList(oneOf).map((request) => asObject(asObject(request).properties));
+  for (const [method, given] of Object.entries(CALLS[need])) {
+    const request = requests.find((known) => asList(asObject(known.method).enum).includes(method));
+    if (!request) return `it has no ${method}`;
+    const name = asText(asObject(request.params).$ref)?.split("/").at(-1) ?? "";
+    const { properties, required } = asObject(asObject(definitions)[name]);
+    const unknown = given.find((key) => !(key in asObject(properties)));
+    if (unknown) return `its ${method} takes no ${unknown}`;
+    const lacking = asList(required).find((key) => !given.includes(String(key)));
+    if (lacking) return `its ${method} needs ${lacking}`;
+  }
+}
+
+const ROUND_TRIPS: Record<
+  Need,
+  (threads: Threads, id: string, cwd: string) => Promise<string | false>
+> = {
+  async threads(threads, id, cwd) {
+    const { state, ephemeral, preview, createdAt, cwd: folder } = await threads.read(id);
+    if (state !== "idle" || ephemeral !== false || preview || !createdAt || folder !== cwd) {
+      return "its thread/read describes a new thread otherwise";
+    }
+    return !(await threads.loaded()).includes(id) &&
+      "its thread/loaded/list leaves a new thread out";
+  },
+  async goals(threads, id) {
+    const wanted = { objective: "Check", status: "paused", tokenBudget: 1000 };
+    await threads.setGoal(id, wanted);
+    const goal: JsonObject = { ...await threads.goal(id) };
+    const changed = Object.entries(wanted).find(([key, value]) => goal[key] !== value);
+    if (changed) return `it does not keep a goal's ${changed[0]}`;
+    await threads.clearGoal(id);
+    return await threads.goal(id) !== null && "its thread/goal/clear leaves the goal";
+  },
+};
+
+async function examine(program: string, home: string): Promise<Findings> {
+  Deno.writeTextFileSync(`${home}/config.toml`, CONFIG);
+  const place = { cwd: home, env: { HOME: home, CODEX_HOME: home, PATH: utilityPath() } };
+  const words = ["app-server", "generate-json-schema", "--experimental", "--out", "schema"];
+  await askHarness(program, words, place.env, home);
+  const schema = readObject(`${home}/schema/ClientRequest.json`);
+  if (!schema) throw new Error("it wrote no schema");
+  await using client = await sideServer(place, program);
+  const { thread } = await client.call("thread/start", { cwd: home });
+  const finding = async (need: Need): Promise<string | null> =>
+    schemaDifference(schema, need) ||
+    await ROUND_TRIPS[need](new Threads(client), String(asObject(thread).id), home)
+      .catch((error) => error instanceof RpcError ? error.message : Promise.reject(error)) ||
+    null;
+  return { threads: await finding("threads"), goals: await finding("goals") };
+}
+
+/** A check that could not be finished proves nothing, and is not remembered. */
+async function findingsFor(program: string, folder: string): Promise<Partial<Findings>> {
+  const { ino, size, mtime } = ifPresent(() => Deno.statSync(program)) ?? {};
+  if (size === undefined) throw new Error("its file has been replaced since it started");
+  const path = `${folder}/${await sha256(
+    JSON.stringify([VERSION, program, ino, size, mtime]),
+  )}.json`;
+  const known = readObject(path);
+  if (known) return known;
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const home = Deno.makeTempDirSync({ dir: folder });
+  const findings = await examine(program, home).finally(() => remove(home));
+  replaceFile(path, JSON.stringify(findings), 0o600);
+  return findings;
+}
+
+/** `folder` keeps the findings. */
+export async function assertProved(program: string, need: Need, folder: string): Promise<void> {
+  const difference = await findingsFor(program, folder).then(
+    (findings) => findings[need],
+    messageOf,
+  );
+  if (difference === null) return;
+  const remedy = need === "goals"
+    ? "Clear the goal with /goal clear"
+    : "Launch it with hcom, and use `hcom reset`";
+  throw refuse(
+    "unsupported_goal_protocol",
+    `This Codex cannot be proved to carry ${
+      need === "goals" ? "a goal" : "a reset"
+    }: ${difference}. ${remedy}, or use another release.`,
+  );
+}

@@ -1,0 +1,64 @@
+/** What a thread starts with, whether a launch or a `/clear` opens it. */
+import { asText } from "../../system/json.ts";
+import { commandLine } from "../../system/process.ts";
+import { refuse } from "../../system/refusal.ts";
+import type { Settings } from "../live.ts";
+import { listed, type NativeOption, splitForeign } from "../options.ts";
+import type { Place } from "../session.ts";
+import { type CodexConfig, readConfig } from "./config.ts";
+import { GRAMMAR } from "./grammar.ts";
+import type { CodexSession } from "./rollout.ts";
+import { nameOf } from "./sandbox.ts";
+
+/** The settings of a thread that has recorded none yet. */
+export function launchSettings(
+  { settings, sandbox }: CodexConfig,
+  options: readonly NativeOption[],
+): Settings {
+  const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
+  return {
+    model:
+      asText(options.findLast(([name]) => listed("-m --model", name))?.[1] ?? settings.model) ??
+        null,
+    effort: asText(settings.model_reasoning_effort) ?? null,
+    permissions: "mode" in sandbox
+      ? sandbox.mode
+      : builtIn
+      ? builtIn[2] || "workspace-write"
+      : sandbox.profile,
+  };
+}
+
+/**
+ * `/clear` reads the flags and the config afresh, and keeps only what `/permissions` chose. So this
+ * refuses where the new thread would differ. `launched` is what the UI's first thread was allowed.
+ */
+export function assertClearKeeps(
+  saved: CodexSession,
+  pid: number,
+  place: Place,
+  { name, launched }: { name: string; launched?: string | null },
+): void {
+  const options = splitForeign(GRAMMAR, commandLine(pid));
+  const config = readConfig(place, options);
+  const next = launchSettings(config, options);
+  if (saved.planning) {
+    throw refuse(
+      "reset_cannot_finish",
+      `A clear would take ${name} out of plan mode. Leave that first, after \`hcom attach ${name}\`.`,
+    );
+  }
+  const differing = Object.entries({
+    // With no model named anywhere, both threads have Codex's own default.
+    model: next.model !== null && next.model !== saved.model,
+    effort: next.effort !== null && next.effort !== saved.effort,
+    provider: (config.settings.model_provider ?? "openai") !== (saved.provider ?? "openai"),
+    sandbox: ![nameOf(saved.sandbox), launched ?? next.permissions].includes(next.permissions),
+  }).find(([, differs]) => differs)?.[0];
+  if (!differing) return;
+  throw refuse(
+    "reset_cannot_finish",
+    `A clear would give ${name} another ${differing}, from its flags or its config. To make its own hold, ` +
+      `run \`hcom stop ${name} && hcom resume ${name} --model ${saved.model}\`.`,
+  );
+}

@@ -1,0 +1,30 @@
+/** A server of our own beside a UI. It shares the UI's home, and loads none of its threads. */
+import { which } from "../../system/executable.ts";
+import { withoutMarks } from "../../system/owned.ts";
+import { overStdio, RpcClient } from "../../system/rpc_client.ts";
+import type { Place } from "../session.ts";
+import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { nativeBinary } from "./launcher.ts";
+
+export function installedBinary({ env, cwd }: Place): string {
+  return nativeBinary(which("codex", env, cwd) ?? "codex").program;
+}
+
+/** It is not the agent's own process, as it must still answer while that is being stopped. */
+export async function sideServer(
+  place: Place,
+  program: string = installedBinary(place),
+): Promise<RpcClient> {
+  const { cwd, env } = place;
+  const client = new RpcClient(
+    overStdio({ program, args: ["app-server"], cwd, env: withoutMarks(env) }),
+  );
+  try {
+    await client.call("initialize", INITIALIZE);
+    client.notify(INITIALIZED);
+    return client;
+  } catch (error) {
+    await client[Symbol.asyncDispose]();
+    throw error;
+  }
+}

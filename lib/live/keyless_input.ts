@@ -1,0 +1,76 @@
+/** Gives a prompt or a clear to a launched UI through its module, so that a draft stays as it is. */
+import { postOf } from "../agent/folders.ts";
+import type { Parcel, Receipt } from "../harness/inbox.ts";
+import { offer, retract } from "../harness/slot.ts";
+import { Mailbox } from "../mail/mailbox.ts";
+import { discardReceipt, newTicket, readReceipt } from "../mail/settle.ts";
+import { exists } from "../system/files.ts";
+import { refuse } from "../system/refusal.ts";
+import { until } from "../system/wait.ts";
+import { GuardedInput, type Sight, type Submission, type Typee } from "./input.ts";
+import type { LaunchedUi } from "./launched_ui.ts";
+
+/** A hook may take this long over a prompt. */
+const RECEIPT_MS = 60_000;
+const KEYS_MS = 3000;
+
+export class KeylessInput extends GuardedInput {
+  #ui: LaunchedUi;
+  #keys: GuardedInput | undefined;
+  #yields: () => boolean;
+
+  /** `keys` is for when the module may not act, as after Escape. `yields` says that the person comes first. */
+  constructor(
+    typee: Typee,
+    ui: LaunchedUi,
+    { keys, yields }: { keys?: GuardedInput; yields(): boolean },
+  ) {
+    super(typee);
+    this.#ui = ui;
+    this.#keys = keys;
+    this.#yields = yields;
+  }
+
+  override async submit(submission: Submission, atRest: Sight): Promise<void> {
+    const { text, clears, check, intend } = submission;
+    const yields = this.#yields();
+    await check(atRest);
+    intend();
+    const receipt = await this.#hand({
+      ticket: newTicket(),
+      text,
+      isPrompt: true,
+      clears,
+      session: atRest.hint,
+      yields,
+    });
+    if (receipt === "refused") {
+      throw refuse("input_not_accepted", "The harness, or one of its hooks, refused the input.");
+    }
+    if (receipt !== "returned") return;
+    const free = !yields && await this.#keys?.atRest(KEYS_MS, () => {});
+    if (free) return await this.#keys?.submit(submission, free);
+    throw refuse(
+      "input_returned",
+      "The agent takes nothing until you have given it a prompt, or emptied its input box.",
+    );
+  }
+
+  /** A prompt that is on its way in is not waited for, as the gate has the last word on it. */
+  async #hand(parcel: Parcel): Promise<Receipt | undefined> {
+    const { store, row } = this.#ui;
+    const [box, post] = [new Mailbox(store, row.principal), postOf(store, row)];
+    offer(post.parcel, parcel);
+    if (exists(post.bell)) {
+      using bell = Deno.openSync(post.bell, { read: true, write: true });
+      bell.writeSync(Uint8Array.of(10));
+    }
+    const receipt = await until(async () => {
+      const now = readReceipt(box, parcel.ticket);
+      if (now === undefined || (now === "entering" && parcel.clears)) return void await this.look();
+      return now;
+    }, { within: RECEIPT_MS, every: 250, watch: post.receipts });
+    discardReceipt(box, parcel.ticket);
+    return retract(post.parcel) ? "returned" : receipt;
+  }
+}

@@ -1,0 +1,57 @@
+/** Records how a delivery ended. Of a failure, only the reason code is kept with the reset. */
+import { record } from "../agent/events.ts";
+import { wakeLauncher } from "../agent/folders.ts";
+import { updateRecord } from "../agent/lifecycle.ts";
+import { instanceOf, recordOf } from "../agent/lookup.ts";
+import type { AgentRecord } from "../agent/model.ts";
+import type { Ledger } from "../foreman/ledger.ts";
+import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { endedStatus, goalInTransit } from "./standing.ts";
+
+/** The person came first, or the agent has ended. Neither says anything against a later try. */
+const NO_FAULT = [
+  "input_returned",
+  "input_box_not_empty",
+  "reset_overtaken",
+  "native_hint_changed",
+  "foreground_replaced",
+  "reset_ended",
+];
+
+/** Ends an agent's `--reset-at`, so that it cannot loop. */
+export function turnOff(store: Store, { id: principal, name }: AgentRecord, error: unknown): void {
+  const why = error instanceof Refusal ? messageOf(error) : "A reset failed.";
+  store.transaction(() => {
+    updateRecord(store, principal, { resetOff: why });
+    record(store, { name, principal }, "reset", "turned-off", { reason: reasonOf(error) });
+  });
+}
+
+export function recordEnd(ledger: Ledger, stow: string, error?: unknown): void {
+  const { store } = ledger;
+  const agent = recordOf(store, ledger.need("reset", stow).origin.principal ?? "");
+  store.transaction(() => {
+    const reset = ledger.need("reset", stow);
+    if (reset.status !== "delivering") return;
+    const reason = error === undefined ? null : reasonOf(error);
+    const failed = reset.via && goalInTransit(reset) ? "interrupted" : endedStatus(reset);
+    const status = reason ? failed : "delivered";
+    // A try at the mark that gave way before it asked for anything is not worth a record.
+    if (
+      reset.at_mark && reason === "input_returned" && status === "failed" &&
+      !ledger.find("stow", stow)
+    ) {
+      return ledger.remove("reset", stow);
+    }
+    ledger.put("reset", { ...reset, status, error: reason });
+    if (!agent) return;
+    record(store, { name: agent.name, principal: agent.id }, "reset", status, {
+      handoff: stow,
+      reason,
+    });
+    if (reset.at_mark && reason && !NO_FAULT.includes(reason)) turnOff(store, agent, error);
+  });
+  const row = agent && instanceOf(store, agent.name);
+  if (row) wakeLauncher(store, row.processId);
+}

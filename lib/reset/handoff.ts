@@ -1,0 +1,97 @@
+/** The handoff of `hcom reset`: a stow that is one text, from the person or from the agent itself. */
+import { Reply } from "../ask/reply.ts";
+import type { Ledger } from "../foreman/ledger.ts";
+import type { Reset, Stow } from "../foreman/model.ts";
+import { partOf } from "../harness/registry.ts";
+import type { LaunchedUi } from "../live/launched_ui.ts";
+import { newTicket, Trail } from "../mail/settle.ts";
+import { refuse } from "../system/refusal.ts";
+
+const MAX_HANDOFF_CHARACTERS = 100_000;
+const READ_MS = 100;
+
+const REQUEST =
+  "Your context is about to be reset. Reply now with your handoff, and do no other work. " +
+  "It is all that the next context will know, so say: the task and its limits as the user gave them, " +
+  "what is done, what is left, the very next step, open questions, and the files to read first.";
+
+export function checkedNote(text: string): string {
+  if (text.trim() !== "" && text.length <= MAX_HANDOFF_CHARACTERS) return text.trim();
+  throw refuse(
+    "handoff_failed",
+    `A handoff has from 1 to ${MAX_HANDOFF_CHARACTERS} characters, so nothing was cleared. Give one with --note.`,
+  );
+}
+
+export function saveHandoff(
+  ledger: Ledger,
+  id: string,
+  text: string,
+  handoff: Stow["handoff"],
+): void {
+  const empty = { unresolved_work: [], gaps: [], required_reads: [] };
+  ledger.put("stow", {
+    id,
+    at: new Date().toISOString(),
+    capture: checkedNote(text),
+    ...empty,
+    handoff,
+  });
+}
+
+/**
+ * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in any
+ * sandbox. `check` throws once the reset may not go on.
+ */
+export async function askForHandoff(
+  ledger: Ledger,
+  { id, origin }: Reset,
+  ui: LaunchedUi,
+  { submit, check, within }: {
+    submit(text: string): Promise<void>;
+    check(): Promise<void>;
+    within: number;
+  },
+): Promise<void> {
+  const conversation = await partOf(origin.runtime, "conversation");
+  const [ticket, { sessionFile: location }, before] = [
+    newTicket(),
+    ui.agent,
+    ui.row.activity?.turn,
+  ];
+  const position = location ? conversation.position({ id: origin.session, location }) : 0;
+  const trail = new Trail(conversation, {
+    ticket,
+    session: { id: origin.session, location, position },
+  });
+  await submit(`${REQUEST} (hcom reset ${ticket})`);
+  const reply = new Reply();
+  let answer: string[] = [];
+  await ui.store.until(async () => {
+    await check();
+    const { state, since = 0, turn, isOpen } = ui.row.activity ?? {};
+    for (const event of reply.read(trail.read(ui.agent))) {
+      if (event.kind === "tool") answer = [];
+      if (event.kind === "message") answer.push(event.text);
+    }
+    const isOver = state === "idle" && turn !== before;
+    if (isOver && Date.now() - since > conversation.lagMs + READ_MS) {
+      reply.end(isOpen ? "interrupted" : "failed");
+    }
+    return isOver && reply.outcome;
+  }, { within, every: READ_MS });
+  if (reply.outcome?.status === "interrupted") {
+    throw refuse("reset_overtaken", "The handoff was interrupted, so nothing was cleared.");
+  }
+  if (reply.outcome?.status !== "completed") {
+    throw refuse(
+      "handoff_failed",
+      "The agent did not write its handoff, so nothing was cleared. Give one with --note.",
+    );
+  }
+  saveHandoff(ledger, id, answer.join("\n\n"), {
+    author: "agent",
+    session: origin.session,
+    location: ui.agent.sessionFile,
+  });
+}

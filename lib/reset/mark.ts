@@ -1,0 +1,55 @@
+/** What a launcher has done for its agent: finish a reset that a crash cut off, or reset at the mark. */
+import type { AgentRecord } from "../agent/model.ts";
+import { markOf } from "../agent/resetting.ts";
+import type { Ledger } from "../foreman/ledger.ts";
+import { partOf } from "../harness/registry.ts";
+import type { Env } from "../system/environment.ts";
+import { reasonOf, refuse } from "../system/refusal.ts";
+import type { Store } from "../system/store.ts";
+import { turnOff } from "./ending.ts";
+import { finishLaunched, ledgerOf, openReset, scheduleLaunched } from "./launched.ts";
+import { hasWorker } from "./pins.ts";
+
+/** Refusals that pass by themselves. */
+const PASSING = [
+  "not-watched",
+  "reset_unsettled",
+  "reset_busy",
+  "startup_claim_pending",
+  "state-busy",
+];
+
+/** The tokens of the first request since the last reset, if the agent is still in that session. */
+async function tokensAtStart(
+  ledger: Ledger | undefined,
+  { tool, sessionId: id, sessionFile: location }: AgentRecord,
+): Promise<number> {
+  if (!id || !location || !ledger?.all("reset").some(({ accepted }) => accepted?.session === id)) {
+    return 0;
+  }
+  const { entries } = (await partOf(tool, "conversation")).since({ id, location }, 0);
+  const { inputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0, inputIncludesCache } =
+    entries.find((entry) => entry.kind === "usage") ?? {};
+  return inputTokens + (inputIncludesCache ? 0 : cacheReadTokens + cacheWriteTokens);
+}
+
+export async function resetIfDue(store: Store, agent: AgentRecord, env: Env): Promise<void> {
+  const ledger = ledgerOf(store, agent);
+  const open = openReset(ledger);
+  if (ledger && open) {
+    return void (hasWorker(open) || await finishLaunched(ledger, agent, open, env));
+  }
+  const mark = agent.resetAt && !agent.resetOff && markOf(agent.resetAt, agent.context?.window);
+  if (!mark) return;
+  try {
+    if (await tokensAtStart(ledger, agent) >= mark) {
+      throw refuse(
+        "mark_too_low",
+        `Its new context started past ${agent.resetAt}. Set a higher mark with \`hcom stop ${agent.name} && hcom resume ${agent.name} --reset-at MARK\`.`,
+      );
+    }
+    await scheduleLaunched(store, agent, { env, isAtMark: true });
+  } catch (error) {
+    if (!PASSING.includes(reasonOf(error))) turnOff(store, agent, error);
+  }
+}
