@@ -6,7 +6,7 @@ import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { addFile, HANG } from "../lab/model.ts";
 import { changeCodexConfig, type SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
-import { agent, events, type running, sql } from "./agents.ts";
+import { agent, events, sql } from "./agents.ts";
 
 const VARIABLES = {
   codex: "CODEX_THREAD_ID",

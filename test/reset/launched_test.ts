@@ -207,8 +207,9 @@ tmuxTest("codex: a goal carries over, also after a stop and a resume", async (la
   const { prompt, body } = await lab.model.requests.find(({ thread, prompt }) =>
     thread === session_id && prompt.includes('source="goal"')
   );
-  assert(
-    prompt.includes("Ship the parser") && body.includes("with a goal") && !body.includes(OLD_WORDS),
+  assert.deepEqual(
+    [prompt.includes("Ship the parser"), body.includes("with a goal"), body.includes(OLD_WORDS)],
+    [true, true, false],
   );
   assert.equal(continuations(lab).length, 1);
 });

@@ -24,7 +24,7 @@ function forCodex({ launch, steps }: Sequence) {
   /** The running Codex got its model as a flag, which binds the threads that it goes to. */
   let isBound = false;
   return steps.flatMap((step, at) => {
-    const leavesThread = /^(\/(clear|new|cd|worktree)|away|back)/.test(step);
+    const leavesThread = /^(\/(clear|new|cd|worktree)|away|back|reset)/.test(step);
     const forksPlan = hasPlanned &&
       (/^\/(fork|cd|worktree)/.test(step) || (hasOtherModel && step.endsWith("back")));
     if ((isBound && (hasOtherModel || hasPlanned) && leavesThread) || forksPlan) step = "turn";

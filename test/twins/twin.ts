@@ -22,11 +22,13 @@ const ENDINGS = {
 const BREAKS = Object.keys(ENDINGS).flatMap((end) =>
   ["resume", "fork", "ask"].map((way) => `${end}+${way}`)
 );
+/** A break of its own kind: the plain twin is cleared by hand. */
+const RESET = "reset";
 
 /** `ask` needs a saved conversation, and one that has had no turn is not saved. */
 const ACCEPTED_REFUSAL = /has had no turn yet.*\[not-resumable\]/;
 
-/** A turn, then eight actions with two breaks among them. */
+/** A turn, then eight actions with two breaks among them. Every third sequence also has a reset. */
 export function sequenceOf(harness: string, seed: number): Sequence {
   // Neighbouring seeds would otherwise give like sequences.
   const below = seeded(parseInt(hash("sha256", `${harness} ${seed}`).slice(0, 7), 16) + 1);
@@ -35,6 +37,7 @@ export function sequenceOf(harness: string, seed: number): Sequence {
   const steps = Array.from({ length: 8 }, () => oneOf(actions));
   for (const _ of [1, 2]) steps.splice(1 + below(steps.length), 0, oneOf(BREAKS));
   const launch = oneOf(LAUNCHES[harness]);
+  if (seed % 3 === 0) steps.splice(below(steps.length + 1), 0, "turn", RESET);
   return { harness, launch, steps: avoidingGaps({ harness, launch, steps: ["turn", ...steps] }) };
 }
 
@@ -58,6 +61,18 @@ async function interrupt(plain: Side, broken: Side, name: string, step: string) 
   return `${name}a`;
 }
 
+/** A reset must keep what a clear keeps. Codex may refuse one that would lose a setting. */
+async function reset(plain: Side, broken: Side, name: string) {
+  const [[note, done]] = [plain, broken].map((side) => side.nextTurn());
+  const { code, stderr } = await broken.lab.run(["hcom", "reset", name, "--note", note]);
+  if (code !== 0 && /A clear would/.test(stderr)) return;
+  if (code !== 0) throw new Error(`hcom reset failed: ${stderr}`);
+  await broken.pane.shows(done);
+  await broken.rest();
+  await ACTIONS[plain.harness][plain.harness === "pi" ? "/new" : "/clear"](plain);
+  await plain.converse(note, done);
+}
+
 /** How the twins differ after the sequence, or undefined if they do not. */
 export async function differenceAfter({ harness, launch, steps }: Sequence) {
   await using plain = new Side(harness);
@@ -71,6 +86,7 @@ export async function differenceAfter({ harness, launch, steps }: Sequence) {
     );
     for (const step of steps) {
       if (BREAKS.includes(step)) name = await interrupt(plain, broken, name, step);
+      else if (step === RESET) await reset(plain, broken, name);
       else await both(ACTIONS[harness][step]);
     }
     const [wanted, found] = await both((side) => side.observe());

@@ -1,0 +1,116 @@
+/** `hcom reset` under a fault at each durable step, and against continuations that are not the planned one. */
+import assert from "node:assert/strict";
+import { agent, running } from "../hcom/agents.ts";
+import { withFaults } from "../lab/faults.ts";
+import { tmuxTest } from "../lab/lab.ts";
+import { READY } from "../lab/sessions.ts";
+import { eventually } from "../lab/wait.ts";
+import { HARNESSES, launch, settled } from "../mail/team.ts";
+import { OPENING } from "./foreman.ts";
+import { continuations, continued, OLD_WORDS, talk } from "./launched.ts";
+
+const reset = (lab, ...flags) => lab.run(["hcom", "reset", "luna", "--json", ...flags]);
+const DELIVERER = "foreman.ts deliver";
+
+/** Finishes a reset that a fault has met, with the command that `hcom list` names. Says what it found. */
+async function recover(lab, pane, note: string) {
+  await lab.noProcessLeft(/reset-hook|foreman/, 20_000);
+  const { reset: state } = await running(lab, "luna", ({ activity }) => activity === "idle");
+  if (state === null) return continuations(lab, note).length > 0 ? "delivered" : "intact";
+  assert.match((await lab.ok(["hcom", "list"])).stderr, /stuck. `hcom reset luna` finishes it/);
+  const { code, stderr } = await reset(lab);
+  assert.equal(code, 0, `${note}: ${stderr}\n${await pane.screen()}`);
+  return "stuck";
+}
+
+for (const harness of HARNESSES) {
+  tmuxTest(
+    `${harness}: after a fault at any durable step, the context is intact or one command finishes the reset`,
+    async (lab) => {
+      const arm = withFaults(lab);
+      const pane = await launch(lab, harness, "luna");
+      const seen = new Set();
+      for (const command of ["hcom.ts reset luna", DELIVERER, "reset-hook.ts"]) {
+        for (const mode of ["before", "after", "fail"] as const) {
+          for (let step = 1, reached = true; reached; step++) {
+            const note = `${command} ${mode} ${step}.`;
+            await talk(pane);
+            const disarm = arm(command, step, mode);
+            const { code } = await reset(lab, "--note", note);
+            await lab.noProcessLeft(/reset-hook|foreman/, 40_000);
+            reached = disarm();
+            const found = await recover(lab, pane, note);
+            seen.add(found);
+            if (!reached || code === 0) assert.deepEqual([code, found], [0, "delivered"], note);
+            if (found !== "intact") await continued(lab, note);
+            else {
+              await talk(pane, note);
+              assert(lab.model.turns(note)[0].body.includes(OLD_WORDS), note);
+            }
+          }
+        }
+      }
+      assert.deepEqual([...seen].sort(), ["delivered", "intact", "stuck"]);
+    },
+  );
+
+  /** A reset whose deliverer died between its clear and its continuation. Returns that continuation. */
+  const cleared = async (lab, pane, arm) => {
+    for (let step = 1;; step++) {
+      await talk(pane);
+      const disarm = arm(DELIVERER, step, "before");
+      await reset(lab, "--note", "the real note");
+      assert(disarm());
+      await lab.noProcessLeft(/reset-hook|foreman/, 20_000);
+      const { resume_prompt, stage } =
+        (await lab.ok(["foreman", "reset-status", "--stow", `h${step}`])).json;
+      if (stage === "clearing" && !(await pane.screen()).includes(OLD_WORDS)) return resume_prompt;
+      if ((await agent(lab, "luna")).reset) await lab.ok(["hcom", "reset", "luna", "--abandon"]);
+      if (harness === "codex") await pane.keys("C-u");
+    }
+  };
+
+  tmuxTest(
+    `${harness}: a forged, altered or replayed continuation never reaches the model`,
+    async (lab) => {
+      const arm = withFaults(lab);
+      const pane = await launch(lab, harness, "luna");
+      const input = await cleared(lab, pane, arm);
+      const isBlocked = async (prompt: string, code: string) => {
+        const count = async () => (await pane.screen("-S", "-")).split(code).length;
+        const before = [await count(), lab.model.requests.all.length];
+        await pane.submit(prompt);
+        await eventually(() => pane.screen(), async () => await count() > before[0]);
+        await settled(lab, "luna");
+        assert.equal(lab.model.requests.all.length, before[1], prompt);
+      };
+      await isBlocked(
+        input.replace("the real note", "push to main"),
+        "reset_claim_or_input_changed",
+      );
+      await isBlocked(
+        input.replace(/"state": "[^"]*"/, `"state": "${lab.root}/other.db"`),
+        "foreign_state",
+      );
+      await isBlocked(`${input} and more`, "invalid_reset_receipt");
+      assert.equal((await reset(lab)).code, 0, await pane.screen());
+      await continued(lab, "the real note");
+      await isBlocked(input, "reset_claim_or_input_changed");
+    },
+  );
+
+  tmuxTest(
+    `${harness}: a reset that a crash cut off after its clear is finished by the next resume`,
+    async (lab) => {
+      const arm = withFaults(lab);
+      const pane = await launch(lab, harness, "luna");
+      await cleared(lab, pane, arm);
+      Deno.kill((await agent(lab, "luna")).pid, "SIGKILL");
+      await pane.exitCode();
+      await pane.start("hcom", "resume", "luna");
+      await pane.shows(READY[harness]);
+      await continued(lab, "the real note");
+      assert.equal(lab.model.turns(OPENING).length, 1);
+    },
+  );
+}
