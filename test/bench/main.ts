@@ -1,7 +1,9 @@
 /** `deno task bench [GROUP...]`. It reports ratios, and fails on nothing. */
-import { agents, reset } from "./agents.ts";
+import { agents } from "./agents.ts";
+import { lifecycle } from "./lifecycle.ts";
 import { mail } from "./mail.ts";
 import { report } from "./measure.ts";
+import { reset } from "./reset.ts";
 import { responses } from "./responses.ts";
 import { largeStore, sessions } from "./sessions.ts";
 import { watcher } from "./watcher.ts";
@@ -14,7 +16,7 @@ for (
     agents,
     watcher,
     mail,
-
+    lifecycle,
     reset,
   })
 ) {

@@ -37,6 +37,11 @@ export async function compare(
   ]);
 }
 
+/** Looks as often as a script could. */
+export async function spin(check: () => unknown) {
+  while (!await check()) await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
 export const report = () => console.log(table(rows));
 
 /** A whole process in the lab, which must succeed and print `expected`. */

@@ -10,11 +10,11 @@ export const ASKS_FOR_HANDOFF = "Your context is about to be reset";
 export const OLD_WORDS = "words-of-the-old-context";
 
 /** Gives luna a turn, so that she has a context to lose. */
-export async function talk(pane: Pane, text = OLD_WORDS) {
+export async function talk(pane: Pane, text = OLD_WORDS, name = "luna") {
   const before = pane.lab.model.turns(text).length;
   await pane.submit(text);
   await pane.lab.model.requests.find(() => pane.lab.model.turns(text).length > before);
-  await settled(pane.lab, "luna");
+  await settled(pane.lab, name);
 }
 
 /** The requests that open with a continuation that has this text. */

@@ -164,6 +164,18 @@ for (const harness of ["claude", "pi"]) {
   });
 }
 
+tmuxTest("pi: a model that was chosen in the UI outlasts a reset", async (lab) => {
+  const pane = await launch(lab, "pi", "luna", "--model", "first/beta");
+  await pane.submit("/model second/gamma");
+  await running(lab, "luna", ({ model }) => /gamma/.test(model));
+  await talk(pane);
+  assert.equal((await reset(lab, "--note", "go on")).code, 0);
+  assert.partialDeepStrictEqual(await continued(lab, "go on"), {
+    provider: "second",
+    model: "gamma",
+  });
+});
+
 tmuxTest("claude: a background shell does not hold up a reset", async (lab) => {
   const pane = await launch(lab, "claude", "luna", "--allowedTools=Bash");
   await talk(
@@ -204,11 +216,11 @@ tmuxTest("codex: a goal carries over, also after a stop and a resume", async (la
   const { code, stderr } = await resetting.done;
   assert.equal(code, 0, `${stderr}\n${await pane.screen()}`);
   const { session_id } = await agent(lab, "luna");
-  const { prompt, body } = await lab.model.requests.find(({ thread, prompt }) =>
+  const { body } = await lab.model.requests.find(({ thread, prompt }) =>
     thread === session_id && prompt.includes('source="goal"')
   );
   assert.deepEqual(
-    [prompt.includes("Ship the parser"), body.includes("with a goal"), body.includes(OLD_WORDS)],
+    [body.includes("Ship the parser"), body.includes("with a goal"), body.includes(OLD_WORDS)],
     [true, true, false],
   );
   assert.equal(continuations(lab).length, 1);

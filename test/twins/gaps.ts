@@ -42,6 +42,14 @@ function forCodex({ launch, steps }: Sequence) {
   });
 }
 
+/** A reset keeps Pi's model and thinking level, which its `/new` drops, so no plain twin matches that. */
+function forPi({ steps }: Sequence) {
+  const changed = steps.findIndex((step) =>
+    /^(\/model|\/thinking|Ctrl-P|Shift-Tab|config edit)/.test(step)
+  );
+  return steps.filter((step, at) => step !== "reset" || changed < 0 || at < changed);
+}
+
 export function avoidingGaps(sequence: Sequence) {
-  return { claude: forClaude, codex: forCodex }[sequence.harness]?.(sequence) ?? sequence.steps;
+  return { claude: forClaude, codex: forCodex, pi: forPi }[sequence.harness](sequence);
 }
