@@ -109,7 +109,7 @@ export const ACTIONS: Record<string, Actions> = {
     async "/fast"(side) {
       await side.command("/fast");
       await eventually("an empty box", async () => {
-        await side.press("C-u");
+        await side.press("C-e", "C-u");
         return READY.codex.test(await side.pane.screen());
       });
     },

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { Alarm } from "../../system/alarm.ts";
 import { asObject } from "../../system/json.ts";
+import { attempt } from "../../system/process.ts";
 import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
 import type { NativeOption } from "../options.ts";
 import { QUIET_MS, readReport, type Report, shownOnly } from "../report.ts";
@@ -63,8 +64,9 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
   const config = readConfig(run.place, run.options);
   const hasHooks = hasHooksOn(config);
   const commands = new CommandLog(codexHome(run.place));
-  /** A new thread takes over the settings of the one before it. */
+
   let settings = run.settings ?? launchSettings(config, run.options);
+  let threadId: string | undefined;
   let request: Request | undefined;
   let awaitsTurn = run.prompted;
 
@@ -103,6 +105,16 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     const thread = threads.current(report?.session?.id, () => commands.hasJustCleared());
     if (!thread) continue;
     const { folder, context = { tokens: null, window: null }, turn } = thread.state;
+    if (threadId !== undefined && threadId !== thread.id && !thread.state.settings) {
+      // A new thread keeps the permissions of the one before it, and reads the config again.
+      const next = attempt(() => launchSettings(readConfig(run.place, run.options), run.options));
+      settings = {
+        ...settings,
+        model: next?.model ?? settings.model,
+        effort: next?.effort ?? settings.effort,
+      };
+    }
+    threadId = thread.id;
     const mayHaveChanged = commands.hasPermissions();
     settings = thread.state.settings ??
       (mayHaveChanged ? { ...settings, permissions: null } : settings);
