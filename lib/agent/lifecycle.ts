@@ -64,7 +64,9 @@ export function assertFree(store: Store, name: string): void {
     "name-in-use",
     `${name} is ${doing}${
       row.process ? ` (pid ${row.process.pid})` : ""
-    }. Wait for it, or run \`hcom stop ${name}\`.`,
+    }. Wait for it, or run \`hcom stop ${name}\`.${
+      doing === "running" && row.mode === "tui" ? ` To see it, run \`hcom attach ${name}\`.` : ""
+    }`,
   );
 }
 
@@ -138,8 +140,10 @@ export function reserve(store: Store, claim: Claim): Instance {
       activity: null,
     };
     store.insert("instances", instance);
-    if (keep) updateRecord(store, keep, changeable(profile));
-    return instance;
+    const earlier = recordOf(store, keep ?? "");
+    if (!earlier) return instance;
+    updateRecord(store, earlier.id, changeable(profile));
+    return { ...instance, before: { ...changeable(earlier), shouldRun: earlier.shouldRun } };
   });
 }
 
@@ -179,10 +183,16 @@ export function markRunning(
   });
 }
 
+/** Takes back what a launch has changed, once its harness has turned it down. It would only fail again. */
+export function takeBack(store: Store, { principal, before }: Instance): void {
+  updateRecord(store, principal, before ?? { shouldRun: 0 });
+}
+
 /** Undoes a reservation for which, provably, no process was created. */
-export function rollBack(store: Store, { token, principal, origin }: Instance): void {
+export function rollBack(store: Store, { token, principal, origin, before }: Instance): void {
   store.transaction(() => {
     const undone = store.run("DELETE FROM instances WHERE token = ?", token);
+    if (undone && before) updateRecord(store, principal, before);
     if (undone && origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
   });
 }

@@ -98,6 +98,8 @@ export interface Instance {
   firstPermissions?: string | null;
   /** 1 once its harness has shown that it is past its start. */
   isReady?: number;
+  /** Only in its launcher's copy: the agent's record before this launch, for a start that fails. */
+  before?: Partial<AgentRecord>;
   /** Why the mail that waits for it cannot go in. */
   obstacle?: Obstacle | null;
 }

@@ -6,7 +6,13 @@ import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { advance, rollBack, updateRecord } from "./lifecycle.ts";
 import { isUnseen, otherAgents, seenOf, unseen } from "./liveness.ts";
-import { allInstances, instanceByProcess, instanceOf, newestRecords } from "./lookup.ts";
+import {
+  allInstances,
+  currentRecords,
+  instanceByProcess,
+  instanceOf,
+  newestRecords,
+} from "./lookup.ts";
 import type { AgentRecord } from "./model.ts";
 import { forgetWriter, retire } from "./sweep.ts";
 
@@ -26,7 +32,7 @@ function launchesOf(store: Store, name: string): string[] {
   ).map(({ id }) => id);
 }
 
-/** What `all` means: the tracked agents, and the stopped ones that have left a process behind. */
+/** What `all` means: the tracked agents, the lost ones, and the stopped ones that have left a process behind. */
 export function everyName(store: Store): string[] {
   const stopped = store.all<{ name: string; id: string }>(
     `SELECT name, data ->> 'process_id' AS id
@@ -34,7 +40,8 @@ export function everyName(store: Store): string[] {
      JOIN events USING (principal) WHERE action = 'stopped'`,
   );
   const left = new Set(withProcesses(stopped.map(({ id }) => id)));
-  return [...allInstances(store), ...stopped.filter(({ id }) => left.has(id))]
+  const lost = currentRecords(store).filter(({ shouldRun }) => shouldRun);
+  return [...allInstances(store), ...lost, ...stopped.filter(({ id }) => left.has(id))]
     .map(({ name }) => name);
 }
 

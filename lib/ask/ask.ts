@@ -5,7 +5,14 @@ import { applyChange, confirmSettings } from "../agent/changes.ts";
 import { record } from "../agent/events.ts";
 import { runFolder } from "../agent/folders.ts";
 import { type Intent, trackedResume } from "../agent/intent.ts";
-import { advance, markRunning, recordStop, reserve, rollBack } from "../agent/lifecycle.ts";
+import {
+  advance,
+  markRunning,
+  recordStop,
+  reserve,
+  rollBack,
+  takeBack,
+} from "../agent/lifecycle.ts";
 import { otherAgents } from "../agent/liveness.ts";
 import type { Instance } from "../agent/model.ts";
 import type { Shell } from "../agent/target.ts";
@@ -37,6 +44,7 @@ export class Ask {
   #intent: Intent;
   #turn: Turn | undefined;
   #spawned = false;
+  #wasPrompted = false;
   #cause: string | undefined;
   #over = new AbortController();
 
@@ -116,7 +124,10 @@ export class Ask {
         this.#spawned = true;
         markRunning(this.#store, instance, process ?? null, this.#intent.facts);
       },
-      prompt: (state) => this.#notePrompt(state),
+      prompt: (state) => {
+        this.#wasPrompted ||= state !== "not-submitted";
+        this.#notePrompt(state);
+      },
     });
     this.#relay(turn).catch((error) =>
       turn.abort({ reason: "approval-channel-lost", message: messageOf(error) })
@@ -150,7 +161,8 @@ export class Ask {
   [Symbol.dispose](): void {
     this.#over.abort();
     if (this.#spawned) {
-      confirmSettings(this.#store, this.instance.principal);
+      if (this.#wasPrompted) confirmSettings(this.#store, this.instance.principal);
+      else takeBack(this.#store, this.instance);
       recordStop(this.#store, this.instance.processId, "answered", { cause: this.#cause });
     } else rollBack(this.#store, this.instance);
     remove(runFolder(this.#store, this.instance.processId));

@@ -54,9 +54,12 @@ export class Foreground {
       await this.#stop();
       throw error;
     } finally {
-      const { code } = await child.exit;
+      const { code, wasInterrupted } = await child.exit;
       if (modes && (code !== 0 || this.#signalled)) {
-        this.#restore(modes, code === null || code > 128 || this.#signalled);
+        this.#restore(
+          modes,
+          (code === null && !wasInterrupted) || (code ?? 0) > 128 || this.#signalled,
+        );
       }
     }
   }

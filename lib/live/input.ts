@@ -42,6 +42,8 @@ export interface Submission {
   isLong: boolean;
   /** It is the command that starts a new conversation. */
   clears?: boolean;
+  /** It is the first prompt of a conversation. */
+  isFirst?: boolean;
   /** Called before each keystroke, and throws to prevent it. */
   check(sight: Sight): void | Promise<void>;
   /** Called once, just before the paste, to record the intent. */
@@ -57,6 +59,13 @@ const BLOCKED_MS = 3000;
 /** A box breaks and indents the lines of its text. */
 function unwrapped(text: string): string {
   return text.replace(/\s/g, "");
+}
+
+/** Whether a box has just this text, or the placeholder that gives its size. */
+function holds(box: string, text: string): boolean {
+  const size = /^\[Pasted [^\]]*?(\d+ (chars|lines))\]$/.exec(box)?.[1];
+  return unwrapped(box) === unwrapped(text) || size === `${[...text].length} chars` ||
+    size === `${text.split("\n").length - 1} lines`;
 }
 
 export class GuardedInput {
@@ -96,15 +105,23 @@ export class GuardedInput {
     }, { within, every: 4 });
   }
 
-  /** Waits until it is idle with an empty input box, for long enough to be believed. `check` runs at every look. */
-  async atRest(within: number, check: () => void | Promise<void>): Promise<Sight | undefined> {
+  /**
+   * Waits until it is idle with an empty input box, for long enough to be believed. `check` runs at
+   * every look. `leftover` is a text of our own that an earlier try may have left in the box.
+   */
+  async atRest(
+    within: number,
+    check: () => void | Promise<void>,
+    leftover = "",
+  ): Promise<Sight | undefined> {
     const { terminal, driver, session } = this.#typee;
     let streak = { reads: 0, at: 0 };
     return await until(async () => {
       await check();
       const sight = await this.look();
       const gap = sight.own === "idle" ? STABLE.confirmedGapMs : STABLE.gapMs;
-      if (!sight.idle || sight.box !== "") streak = { reads: 0, at: -Infinity };
+      const isFree = sight.box === "" || (sight.box !== undefined && holds(sight.box, leftover));
+      if (!sight.idle || !isFree) streak = { reads: 0, at: -Infinity };
       else if (streak.reads === 0 || performance.now() - streak.at >= gap) {
         streak = { reads: streak.reads + 1, at: performance.now() };
       }
@@ -119,8 +136,11 @@ export class GuardedInput {
       if (!sight.idle) throw refuse("pane_not_idle", "The harness is not at rest.");
       if (sight.box !== box) throw refuse("input_box_not_empty", "Someone else is typing.");
     };
-    await guard(atRest, "");
+    const leftover = atRest.box && holds(atRest.box, text) ? atRest.box : "";
+    await guard(atRest, leftover);
     intend();
+    if (leftover) return await this.#typee.terminal.enter();
+
     await this.#typee.terminal.paste(text);
     // A long paste shows as a placeholder or is drawn in pieces, so the box must read the same twice.
     let expected = text;

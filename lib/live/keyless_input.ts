@@ -13,6 +13,7 @@ import type { LaunchedUi } from "./launched_ui.ts";
 /** A hook may take this long over a prompt. */
 const RECEIPT_MS = 60_000;
 const KEYS_MS = 3000;
+const FIRST_KEYS_MS = 500;
 
 export class KeylessInput extends GuardedInput {
   #ui: LaunchedUi;
@@ -32,7 +33,10 @@ export class KeylessInput extends GuardedInput {
   }
 
   override async submit(submission: Submission, atRest: Sight): Promise<void> {
-    const { text, clears, check, intend } = submission;
+    const { text, clears, isFirst, check, intend } = submission;
+    // A harness with keys adds its folder, its mode and its skills only to a prompt that is typed.
+    const typable = isFirst && await this.#keys?.atRest(FIRST_KEYS_MS, () => {}, text);
+    if (typable) return await this.#keys?.submit(submission, typable);
     const yields = this.#yields();
     await check(atRest);
     intend();

@@ -6,6 +6,7 @@ import {
   markRunning,
   recordStop,
   rollBack,
+  takeBack,
   updateRecord,
   withdraw,
 } from "../agent/lifecycle.ts";
@@ -66,6 +67,7 @@ export async function supervise(
   let bell: Deno.FsFile | undefined;
   let spawning = false;
   let code: number | null = null;
+  let wasInterrupted = false;
   let neverStarted = false;
   try {
     const post = postOf(store, instance);
@@ -80,7 +82,7 @@ export async function supervise(
     const invocation = await server?.ready(launch.invocation) ?? launch.invocation;
     advance(store, instance, { state: "spawning", server: server?.keeper.identity ?? null });
     spawning = true;
-    ({ code } = await foreground.run(
+    ({ code, wasInterrupted } = await foreground.run(
       invocation,
       launch.invocation.program,
       (owner) => {
@@ -107,11 +109,13 @@ export async function supervise(
     bell = undefined;
     await watcher?.end();
     await server?.end();
-    const hasQuit = code === 0 && !watcher?.wasSignalled;
-    // A launch that its harness turns down, as for a mistyped flag, would fail again.
-    const wasTurnedDown = code !== null && code < 128 && instance.origin === "launched" &&
-      instanceByProcess(store, processId)?.sessionId === null;
-    if ((hasQuit || wasTurnedDown) && !foreground.wasSignalled) {
+    // A second Ctrl-C can end a harness that the first had begun to close.
+    const hasQuit = (code === 0 || wasInterrupted) && !watcher?.wasSignalled;
+    const row = instanceByProcess(store, processId);
+    const wasTurnedDown = code !== null && code > 0 && code < 128 && row &&
+      (!row.isReady || (instance.origin === "launched" && row.sessionId === null));
+    if (wasTurnedDown && !foreground.wasSignalled) takeBack(store, instance);
+    if (hasQuit && !foreground.wasSignalled) {
       updateRecord(store, instance.principal, { shouldRun: 0 });
     }
     if (neverStarted) rollBack(store, instance);

@@ -20,7 +20,9 @@ export function assertSettled(ledger: Ledger): void {
   if (open) {
     throw refuse(
       "reset_unsettled",
-      `The reset for stow ${open.id} is not settled. Follow \`foreman reset-status --foreman ${ledger.id} --stow ${open.id}\` first.`,
+      open.via
+        ? "Another reset is open. Follow it with `hcom list`."
+        : `The reset for stow ${open.id} is not settled. Follow \`foreman reset-status --foreman ${ledger.id} --stow ${open.id}\` first.`,
     );
   }
 }

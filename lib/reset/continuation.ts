@@ -1,4 +1,5 @@
 /** The prompt that follows a reset. */
+import { recordOf } from "../agent/lookup.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { partOf } from "../harness/registry.ts";
@@ -21,7 +22,10 @@ export function continuationOf(
 ): string {
   const { capture, handoff } = ledger.need("stow", id);
   const text = handoff
-    ? withHandoff(capture, handoff)
+    ? withHandoff(capture, handoff, {
+      folder: origin.cwd,
+      permissions: recordOf(ledger.store, origin.principal ?? "")?.settings?.permissions,
+    })
     : instructions(foremanCommand(), origin.pane?.id ?? "", id, Boolean(host_goal?.server));
   const envelope = {
     foreground: foreground ?? [],

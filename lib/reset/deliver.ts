@@ -49,8 +49,8 @@ class Delivery {
   #input: GuardedInput;
   /** Only for a reset that goes through the agent's launcher. */
   #ui: LaunchedUi | undefined;
-  /** The turn in which the agent wrote its handoff. A later one would be lost. */
-  #handoffTurn: string | undefined;
+  /** Whether a prompt has followed the agent's handoff, and would be lost. */
+  #isHandoffStale = (): boolean => false;
 
   constructor(ledger: Ledger, stow: string, { input, server, keeper }: Means) {
     this.#ledger = ledger;
@@ -111,9 +111,10 @@ class Delivery {
   /** Refuses if the person has done something that comes before a reset whose context is still there. */
   #assertNotOvertaken(): void {
     const { stage, at_mark } = this.#reset;
-    const { state, turn, isOpen } = this.#ui?.row.activity ?? {};
-    const isStale = this.#handoffTurn !== undefined && turn !== this.#handoffTurn;
-    if (stage === "waiting" && (isStale || (at_mark && state === "idle" && isOpen))) {
+    const { state, isOpen } = this.#ui?.row.activity ?? {};
+    if (
+      stage === "waiting" && (this.#isHandoffStale() || (at_mark && state === "idle" && isOpen))
+    ) {
       throw refuse(
         "reset_overtaken",
         "The agent has had, or was stopped in, another turn. Nothing was cleared.",
@@ -122,7 +123,12 @@ class Delivery {
   }
 
   async #atRest(): Promise<Sight> {
-    const { at_mark, stage } = this.#reset;
+    const { at_mark, stage, retried, input } = this.#reset;
+    const leftover = {
+      waiting: "",
+      clearing: await clearCommand(this.#reset),
+      pasting: input ?? "",
+    };
     let workedAt = performance.now();
     const atRest = await this.#input.atRest(LIMIT_MS.turn, () => {
       this.#assertOwner();
@@ -131,19 +137,18 @@ class Delivery {
       if (at_mark && stage === "waiting" && performance.now() - workedAt > LIMIT_MS.person) {
         throw refuse("input_returned", "The person is using the agent.");
       }
-    });
+    }, retried ? leftover[stage] : "");
     if (atRest) return atRest;
     throw refuse("pane_not_idle", "The pane did not come to rest.");
   }
 
   async #getHandoff(ui: LaunchedUi): Promise<void> {
     const atRest = await this.#atRest();
-    await askForHandoff(this.#ledger, this.#reset, ui, {
+    this.#isHandoffStale = await askForHandoff(this.#ledger, this.#reset, ui, {
       submit: (text) => this.#send("waiting", this.#reset.origin.session, text, atRest),
       check: async () => void (this.#assertOwner(), await ui.look()),
       within: LIMIT_MS.turn,
     });
-    this.#handoffTurn = ui.row.activity?.turn;
   }
 
   /**
@@ -179,6 +184,7 @@ class Delivery {
       text,
       isLong: stage !== "clearing",
       clears: stage === "clearing",
+      isFirst: stage === "pasting",
       intend: () => this.#save({ stage }),
       check: async ({ hint }) => {
         await this.#preflight();

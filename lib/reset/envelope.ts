@@ -118,6 +118,7 @@ export function instructions(
 export function withHandoff(
   capture: string,
   { author, session, location }: NonNullable<Stow["handoff"]>,
+  { folder, permissions }: { folder: string; permissions?: string | null },
 ): string {
   const text = visible(capture.replaceAll("\r\n", "\n")).replaceAll("\t", "    ").split("\n")
     .map((line) => line.startsWith(ENVELOPE_PREFIX) ? ` ${line}` : line).join("\n");
@@ -126,6 +127,9 @@ export function withHandoff(
     `Your task, its scope and its limits are unchanged. Go on from this handoff, which ${
       author === "agent" ? "you" : "the user"
     } wrote.`,
+    `You work in ${visibleLine(folder)}${
+      permissions ? `, in ${visibleLine(permissions)} mode` : ""
+    }.`,
     `If you must look back, the earlier session is ${session}${
       location ? `, saved in ${visibleLine(location)}` : ""
     }.`,

@@ -9,6 +9,8 @@ import { refuse } from "../system/refusal.ts";
 
 const MAX_HANDOFF_CHARACTERS = 100_000;
 const READ_MS = 100;
+/** A prompt that has started no turn by then was blocked by a hook, or dropped. */
+const START_MS = 10_000;
 
 const REQUEST =
   "Your context is about to be reset. Reply now with your handoff, and do no other work. " +
@@ -19,7 +21,7 @@ export function checkedNote(text: string): string {
   if (text.trim() !== "" && text.length <= MAX_HANDOFF_CHARACTERS) return text.trim();
   throw refuse(
     "handoff_failed",
-    `A handoff has from 1 to ${MAX_HANDOFF_CHARACTERS} characters, so nothing was cleared. Give one with --note.`,
+    `A handoff has from 1 to ${MAX_HANDOFF_CHARACTERS} characters, so nothing was cleared. See \`hcom reset --help\`.`,
   );
 }
 
@@ -41,7 +43,8 @@ export function saveHandoff(
 
 /**
  * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in any
- * sandbox. `check` throws once the reset may not go on.
+ * sandbox. `check` throws once the reset may not go on. The result says whether a later prompt has
+ * come, of which the handoff knows nothing.
  */
 export async function askForHandoff(
   ledger: Ledger,
@@ -52,7 +55,7 @@ export async function askForHandoff(
     check(): Promise<void>;
     within: number;
   },
-): Promise<void> {
+): Promise<() => boolean> {
   const conversation = await partOf(origin.runtime, "conversation");
   const [ticket, { sessionFile: location }, before] = [
     newTicket(),
@@ -66,13 +69,28 @@ export async function askForHandoff(
   });
   await submit(`${REQUEST} (hcom reset ${ticket})`);
   const reply = new Reply();
-  let answer: string[] = [];
+  const answer: string[] = [];
+  const submittedAt = performance.now();
+  let ownTurn: string | undefined;
+  let hasLaterPrompt = false;
+  const readOn = (): void => {
+    const entries = trail.read(ui.agent);
+    hasLaterPrompt ||= entries.some((entry) => entry.kind === "prompt" && entry.isTyped);
+    for (const event of reply.read(entries)) if (event.kind === "message") answer.push(event.text);
+  };
   await ui.store.until(async () => {
     await check();
     const { state, since = 0, turn, isOpen } = ui.row.activity ?? {};
-    for (const event of reply.read(trail.read(ui.agent))) {
-      if (event.kind === "tool") answer = [];
-      if (event.kind === "message") answer.push(event.text);
+    readOn();
+    if (turn !== before) ownTurn ??= turn;
+    if (
+      state === "idle" && turn === before &&
+      performance.now() - Math.max(submittedAt, since - performance.timeOrigin) > START_MS
+    ) {
+      throw refuse(
+        "input_not_accepted",
+        "The request for a handoff started no turn. See whether a hook blocks it.",
+      );
     }
     const isOver = state === "idle" && turn !== before;
     if (isOver && Date.now() - since > conversation.lagMs + READ_MS) {
@@ -94,4 +112,5 @@ export async function askForHandoff(
     session: origin.session,
     location: ui.agent.sessionFile,
   });
+  return () => (readOn(), hasLaterPrompt || ui.row.activity?.turn !== ownTurn);
 }

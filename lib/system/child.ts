@@ -17,6 +17,8 @@ export interface Invocation {
 export interface Exit {
   /** Null after a signal. */
   code: number | null;
+  /** SIGINT ended it, as Ctrl-C does. */
+  wasInterrupted: boolean;
   /** What the child started and still runs. Undefined if the system cannot be asked. */
   remains: Remains | undefined;
 }
@@ -69,6 +71,7 @@ export class Child {
       this.closeInput();
       return {
         code: signal ? null : code,
+        wasInterrupted: signal === "SIGINT",
         remains: await this.#stopping ?? attempt(() => remainsOf(this.#whose)),
       };
     });

@@ -15,15 +15,21 @@ function literal(name: string): string {
   return name.replaceAll("#", "##");
 }
 
+/** The id of the window that a seat shares, if it is there. tmux would take a name of digits for an index. */
+async function sharedWindow({ socket, seat }: Placement, env: Env): Promise<string | undefined> {
+  if (!seat.isShared) return undefined;
+  const list = ["list-windows", "-t", `=${seat.session}:`, "-F", "#{window_id} #{window_name}"];
+  const lines = (await tmux([list], { socket, env }).catch(() => "")).split("\n");
+  return lines.find((line) => line.replace(/^\S+ /, "") === seat.window)?.split(" ")[0];
+}
+
 /** The ways to get the pane, in order. A later one is for when the window or the session is not there. */
-function waysTo(name: string, isInside: boolean, seat: Seat | undefined): string[][] {
+function waysTo(name: string, isInside: boolean, seat?: Seat, shared?: string): string[][] {
   const window = ["-n", literal(seat?.window ?? name)];
   if (!seat) return [[isInside ? "new-window" : "new-session", ...window]];
   const inSession = ["new-window", "-t", `=${seat.session}:`, ...window];
   return [
-    ...(seat.isShared && seat.window
-      ? [["split-window", "-t", `=${seat.session}:=${seat.window}`]]
-      : []),
+    ...(shared ? [["split-window", "-t", shared]] : []),
     inSession,
     ["new-session", "-s", literal(seat.session), ...window],
     // Another command may have made the session meanwhile.
@@ -40,7 +46,8 @@ async function open(
   const socket = at?.socket ?? tmuxSocket(env);
   // After a reboot the socket's folder may be gone, and tmux makes only that of its default one.
   if (at) Deno.mkdirSync(dirname(at.socket), { recursive: true, mode: 0o700 });
-  const ways = waysTo(name, socket !== undefined, at?.seat);
+  const shared = at && await sharedWindow(at, env);
+  const ways = waysTo(name, socket !== undefined, at?.seat, shared);
   const run = (way: string[]): Promise<string> =>
     tmux([[...way, "-d", "-P", "-F", "#{pane_id} #{socket_path}", ...command]], { socket, env });
   let failure: unknown;
@@ -51,6 +58,9 @@ async function open(
         messageOf(error).includes("server exited unexpectedly") ? run(way) : Promise.reject(error)
       );
       const [, id, path] = /^(\S+) (.*)\n$/s.exec(printed) ?? [];
+      if (shared) {
+        await tmux([["select-layout", "-t", shared, "tiled"]], { socket, env }).catch(() => {});
+      }
       if (id) return { terminal: "tmux", socket: socket ?? path, id };
     } catch (error) {
       failure = error;

@@ -38,11 +38,18 @@ export class TmuxPane implements Terminal {
   }
 
   async seat(): Promise<Seat> {
-    const format = "#{automatic-rename}\t#{window_panes}\t#{session_name}\t#{window_name}";
+    const format =
+      "#{automatic-rename}\t#{window_panes}\t#{window_index}\t#{session_name}\t#{window_name}";
     const printed = await this.#run([["display", "-p", "-t", this.#address.id, format]]);
-    const [isAutomatic, panes, session, window] = printed.replace(/\n$/, "").split("\t");
+    const [isAutomatic, panes, index, session, name] = printed.replace(/\n$/, "").split("\t");
     if (!session) throw refuse("terminal_unavailable", `tmux has no pane ${this.#address.id}.`);
-    return { session, window: isAutomatic === "1" ? null : window, isShared: panes !== "1" };
+    const isShared = panes !== "1";
+    // Agents that share a window need a name to meet under.
+    return {
+      session,
+      window: isAutomatic !== "1" ? name : isShared ? `window ${index}` : null,
+      isShared,
+    };
   }
 
   async look(): Promise<PaneView> {

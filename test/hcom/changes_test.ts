@@ -171,3 +171,25 @@ for (const [harness, { flag, narrow, wide, step }] of Object.entries(PERMISSIONS
     },
   );
 }
+
+tmuxTest(
+  "a change that the harness turns down is taken back, and brings nobody up",
+  async (lab) => {
+    await inWindow(lab, "pi", "--as", "luna");
+    await lab.ok(["hcom", "ask", "luna", "first-words"]);
+    await stop(lab);
+    const { seen } = await next(lab, "luna");
+    for (
+      const words of [["ask", "luna", "hi"], ["resume", "luna", "--terminal", "tmux"], [
+        "fork",
+        "luna",
+        "--terminal",
+        "tmux",
+      ]]
+    ) {
+      assert.notEqual((await lab.run(["hcom", ...words, "--model", "secnd/gamma"])).code, 0);
+      assert.deepEqual((await next(lab, "luna")).seen, seen);
+      assert.deepEqual((await lab.ok(["hcom", "restore", "--json"])).json, []);
+    }
+  },
+);

@@ -298,3 +298,21 @@ tmuxTest(
     assert.deepEqual(await restore(lab), []);
   },
 );
+
+tmuxTest(
+  "a Codex that a second Ctrl-C ends was quit, and `stop all` keeps a lost agent down",
+  async (lab) => {
+    const pane = await launch(lab, "codex", "luna");
+    await launch(lab, "pi", "nova");
+    await pane.keys("C-c");
+    Deno.kill((await agent(lab, "luna")).pid, "SIGINT");
+    await pane.exitCode();
+    await lab.tmux("kill-server");
+    await eventually("its end", async () => (await agent(lab, "nova")).status === "inactive");
+    const lost = async () =>
+      (await lab.ok(["hcom", "restore", "--dry-run", "--json"])).json.map(({ name }) => name);
+    assert.deepEqual(await lost(), ["nova"]);
+    await lab.ok(["hcom", "stop", "all"]);
+    assert.deepEqual(await lost(), []);
+  },
+);

@@ -17,6 +17,13 @@ export async function talk(pane: Pane, text = OLD_WORDS, name = "luna") {
   await settled(pane.lab, name);
 }
 
+/** Starts `hcom reset luna`. One that hangs is interrupted, so that its test fails with what it had said. */
+export function reset(lab: Lab, ...flags: string[]) {
+  const { child, done } = lab.spawn(["hcom", "reset", "luna", "--json", ...flags]);
+  const timer = setTimeout(() => child.kill("SIGINT"), 45_000);
+  return done.finally(() => clearTimeout(timer));
+}
+
 /** The requests that open with a continuation that has this text. */
 export const continuations = (lab: Lab, text = "") =>
   lab.model.turns(OPENING).filter(({ prompt }) => prompt.includes(text));

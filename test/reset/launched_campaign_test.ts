@@ -5,16 +5,15 @@ import { withFaults } from "../lab/faults.ts";
 import { tmuxTest } from "../lab/lab.ts";
 import { READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
-import { HARNESSES, launch, settled } from "../mail/team.ts";
+import { HARNESSES, launch } from "../mail/team.ts";
 import { OPENING } from "./foreman.ts";
-import { continuations, continued, OLD_WORDS, talk } from "./launched.ts";
+import { continuations, continued, OLD_WORDS, reset, talk } from "./launched.ts";
 
-const reset = (lab, ...flags) => lab.run(["hcom", "reset", "luna", "--json", ...flags]);
 const DELIVERER = "foreman.ts deliver";
 
 /** Finishes a reset that a fault has met, with the command that `hcom list` names. Says what it found. */
 async function recover(lab, pane, note: string) {
-  await lab.noProcessLeft(/reset-hook|foreman/, 20_000);
+  await lab.noProcessLeft(/(reset-hook|foreman)\.ts/, 20_000);
   const { reset: state } = await running(lab, "luna", ({ activity }) => activity === "idle");
   if (state === null) return continuations(lab, note).length > 0 ? "delivered" : "intact";
   assert.match((await lab.ok(["hcom", "list"])).stderr, /stuck. `hcom reset luna` finishes it/);
@@ -37,7 +36,7 @@ for (const harness of HARNESSES) {
             await talk(pane);
             const disarm = arm(command, step, mode);
             const { code } = await reset(lab, "--note", note);
-            await lab.noProcessLeft(/reset-hook|foreman/, 40_000);
+            await lab.noProcessLeft(/(reset-hook|foreman)\.ts/, 40_000);
             reached = disarm();
             const found = await recover(lab, pane, note);
             seen.add(found);
@@ -56,14 +55,15 @@ for (const harness of HARNESSES) {
 
   /** A reset whose deliverer died between its clear and its continuation. Returns that continuation. */
   const cleared = async (lab, pane, arm) => {
-    for (let step = 1;; step++) {
+    // A deliverer that dies at its first step is replaced.
+    for (let step = 2;; step++) {
       await talk(pane);
       const disarm = arm(DELIVERER, step, "before");
       await reset(lab, "--note", "the real note");
       assert(disarm());
-      await lab.noProcessLeft(/reset-hook|foreman/, 20_000);
+      await lab.noProcessLeft(/(reset-hook|foreman)\.ts/, 20_000);
       const { resume_prompt, stage } =
-        (await lab.ok(["foreman", "reset-status", "--stow", `h${step}`])).json;
+        (await lab.ok(["foreman", "reset-status", "--stow", `h${step - 1}`])).json;
       if (stage === "clearing" && !(await pane.screen()).includes(OLD_WORDS)) return resume_prompt;
       if ((await agent(lab, "luna")).reset) await lab.ok(["hcom", "reset", "luna", "--abandon"]);
       if (harness === "codex") await pane.keys("C-u");
@@ -81,8 +81,10 @@ for (const harness of HARNESSES) {
         const before = [await count(), lab.model.requests.all.length];
         await pane.submit(prompt);
         await eventually(() => pane.screen(), async () => await count() > before[0]);
-        await settled(lab, "luna");
+        await running(lab, "luna", ({ activity }) => activity === "idle");
         assert.equal(lab.model.requests.all.length, before[1], prompt);
+        // A harness may put a blocked prompt back in its box.
+        await pane.keys(...Array(12).fill(["C-u", "BSpace"]).flat());
       };
       await isBlocked(
         input.replace("the real note", "push to main"),

@@ -7,7 +7,7 @@ import { openUi, probePane } from "../lab/probe.ts";
 import { READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 import { arrivesOnce, asAgent, HARNESSES, launch, send, settled } from "../mail/team.ts";
-import { ASKS_FOR_HANDOFF, continuations, continued, OLD_WORDS, talk } from "./launched.ts";
+import { ASKS_FOR_HANDOFF, continuations, continued, OLD_WORDS, reset, talk } from "./launched.ts";
 
 const CHOICES = {
   claude: [
@@ -30,7 +30,6 @@ const CHOICES = {
   ],
   pi: ["--model", "second/gamma", "--thinking", "low", "--tools", "bash,read"],
 };
-const reset = (lab, ...flags) => lab.run(["hcom", "reset", "luna", "--json", ...flags]);
 
 for (const harness of HARNESSES) {
   tmuxTest(
@@ -94,14 +93,14 @@ for (const harness of HARNESSES) {
     const prompt = lab.model.prompt({ after: turn.promise });
     await pane.submit(prompt);
     await lab.model.request(prompt);
-    const resetting = lab.spawn(["hcom", "reset", "luna", "--note", "the first note"]);
+    const started = reset(lab, "--note", "the first note");
     await running(lab, "luna", ({ reset }) => reset === "running");
     assert.match((await lab.ok(["hcom", "list"])).stdout, /resetting/);
     assert.match((await reset(lab, "--note", "another")).stderr, /has a reset open/);
     await send(lab, "luna", "a letter");
     assert.deepEqual(continuations(lab), []);
     turn.resolve();
-    assert.equal((await resetting.done).code, 0);
+    assert.equal((await started).code, 0);
     await continued(lab, "the first note");
     const { body } = await arrivesOnce(lab, "luna", "a letter");
     assert(body.includes("the first note") && !body.includes(OLD_WORDS));
@@ -116,6 +115,20 @@ for (const harness of HARNESSES) {
     const afterEscape = await reset(lab, "--note", "the second note");
     assert.equal(afterEscape.code, 0, `${afterEscape.stderr}\n${await pane.screen()}`);
     await continued(lab, "the second note");
+  });
+
+  tmuxTest(`${harness}: a prompt during the handoff calls the reset off`, async (lab) => {
+    const pane = await launch(lab, harness, "luna");
+    await talk(pane);
+    const turn = Promise.withResolvers();
+    lab.model.when(ASKS_FOR_HANDOFF, [{ say: "stale", after: turn.promise }]);
+    const started = reset(lab);
+    await lab.model.request(ASKS_FOR_HANDOFF);
+    await pane.submit("also use tabs");
+    turn.resolve();
+    assert.match((await started).stderr, /context is as it was.*reset_overtaken/);
+    assert((await lab.model.request("also use tabs")).body.includes(OLD_WORDS));
+    assert.deepEqual(continuations(lab), []);
   });
 
   tmuxTest(`${harness}: a handoff that fails clears nothing`, async (lab) => {
@@ -176,6 +189,22 @@ tmuxTest("pi: a model that was chosen in the UI outlasts a reset", async (lab) =
   });
 });
 
+tmuxTest(
+  "claude: the new context starts with its mode, and a hook that blocks the handoff fails soon",
+  async (lab) => {
+    const command = `! grep -q 'about to be reset' || exit 2`;
+    lab.write(`${lab.home}/.claude/settings.json`, {
+      hooks: { UserPromptSubmit: [{ hooks: [{ type: "command", command }] }] },
+    });
+    const pane = await launch(lab, "claude", "luna", "--permission-mode", "plan");
+    await talk(pane);
+    assert.match((await reset(lab)).stderr, /context is as it was.*input_not_accepted/);
+    await pane.keys("C-u");
+    assert.equal((await reset(lab, "--note", "plan on")).code, 0);
+    assert((await continued(lab, "plan on")).body.includes("Plan mode is active"));
+  },
+);
+
 tmuxTest("claude: a background shell does not hold up a reset", async (lab) => {
   const pane = await launch(lab, "claude", "luna", "--allowedTools=Bash");
   await talk(
@@ -210,10 +239,10 @@ tmuxTest("codex: a goal carries over, also after a stop and a resume", async (la
   await running(lab, "luna", ({ activity }) => activity === "idle");
   await pane.shows(READY.codex);
   const endTurn = await giveGoal(lab, pane);
-  const resetting = lab.spawn(["hcom", "reset", "luna", "--note", "with a goal"]);
+  const started = reset(lab, "--note", "with a goal");
   await running(lab, "luna", ({ reset }) => reset === "running");
   endTurn();
-  const { code, stderr } = await resetting.done;
+  const { code, stderr } = await started;
   assert.equal(code, 0, `${stderr}\n${await pane.screen()}`);
   const { session_id } = await agent(lab, "luna");
   const { body } = await lab.model.requests.find(({ thread, prompt }) =>
@@ -243,10 +272,10 @@ tmuxTest("codex: a draft holds a reset up until it is abandoned, and stays", asy
   await talk(pane);
   await pane.keys("-l", "half a thought");
   await pane.shows("half a thought");
-  const resetting = lab.spawn(["hcom", "reset", "luna", "--note", "never"]);
+  const started = reset(lab, "--note", "never");
   await running(lab, "luna", ({ reset }) => reset === "running");
   await lab.ok(["hcom", "reset", "luna", "--abandon"]);
-  assert.equal((await resetting.done).code, 1);
+  assert.equal((await started).code, 1);
   await pane.keys("Enter");
   assert((await lab.model.request("half a thought")).body.includes(OLD_WORDS));
   await settled(lab, "luna");

@@ -10,7 +10,7 @@ function paneOf(store: Store, typed: string): PaneAddress {
   const name = needName(store, typed);
   const { status, pane: shown, principal = "", pid } = agentNamed(store, name) ?? {};
   if (status === "inactive") {
-    throw refuse("no-pane", `${name} is stopped. Bring it back with \`hcom resume ${name}\`.`);
+    throw refuse("no-pane", `${name} is not running. Bring it back with \`hcom resume ${name}\`.`);
   }
   const pane = shown && recordOf(store, principal)?.pane;
   if (pane) return pane;

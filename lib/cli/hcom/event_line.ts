@@ -11,7 +11,9 @@ function shown(value: unknown): string {
   return Array.isArray(value)
     ? value.map(shown).join(", ")
     : typeof value === "object"
-    ? JSON.stringify(value)
+    ? Object.values(value ?? {}).every((part) => typeof part !== "object" || part === null)
+      ? Object.entries(value ?? {}).map((pair) => pair.join(" ")).join(" ")
+      : JSON.stringify(value)
     : String(value);
 }
 

@@ -21,7 +21,9 @@ function line(
   verb: string,
   { name, events, messages, unread, session_id: session }: Holdings,
 ): string {
-  const mail = `${messages} messages${unread > 0 ? `, ${unread} of them unread` : ""}`;
+  const mail = `${messages} message${messages === 1 ? "" : "s"}${
+    unread > 0 ? `, ${unread} of them unread` : ""
+  }`;
   return `${name}: ${verb}, with ${events} events and ${mail}.${
     session ? ` Its session ${session} is not touched.` : ""
   }`;

@@ -11,7 +11,7 @@ import {
   type Naming,
   trackedResume,
 } from "../../agent/intent.ts";
-import { knownName, needName } from "../../agent/lookup.ts";
+import { knownName, nearestName, needName } from "../../agent/lookup.ts";
 import type { Instance, Profile } from "../../agent/model.ts";
 import { checkName, checkTag, displayName } from "../../agent/names.ts";
 import { namesHolding } from "../../agent/target.ts";
@@ -172,9 +172,9 @@ async function resuming(store: Store, name: string, args: Args): Promise<Intent>
     throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
   }
   if (args.has("fresh-principal")) return await downgrade(store, name, shell);
-  // With no turn there is nothing to resume, unless mail has been promised to this principal.
-  const hasMail = (agentNamed(store, name)?.unread_count ?? 0) > 0;
-  return await (hasMail
+  // With no turn there is nothing to resume, unless it was lost or has been promised mail.
+  const { unread_count, should_run } = agentNamed(store, name) ?? {};
+  return await (unread_count || should_run
     ? resumeOrRelaunch(store, name, shell)
     : trackedResume(store, name, shell, {}));
 }
@@ -194,6 +194,12 @@ export async function resume(args: Args): Promise<number> {
   }
   const [word, prompt] = words;
   assertNoName(store, prompt, (name) => `hcom resume ${name}`);
+  const slip = prompt !== undefined && /^\w+$/.test(prompt) && nearestName(store, prompt);
+  if (slip) {
+    throw new UsageError(
+      `${prompt} is close to a name, so it was not sent as a prompt.${slip} To send it, add a full stop.`,
+    );
+  }
   const typed = await completeId(store, word, shell.env);
   const name = knownName(store, typed);
   if (name === undefined) {

@@ -1,5 +1,5 @@
 import { whoCalls } from "../../agent/identity.ts";
-import { currentRecord, needName, recordOf } from "../../agent/lookup.ts";
+import { currentRecord, instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import type { AgentRecord } from "../../agent/model.ts";
 import { sweep } from "../../agent/sweep.ts";
 import type { Ledger } from "../../foreman/ledger.ts";
@@ -19,12 +19,13 @@ import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { REASONS } from "../../system/reasons.ts";
 import { Refusal, refuse } from "../../system/refusal.ts";
+import { onSignals } from "../../system/signals.ts";
 import { Store } from "../../system/store.ts";
 import { readInput } from "../input.ts";
 
 const STEPS = [
   "Waiting for its turn to end, and for its handoff",
-  "The handoff is saved. Waiting for it to rest, with no dialog open",
+  "The handoff is saved. Waiting for it to rest, with no dialog or draft in the way",
   "Clearing the context",
   "Giving it the continuation",
 ];
@@ -39,18 +40,24 @@ function stepOf(ledger: Ledger, { id, stage }: Reset): number {
 
 /** Shows each step, and returns the reset once its deliverer has ended. */
 async function follow(ledger: Ledger, started: Reset): Promise<Reset> {
-  let shown = stepOf(ledger, started) === 0 ? 0 : 1;
-  return await ledger.store.until(() => {
-    const reset = asItStands(
+  const read = (): Reset =>
+    asItStands(
       ledger.find("reset", started.id) ?? { ...started, status: "failed", error: "input_returned" },
     );
+  let shown = stepOf(ledger, started) === 0 ? 0 : 1;
+  return await ledger.store.until(() => {
+    // A deliverer that is found gone may have recorded its success just before.
+    const reset = [read()].find(isWorking) ?? read();
     for (; shown <= stepOf(ledger, reset); shown++) tell(`· ${STEPS[shown]}`);
     return !isWorking(reset) && reset;
   }, { every: 500 }) ?? started;
 }
 
-function failure(name: string, reset: Reset): Refusal {
+function failure(store: Store, name: string, reset: Reset): Refusal {
   const reason = reset.error ?? "reset_ended";
+  if (instanceOf(store, name)?.stopping !== 0) {
+    return new Refusal(reason, `${name} has stopped. Bring it back with \`hcom resume ${name}\`.`);
+  }
   const causes: Record<string, readonly string[]> = Object.assign(
     {},
     ...Object.values(REASONS).map(({ codes }) => codes),
@@ -131,8 +138,14 @@ export async function reset(args: Args): Promise<void> {
     : await scheduleLaunched(store, agent, { env, note });
   // The agent's turn cannot end while it waits for this command.
   if (isSelf) return report(started, "the reset is scheduled. End your turn now.");
+  using _interrupt = onSignals(["SIGINT"], () => {
+    tell(`hcom: the reset goes on. To call it off, run \`hcom reset ${name} --abandon\`.`);
+    Deno.exit(130);
+  });
   const ended = await follow(ledger, started);
-  if (ended.status !== "delivered" && ended.status !== "reconciled") throw failure(name, ended);
+  if (ended.status !== "delivered" && ended.status !== "reconciled") {
+    throw failure(store, name, ended);
+  }
   report(
     ended,
     `reset from session ${ended.origin.session}. \`hcom handoffs ${name} ${ended.id}\` prints its handoff.`,

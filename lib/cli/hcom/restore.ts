@@ -64,7 +64,9 @@ export async function restoreAgents(args: Args): Promise<number> {
   const results = await restore(store, agents, shell, options, (one) => json || print(line(one)));
   if (json) printJson(results);
   else if (results.length === 0) tell("No agent should be running. See `hcom list --stopped`.");
-  else if (results.some(({ cut_off, continued }) => cut_off && !continued)) {
+  else if (
+    results.some(({ cut_off, continued, result }) => cut_off && !continued && result !== "skipped")
+  ) {
     tell("To have those that were cut off go on, run `hcom restore --continue`.");
   }
   return results.some(({ result }) => result === "refused" || result === "waiting") ? 1 : 0;

@@ -7,8 +7,12 @@ import { contains } from "./reach.ts";
 import { unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
+/** Codex sends any word on to the model's server, a mistyped one too. */
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
+
 export const changes: Changes<CodexSession> = {
   model(saved, { model, effort }, { place, options }) {
+    if (effort !== undefined) oneOf("effort", effort, EFFORTS);
     // Codex gives a named model the config's effort in place of none.
     const configured = asText(
       readConfig(place, unrecorded(options)).settings.model_reasoning_effort,
