@@ -5,6 +5,8 @@ export interface BoxShape {
   prompt: RegExp;
   /** Matches the rules above and below the box. A box without them is a shaded band. */
   border: RegExp;
+  /** Matches the status row below a box that has neither rules nor shade. */
+  footer?: RegExp;
   /** Matches a row of a dialog that leaves the box in view, and takes its keys. */
   overlay?: RegExp;
   /** Matches what the harness draws inside an empty box. */
@@ -53,20 +55,26 @@ function rowsOf(screen: string): Row[] {
 /** What has been typed into the box; undefined if no box is on screen, as under a dialog. */
 export function inputBox(
   screen: string,
-  { prompt, border, overlay, ornament }: BoxShape,
+  { prompt, border, footer, overlay, ornament }: BoxShape,
 ): string | undefined {
   const rows = rowsOf(screen);
   const isBlank = ({ text }: Row): boolean =>
     (ornament ? text.replace(ornament, "") : text).trim() === "";
+  const status = rows.findLastIndex(({ text }, at) =>
+    footer?.test(text) && at > 0 && isBlank(rows[at - 1])
+  );
+  const isBare = (at: number): boolean => at < status && !rows[at].shaded && isBlank(rows[at - 1]);
   const first = rows.findLastIndex(({ text, shaded }, at) => {
     const above = rows[at - 1];
     return prompt.test(text) && above &&
-      (border.test(above.text) || (shaded && above.shaded && isBlank(above)));
+      (border.test(above.text) || (shaded && above.shaded && isBlank(above)) || isBare(at));
   });
   const isRuled = border.test(rows[first - 1]?.text ?? "");
-  const end = rows.findIndex(({ text, shaded }, at) =>
-    at > first && (isRuled ? border.test(text) : !shaded)
-  );
+  const end = first > 0 && isBare(first)
+    ? status
+    : rows.findIndex(({ text, shaded }, at) =>
+      at > first && (isRuled ? border.test(text) : !shaded)
+    );
   if (first < 0 || end < 0 || rows.some(({ text }) => overlay?.test(text))) return undefined;
   const mark = prompt.exec(rows[first].text)?.[0].length ?? 0;
   return rows.slice(first, end).map(({ typed }, at) =>

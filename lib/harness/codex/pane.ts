@@ -7,6 +7,8 @@ export const pane: PaneDriver = {
   box: {
     prompt: /^[›»]/,
     border: /^──/,
+    // Releases up to 0.172 draw it so in a terminal that does not say its colours.
+    footer: /^ {2}\S.* · /,
     overlay: /\benter \w+ · esc \w+/,
     ornament: /[\u2800-\u28ff]/g,
   },
