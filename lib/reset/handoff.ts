@@ -2,6 +2,7 @@
 import { Reply } from "../ask/reply.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
+import type { Entry } from "../harness/conversation.ts";
 import { partOf } from "../harness/registry.ts";
 import type { LaunchedUi } from "../live/launched_ui.ts";
 import { newTicket, Trail } from "../mail/settle.ts";
@@ -41,6 +42,10 @@ export function saveHandoff(
   });
 }
 
+function isTyped(entry: Entry): boolean {
+  return entry.kind === "prompt" && entry.isTyped === true;
+}
+
 /**
  * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in any
  * sandbox. `check` throws once the reset may not go on. The result says whether a later prompt has
@@ -75,7 +80,7 @@ export async function askForHandoff(
   let hasLaterPrompt = false;
   const readOn = (): void => {
     const entries = trail.read(ui.agent);
-    hasLaterPrompt ||= entries.some((entry) => entry.kind === "prompt" && entry.isTyped);
+    hasLaterPrompt ||= entries.some(isTyped);
     for (const event of reply.read(entries)) if (event.kind === "message") answer.push(event.text);
   };
   await ui.store.until(async () => {
@@ -98,7 +103,10 @@ export async function askForHandoff(
     }
     return isOver && reply.outcome;
   }, { within, every: READ_MS });
-  if (reply.outcome?.status === "interrupted") {
+  // A harness drops the request if the person's own prompt gets in at the same moment.
+  const wasCrowdedOut = !trail.isFound && location &&
+    conversation.since({ id: origin.session, location }, position).entries.some(isTyped);
+  if (wasCrowdedOut || reply.outcome?.status === "interrupted") {
     throw refuse("reset_overtaken", "The handoff was interrupted, so nothing was cleared.");
   }
   if (reply.outcome?.status !== "completed") {

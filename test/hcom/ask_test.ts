@@ -4,7 +4,7 @@ import { withFaults } from "../lab/faults.ts";
 import { configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { addFile, HANG } from "../lab/model.ts";
-import { changeCodexConfig, type SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
+import { changeCodexConfig, SAVED, SESSIONS, settingsOf } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 import { agent, events, sql } from "./agents.ts";
 

@@ -109,6 +109,7 @@ for (const harness of HARNESSES) {
     const endless = lab.model.prompt(HANG);
     await pane.submit(endless);
     await lab.model.request(endless);
+    await running(lab, "luna", ({ activity }) => activity === "working");
     await pane.keys("Escape");
     await running(lab, "luna", ({ activity }) => activity === "idle");
     if (harness === "claude") await pane.keys("C-u");
