@@ -48,7 +48,9 @@ export async function enter(harnesses: string[], denoArgs: string[]) {
   if (!deno("task", "--quiet", "install", "--root", `${CACHE}/install`)) return 1;
   const [program, ...args] = [...namespacePrefix(), Deno.execPath(), ...denoArgs];
   const run = crypto.randomUUID();
-  const env = { LAB_ENTERED: run, ...ownerMark(run) };
+  // A test mostly waits for a harness, so more files run at once than there are cores.
+  const jobs = Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1);
+  const env = { DENO_JOBS: jobs, LAB_ENTERED: run, ...ownerMark(run) };
   const child = new Deno.Command(program, { args, cwd: PROJECT, env }).spawn();
   // An interrupted run has had no chance to end its harnesses.
   const endAll = () => endOwned({ owners: [run], everything: true });

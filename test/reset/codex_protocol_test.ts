@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 
+import { assertProved } from "../../lib/harness/codex/check.ts";
+import { installedBinary } from "../../lib/harness/codex/side_server.ts";
 import { connect } from "../../lib/harness/codex/socket.ts";
 import { Threads } from "../../lib/harness/codex/threads.ts";
 
@@ -62,3 +64,23 @@ labTest(
     ], [true, true, undefined]);
   },
 );
+
+labTest("a binary is checked once, and refused only for the calls that it lacks", async (lab) => {
+  const real = installedBinary({ env: lab.env, cwd: lab.cwd });
+  const program = lab.write(
+    "codex-without-goals",
+    `#!/bin/sh
+    echo >> ${lab.cwd}/runs
+    [ "$2" = generate-json-schema ] || exec ${real} "$@"
+    ${real} "$@" && perl -pi -e 's{thread/goal/clear}{thread/goal/drop}' schema/ClientRequest.json`,
+  );
+  Deno.chmodSync(program, 0o755);
+  const checks = `${lab.root}/checks`;
+  await assertProved(program, "threads", checks);
+  await assert.rejects(assertProved(program, "goals", checks), {
+    reason: "unsupported_goal_protocol",
+    message: /it has no thread\/goal\/clear/,
+  });
+  await assertProved(real, "goals", checks);
+  assert.deepEqual([lab.read("runs"), lab.model.requests.all], ["\n\n", []]);
+});
