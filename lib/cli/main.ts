@@ -49,6 +49,9 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
     return 0;
   }
   if (first === undefined && entry.bare) return await entry.bare(new Args(), []) ?? 0;
+  if (first === "help" && argv[1] !== undefined && !implied) {
+    return dispatch(entry, [argv[1], "--help"]);
+  }
   if (first === "help" || (!implied && [undefined, "--help", "-h"].includes(first))) {
     return help(program, find(argv[1]));
   }

@@ -305,8 +305,10 @@ tmuxTest(
     const pane = await launch(lab, "codex", "luna");
     await launch(lab, "pi", "nova");
     await pane.keys("C-c");
-    Deno.kill((await agent(lab, "luna")).pid, "SIGINT");
-    await pane.exitCode();
+    await eventually("luna's end", async () => {
+      await pane.keys("C-c");
+      return (await agent(lab, "luna")).status === "inactive";
+    });
     await lab.tmux("kill-server");
     await eventually("its end", async () => (await agent(lab, "nova")).status === "inactive");
     const lost = async () =>
@@ -314,5 +316,36 @@ tmuxTest(
     assert.deepEqual(await lost(), ["nova"]);
     await lab.ok(["hcom", "stop", "all"]);
     assert.deepEqual(await lost(), []);
+  },
+);
+
+tmuxTest(
+  "agents that shared a window come back side by side in it, whatever its name",
+  async (lab) => {
+    const [luna, nova] = [await launch(lab, "pi", "luna"), await launch(lab, "pi", "nova")];
+    await lab.tmux(
+      "join-pane",
+      "-s",
+      nova.id,
+      "-t",
+      luna.id,
+      ";",
+      "rename-window",
+      "-t",
+      luna.id,
+      "0",
+    );
+    await eventually(
+      "both seats",
+      () =>
+        sql(lab, "SELECT 1 FROM principals WHERE seat ->> 'isShared' AND seat ->> 'window' = '0'")
+          .length === 2,
+    );
+    const session = (await lab.tmux("display", "-p", "-t", luna.id, "#S")).trim();
+    await lab.tmux("kill-server");
+    await eventually("their end", async () => (await names(lab)).length === 0);
+    await lab.tmux("new-session", "-d", "-s", session, "-n", "other");
+    assert.deepEqual(results(await restore(lab)), { luna: "restored", nova: "restored" });
+    assert.equal(await lab.tmux("list-windows", "-F", "#W #{window_panes}"), "other 1\n0 2\n");
   },
 );

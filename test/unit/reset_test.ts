@@ -53,6 +53,12 @@ Deno.test("each harness's recorded input box is read as empty or as its draft", 
     inputBox(`   enter select · esc back\n${fixture("codex/box-empty.txt")}`, PANES.codex.box),
     undefined,
   );
+  const bare = (row) =>
+    inputBox(
+      `› earlier\n\n• ok\n\n${row}\n\n  model low · /app\n  ? for shortcuts\n`,
+      PANES.codex.box,
+    );
+  assert.deepEqual(["› \x1b[2mAsk Codex\x1b[0m", "› one\n\n  two"].map(bare), ["", "one\n\n  two"]);
   const claude = (row) => inputBox(`────\n${row}\n────\n`, PANES.claude.box);
   assert.equal(claude('❯ \x1b[7mT\x1b[0;2mry "this"\x1b[0m'), "");
   assert.equal(claude("❯ \x1b[38;5;2mgreen\x1b[38;2;3;2;3m\n  more"), "green\n  more");

@@ -3,6 +3,7 @@ import type { AgentRecord } from "../../agent/model.ts";
 import { sweep } from "../../agent/sweep.ts";
 import { restore, type Restored } from "../../live/restore.ts";
 import type { Args } from "../../system/args.ts";
+import { nearest } from "../../system/nearest.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
@@ -42,9 +43,12 @@ function chosen(store: Store, names: string[], tags: string[]): AgentRecord[] {
   const hasTag = ({ tag }: AgentRecord): boolean => wanted.includes(tag?.toLowerCase() ?? "");
   const all = currentRecords(store);
   if (tags.length > 0 && !all.some(hasTag)) {
+    const near = nearest(tags[0], all.flatMap(({ tag }) => tag ?? []));
     throw refuse(
       "unknown-agent",
-      `No agent has the tag ${tags.join(" or ")}. See \`hcom list --stopped\`.`,
+      `No agent has the tag ${tags.join(" or ")}.${
+        near ? ` Did you mean ${near}?` : ""
+      } See \`hcom list --stopped\`.`,
     );
   }
   const named = names.map((typed) => newestRecords(store, needName(store, typed))[0]?.id);
