@@ -89,7 +89,7 @@ labTest("a slip gets the nearest match, and every error ends with a command", as
     ["restore --dry-rn", /Did you mean --dry-run/],
     ["ask luna", /exactly one prompt/],
     ["ask luna hi --effort vast", /takes one of/],
-    ["attach luna", /is stopped/],
+    ["attach luna", /is not running/],
     ["approve luna once", /unknown, already answered/],
     ["claude --as a-b", /A name has/],
     ["claude --resume x", /could not track/],

@@ -197,7 +197,7 @@ labTest(
     sql(lab, "UPDATE instances SET process = ?, launcher = ?", reused, reused);
     const before = lab.read(`${lab.state}/baton.db`);
     assert.deepEqual((await lab.ok(["hcom", "list", "--json"])).json, []);
-    assert.match((await lab.ok(["hcom", "list", "--stopped"])).stdout, /luna +claude +stopped /);
+    assert.match((await lab.ok(["hcom", "list", "--stopped"])).stdout, /luna +claude +lost /);
     assert.equal(lab.read(`${lab.state}/baton.db`), before);
     await lab.ok(["hcom", "stop", "luna"]);
     assert.equal((await up(lab, "luna", ["resume", "luna"])).principal, luna.principal);

@@ -49,7 +49,10 @@ labTest(
         ["hcom resume luna", "hcom stop luna", "hcom start --as luna"].map(racer),
       );
       for (const { stderr } of results) {
-        assert.match(stderr, /^$|\[(name-in-use|session-in-use|lifecycle-changed)\]\n$/);
+        assert.match(
+          stderr,
+          /^$|\[(name-in-use|session-in-use|lifecycle-changed)\]\n(Next: hcom .*\n)?$/,
+        );
       }
     }
     let current;

@@ -13,7 +13,7 @@ export function nextCommand(
   if (reason === "endpoint-changed" && name) return `hcom resume ${name} --accept-endpoint`;
   const named = /`((?:hcom|hcn|foreman|tmux) [^`]+)`/.exec(message)?.[1];
   if (named) return named;
-  if (reason === "lifecycle-changed" || reason === "stop-failed") return "hcom list";
+  if (["lifecycle-changed", "stop-failed", "name-in-use"].includes(reason)) return "hcom list";
   if (/^(session-|source-|not-resumable)/.test(reason)) return "hcom sessions --all";
   const isTypedWrong = /^(usage|invalid-|cwd-refused|person-only|not-on-team)/.test(reason);
   return isTypedWrong ? `hcom ${command} --help` : "hcn doctor";

@@ -5,7 +5,7 @@ import { withFaults } from "../lab/faults.ts";
 import { tmuxTest } from "../lab/lab.ts";
 import { READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
-import { HARNESSES, launch } from "../mail/team.ts";
+import { launch } from "../mail/team.ts";
 import { OPENING } from "./foreman.ts";
 import { continuations, continued, OLD_WORDS, reset, talk } from "./launched.ts";
 
@@ -22,15 +22,16 @@ async function recover(lab, pane, note: string) {
   return "stuck";
 }
 
-for (const harness of HARNESSES) {
+/** A failing store and a dying scheduler are the same for every harness, so only an `isFull` campaign has them. */
+export function campaign(harness: string, isFull = false) {
   tmuxTest(
     `${harness}: after a fault at any durable step, the context is intact or one command finishes the reset`,
     async (lab) => {
       const arm = withFaults(lab);
       const pane = await launch(lab, harness, "luna");
       const seen = new Set();
-      for (const command of ["hcom.ts reset luna", DELIVERER, "reset-hook.ts"]) {
-        for (const mode of ["before", "after", "fail"] as const) {
+      for (const command of [DELIVERER, "reset-hook.ts", ...isFull ? ["hcom.ts reset luna"] : []]) {
+        for (const mode of ["before", "after", ...isFull ? ["fail"] : []]) {
           for (let step = 1, reached = true; reached; step++) {
             const note = `${command} ${mode} ${step}.`;
             await talk(pane);
@@ -77,12 +78,15 @@ for (const harness of HARNESSES) {
       const pane = await launch(lab, harness, "luna");
       const input = await cleared(lab, pane, arm);
       const isBlocked = async (prompt: string, code: string) => {
-        const count = async () => (await pane.screen("-S", "-")).split(code).length;
-        const before = [await count(), lab.model.requests.all.length];
-        await pane.submit(prompt);
-        await eventually(() => pane.screen(), async () => await count() > before[0]);
+        const [screen, requests] = [await pane.screen(), lab.model.requests.all.length];
+        await pane.paste(prompt);
+        await eventually("the paste", async () => await pane.screen() !== screen);
+        await pane.keys("Enter");
+        const lastBlock = async () =>
+          (await pane.screen()).match(/(?<=reset input \()\w+/g)?.at(-1);
+        await eventually(() => pane.screen(), async () => await lastBlock() === code);
         await running(lab, "luna", ({ activity }) => activity === "idle");
-        assert.equal(lab.model.requests.all.length, before[1], prompt);
+        assert.equal(lab.model.requests.all.length, requests, prompt);
         // A harness may put a blocked prompt back in its box.
         await pane.keys(...Array(12).fill(["C-u", "BSpace"]).flat());
       };
