@@ -39,6 +39,8 @@ export interface ServerCommand {
 }
 
 export interface TuiCommand {
+  /** Where to start it, if it goes to the agent's folder by itself. */
+  startsIn?: string;
   args: string[];
   /** Changes to the environment; an empty value removes a variable. */
   env?: Env;

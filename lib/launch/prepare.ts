@@ -38,7 +38,9 @@ export async function prepareLaunch(
   start: TuiStart<SavedSession>,
 ): Promise<Launch> {
   const tui = await partOf(harness, "tui");
-  const { args, env: changes, files, server, needsBell, settings } = await tui.command(start);
+  const { args, env: changes, files, server, needsBell, settings, startsIn } = await tui.command(
+    start,
+  );
   const { place: { env, cwd }, options, saved, fork, prompt } = start;
   const found = which(harness, env, cwd);
   if (!found) {
@@ -49,7 +51,12 @@ export async function prepareLaunch(
   }
   const { program, env: added } = tui.unwrap?.(found) ?? { program: found };
   return {
-    invocation: { program, args, cwd, env: withChanges(env, { ...added, ...changes }) },
+    invocation: {
+      program,
+      args,
+      cwd: startsIn ?? cwd,
+      env: withChanges(env, { ...added, ...changes }),
+    },
     files,
     server,
     needsBell,

@@ -39,7 +39,11 @@ export async function compare(
 
 /** Looks as often as a script could. */
 export async function spin(check: () => unknown) {
-  while (!await check()) await new Promise((resolve) => setTimeout(resolve, 2));
+  const end = performance.now() + 60_000;
+  while (!await check()) {
+    if (performance.now() > end) throw new Error(`Timed out waiting for ${check}`);
+    await new Promise((resolve) => setTimeout(resolve, 2));
+  }
 }
 
 export const report = () => console.log(table(rows));

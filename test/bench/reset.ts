@@ -48,7 +48,9 @@ async function clearAndPaste(pane: Pane, harness: string) {
     await pane.keys("/clear", "Enter");
     await spin(() => !status().includes(session) && status().includes('"idle"'));
   } else {
-    await spin(() => shows(harness === "codex" ? /the last reply\s+Worked for/ : "the last reply"));
+    await spin(() =>
+      shows(harness === "codex" ? /the last reply[^]*Worked for/ : "the last reply")
+    );
     await pane.paste(harness === "pi" ? "/new" : "/clear");
     await pane.keys("Enter");
     await spin(async () => !await shows("the last reply") && await shows(READY[harness]));

@@ -88,7 +88,7 @@ tmuxTest(
           "approval closed",
           "life stopped",
         ],
-        ...["life started", "session bound", "life stopped", "life started"],
+        ...["life started", "session bound", "reset delivered", "life stopped", "life started"],
       ],
     );
     assert.deepEqual(await agent(lab, "nova"), other);

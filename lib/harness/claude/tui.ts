@@ -7,7 +7,7 @@ import { joinedFlags, limitOptions, MODE_FLAGS, NO_EFFORT_OVERRIDE, resumeFlags 
 import { GRAMMAR } from "./grammar.ts";
 import { pluginFiles } from "./plugin.ts";
 import type { ClaudeSession } from "./transcript.ts";
-import { worktreeName } from "./worktree.ts";
+import { checkoutOf, worktreeName } from "./worktree.ts";
 
 function plugins(
   { folder, reportFile, post, gate }: Tracking,
@@ -37,12 +37,15 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
 
   const settings = saved ? resumeFlags(saved, options) : options.flat();
   // Claude isolates a resumed session in its worktree again, but neither a fork nor a new one.
-  const worktree = (fork || saved?.isCleared) && saved?.worktree;
+  const worktree = (fork || saved?.isCleared) && saved?.worktree?.path === saved?.cwd &&
+    saved?.worktree;
   return {
+    // Claude refuses to resume a session that entered its worktree from inside it.
+    startsIn: worktree ? checkoutOf(worktree) : undefined,
     args: [
       ...settings,
       ...(fork ? ["--fork-session"] : []),
-      ...(worktree && worktree.path === saved?.cwd ? [`--worktree=${worktree.name}`] : []),
+      ...(worktree ? [`--worktree=${worktree.name}`] : []),
       ...(tracking
         ? ["plugin", "inbox"].map((name) => `--plugin-dir=${tracking.folder}/${name}`)
         : []),

@@ -13,6 +13,11 @@ export interface Worktree {
   name: string;
 }
 
+/** The checkout that a worktree belongs to. */
+export function checkoutOf({ path }: Worktree): string {
+  return path.slice(0, path.lastIndexOf("/.claude/worktrees/"));
+}
+
 function showsWorktree(line: Uint8Array): boolean {
   return decode(line.subarray(0, 40)).startsWith('{"type":"worktree-state"');
 }
