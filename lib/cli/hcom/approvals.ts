@@ -12,12 +12,12 @@ import { Store } from "../../system/store.ts";
 
 const WHY: Partial<Record<ApproveReason, string>> = {
   "request-unavailable":
-    "The request is unknown, already answered, or ended with its process. `hcom approvals` shows the waiting ones by id.",
+    "The request is unknown, already answered, or ended with its process. See the waiting ones with `hcom approvals`.",
   "choice-unavailable":
-    "The request does not offer that choice. `hcom approvals` shows its choices.",
+    "The request does not offer that choice. See its choices with `hcom approvals`.",
   "self-approval": "An agent cannot answer its own request. Answer from another terminal.",
   "person-only": "An agent cannot answer a request. Answer from a terminal of your own.",
-  "several-requests": "That agent has several requests. `hcom approvals` shows the id of each.",
+  "several-requests": "That agent has several requests. See the id of each with `hcom approvals`.",
   "dialog-only": "Only the agent's own dialog takes this answer. Go there with `hcom attach NAME`.",
   "process-unseen":
     "The asking agent cannot be seen from here, so this could be its own command. Answer from outside any sandbox.",

@@ -29,6 +29,7 @@ export class UiThreads {
   /** For each lock file whose owner is known: what the file was like then. */
   #judged = new Map<string, string>();
   #holdsLocks = false;
+  #shown: ThreadState | undefined;
 
   constructor(run: WatchedRun) {
     this.#run = run;
@@ -67,6 +68,7 @@ export class UiThreads {
         this.#visits.delete(tail);
       }
     }
+    this.#shown = shown?.state;
     return shown;
   }
 
@@ -81,7 +83,7 @@ export class UiThreads {
     hasJustCleared: () => boolean,
   ): number {
     if (state.isAside) return 0;
-    const isYoung = !state.hasHeader && Date.now() - lockedAt < HEADER_MS;
+    const isYoung = state !== this.#shown && !state.hasHeader && Date.now() - lockedAt < HEADER_MS;
     if (isYoung && this.#visits.size > 1 && !this.#run.signal.aborted && !hasJustCleared()) {
       this.isUnsettled = true;
       return 0;
