@@ -13,12 +13,9 @@ async function call($, { tool, tool_use_id: _, ...input }) {
 export function register(on) {
   const tool = TOOLS.map(({ name }) => PREFIX + name);
   on("session.start", async ($, event, next) => {
-    const started = await next(event);
-
-    for (const spec of TOOLS) {
-      await $.tool.register({ ...spec, isDeferred: false });
-    }
-    return started;
+    // Mail starts to go in further down this chain, and its turn must already have the tools.
+    for (const spec of TOOLS) await $.tool.register({ ...spec, isDeferred: false });
+    return next(event);
   });
   on("tool.run", { tool }, ($, event) => call($, event));
 }
