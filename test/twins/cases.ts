@@ -1,7 +1,7 @@
 /** Short sequences that each stand for one kind of fault, and one seeded sequence for each harness. */
 import assert from "node:assert/strict";
 import { needs } from "../lab/lab.ts";
-import { ACTIONS, LAUNCHES } from "./actions.ts";
+import { LAUNCHES } from "./actions.ts";
 import { differenceAfter, type Sequence, sequenceOf } from "./twin.ts";
 
 function twinTest(name: string, sequence: Sequence) {
@@ -126,7 +126,9 @@ const CASES: [string, string, number, ...string[]][] = [
   ["/new takes a later edit of Pi's settings", "pi", 2, "stop+resume", "config edit", "/new"],
 ];
 
-for (const [name, harness, launch, ...steps] of CASES) {
-  twinTest(name, { harness, launch: LAUNCHES[harness][launch], steps: ["turn", ...steps] });
+export function twinTests(harness: string) {
+  for (const [name, , launch, ...steps] of CASES.filter(([, own]) => own === harness)) {
+    twinTest(name, { harness, launch: LAUNCHES[harness][launch], steps: ["turn", ...steps] });
+  }
+  twinTest("seed 3", sequenceOf(harness, 3));
 }
-for (const harness of Object.keys(ACTIONS)) twinTest("seed 3", sequenceOf(harness, 3));
