@@ -124,6 +124,7 @@ tmuxTest("an agent borrows no authority, and reaches only those who opted in", a
   }
   await lab.ok(["hcom", "send", "@nova", "--", "from-the-person"]);
   await carrying(lab, "from-the-person");
+  await running(lab, "nova", ({ unread_count, held_count }) => unread_count === held_count);
   assert.deepEqual(await states(lab), [["under-hold", "held"], ["under-refuse", "refused"]]);
   assert.equal(copies(lab, "> under-"), 0);
 });

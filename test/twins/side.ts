@@ -163,7 +163,8 @@ export class Side {
       ),
       thinking: JSON.parse(body).thinking?.type,
       tier: JSON.parse(body).service_tier,
-      history: [...new Set(body.replace(NOTICE, "").match(/(said|answer)-\d+-here/g))],
+      // Claude names a plan's file after a prompt, with more words joined on.
+      history: [...new Set(body.replace(NOTICE, "").match(/(said|answer)-\d+-here(?!-)/g))],
     };
   }
 
