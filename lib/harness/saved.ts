@@ -51,6 +51,8 @@ export interface SavedSession extends SessionRef {
   doubt?: string;
   /** The person left it for a conversation that has had no turn, so only its settings carry on. */
   isCleared?: boolean;
+  /** A subagent's, a review's or a side chat's. It is left out of lists. */
+  isAside?: boolean;
 }
 
 /** Takes a file's records in order, and then says what they add up to. */

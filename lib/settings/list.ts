@@ -58,7 +58,7 @@ async function rowOf(
     cwd = store.folder(session);
     if (wanted && cwd !== undefined && !wanted(cwd)) return undefined;
     const saved = await store.read(session, { effort: true });
-    if (wanted && !wanted(saved.cwd)) return undefined;
+    if (saved.isAside || (wanted && !wanted(saved.cwd))) return undefined;
     return {
       ...row,
       cwd: saved.cwd,

@@ -1,5 +1,6 @@
 /** Sessions that nobody watched: where they are now, what the person chose, and how they are named. */
 import assert from "node:assert/strict";
+import { findSession } from "../../lib/settings/read.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import type { Pane } from "../lab/pane.ts";
 import { openUi } from "../lab/probe.ts";
@@ -12,7 +13,6 @@ import {
   sessionFile,
 } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
-import { findSession } from "../../lib/settings/read.ts";
 import { events, running } from "./agents.ts";
 
 const listed = async (lab: Lab, ...flags: string[]) =>
@@ -209,4 +209,17 @@ tmuxTest("hcom sessions shows who has what, and its ids resume and fork", async 
     lab.read(`${lab.state}/baton.db`),
   ];
   assert.doesNotMatch(JSON.stringify(kept), /private|長い/);
+});
+
+tmuxTest("Codex's reviews and side chats are not listed as sessions", async (lab) => {
+  const pane = await openUi(lab, "codex", ["codex", "--no-daemon"]);
+  const { thread } = await turn(pane);
+  for (const command of ["/review", "/side"]) {
+    const prompt = lab.model.prompt({ say: `end of ${command}` });
+    await pane.submit(`${command} ${prompt}`);
+    await pane.shows(`end of ${command}`);
+  }
+  const { stdout } = await lab.ok(["sh", "-c", "ls ~/.codex/sessions/*/*/*/*"]);
+  assert.equal(stdout.trim().split("\n").length, 3);
+  assert.deepEqual((await listed(lab)).map((row) => row.id), [thread]);
 });

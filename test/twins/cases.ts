@@ -107,6 +107,7 @@ const CASES: [string, string, number, ...string[]][] = [
     "tmux+fork",
   ],
   ["/new takes a later edit of the config", "codex", 0, "config edit", "/new", "kill+resume"],
+  ["/worktree after a resume", "codex", 2, "stop+resume", "/worktree 1", "turn"],
   ["the name follows /resume", "codex", 0, "away and back", "stop+resume"],
   ["a cleared conversation stays empty", "codex", 1, "/clear", "stop+resume", "kill+fork"],
   ["plan mode's effort ends with it", "codex", 1, "Shift-Tab", "turn", "stop+resume", "Shift-Tab"],

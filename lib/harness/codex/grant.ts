@@ -1,7 +1,7 @@
 /** The sandbox that a resumed thread gets, and the config that gives it exactly that. */
 import type { JsonObject } from "../../system/json.ts";
 import { type Access, type Limits, noCommonAccess } from "../access.ts";
-import { splitForeign } from "../options.ts";
+import { type NativeOption, splitForeign } from "../options.ts";
 import { badSettings } from "../saved.ts";
 import type { Place } from "../session.ts";
 import { type CodexConfig, namesSandbox, readConfig } from "./config.ts";
@@ -51,6 +51,10 @@ function ownChoice(
     : profileSandbox(configured.profile, settings, folders) ?? { mode: "unknown" };
 }
 
+function isSame(one: Sandbox, other: Sandbox): boolean {
+  return contains(one, other) && contains(other, one);
+}
+
 function profileGrant(
   sandbox: Extract<Sandbox, { mode: "custom" }>,
   place: Place,
@@ -59,7 +63,7 @@ function profileGrant(
   const { profile = RECREATED, rules, network } = sandbox;
   const folders = foldersOf(place, settings, sandbox);
   const today = profileSandbox(profile, settings, folders);
-  if (today && contains(today, sandbox) && contains(sandbox, today)) {
+  if (today && isSame(today, sandbox)) {
     return {
       sandbox,
       config: { default_permissions: profile },
@@ -133,6 +137,25 @@ export function grantOf(
     config: { sandbox_mode: sandbox.mode, sandbox_workspace_write: table },
     addedFolders: [],
   };
+}
+
+/**
+ * The same for a UI, which was launched with `options`. Resumed with a flag for the `workspace-write`
+ * mode, it can start no turn after a move to another folder, so that flag is the last choice.
+ */
+export function uiGrantOf(
+  saved: CodexSession,
+  place: Place,
+  config: CodexConfig,
+  options: readonly NativeOption[],
+): Grant {
+  const { sandbox, cwd } = saved;
+  if (sandbox.mode !== "workspace-write" || sandbox.builtIn) return grantOf(saved, place, config);
+  if (!namesSandbox(place, options) && isSame(ownChoice({ ...place, cwd }, config), sandbox)) {
+    return { sandbox, config: {}, addedFolders: [] };
+  }
+  const builtIn = !sandbox.network && ":slash_tmp" in sandbox.rules && ":tmpdir" in sandbox.rules;
+  return grantOf({ ...saved, sandbox: { ...sandbox, builtIn } }, place, config);
 }
 
 export const limits: Limits<CodexSession> = {

@@ -31,6 +31,11 @@ export function isSettingsRecord(record: JsonObject): boolean {
   return record.type === "turn_context" || isUpdate(record);
 }
 
+/** Whether a header is that of a subagent, a review or a side chat. */
+function isAside({ source, thread_source }: JsonObject): boolean {
+  return "subagent" in asObject(source) || thread_source === "tui_side_chat";
+}
+
 function settingsIn(record: JsonObject): JsonObject {
   const payload = asObject(record.payload);
   return isUpdate(record) ? asObject(payload.thread_settings) : payload;
@@ -117,6 +122,7 @@ export class RolloutFold implements Fold<CodexSession> {
       sandbox,
       approvalPolicy: policy ?? "on-request",
       reviewer: reviewer === "automatic" ? "auto_review" : "user",
+      ...(isAside(this.#header) && { isAside: true }),
       ...(this.#planning &&
         { planning: { ownEffort: isSetting(this.#ownEffort) ? this.#ownEffort : null } }),
     };

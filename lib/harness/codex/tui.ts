@@ -9,7 +9,7 @@ import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { askHarness } from "../version.ts";
 import { type CodexConfig, flagSettings, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { grantOf } from "./grant.ts";
+import { uiGrantOf } from "./grant.ts";
 import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
 import { codex } from "./mod.ts";
@@ -120,7 +120,7 @@ async function command(
   const model = saved
     ? await modelFlags(saved, options, config, place, !!continued && !fork && !saved.isChanged)
     : [];
-  const permissions = saved ? permissionFlags(saved, grantOf(saved, place, config)) : [];
+  const permissions = saved ? permissionFlags(saved, uiGrantOf(saved, place, config, options)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const folder = ["-C", place.cwd];
   const operands = [
