@@ -58,7 +58,8 @@ function noteSettings(
 }
 
 /** Returns whether anything changed. */
-function noteActivity(store: Store, row: Instance, { activity, turn }: Change): boolean {
+function noteActivity(store: Store, row: Instance, change: Change): boolean {
+  const { earlyActivity, activity = earlyActivity, turn } = change;
   const before = row.activity;
   const { state, waitingFor } = activity ?? before ?? { state: "unknown" as const };
   const isSame = state === before?.state;

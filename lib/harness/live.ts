@@ -53,6 +53,8 @@ export interface Change {
   context?: ContextUse;
   /** The last turn that ended. `id` tells one from the next. */
   turn?: { id: string; outcome: TurnOutcome };
+  /** What it says that it does before its first report, which may come long after its input box. */
+  earlyActivity?: Change["activity"];
   /** It is past its start, though it will never say what it is doing. */
   isSilent?: boolean;
   /** It is exiting on a signal, though its exit code will say that the person quit it. */

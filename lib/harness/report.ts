@@ -1,18 +1,8 @@
 /** The file in which a module or a hook inside a harness leaves its newest {@link Change}. */
-import { dirname } from "node:path";
-import { Alarm } from "../system/alarm.ts";
-import { ifPresent, readObject } from "../system/files.ts";
+import { ifPresent, isFolderName, readObject } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
 import { asList, asNumber, asObject, asText, isObject, type JsonObject } from "../system/json.ts";
-import { isFolderName } from "../system/paths.ts";
-import type {
-  ActivityState,
-  Change,
-  Settings,
-  TurnOutcome,
-  UiRequest,
-  WatchedRun,
-} from "./live.ts";
+import type { ActivityState, Change, Settings, TurnOutcome, UiRequest } from "./live.ts";
 import { isSetting } from "./saved.ts";
 
 export interface Report extends Change {
@@ -90,23 +80,4 @@ export function reporterModule(source: string, values: Record<string, unknown>):
     `const ${name} = ${JSON.stringify(value)};\n`
   );
   return constants.join("") + Deno.readTextFileSync(new URL(source));
-}
-
-/** How often a watcher looks when nothing announces a change. */
-export const QUIET_MS = 2000;
-
-/** Each report of a run as it is written; undefined for a look that finds none. `alsoWatch` wakes it too. */
-export async function* reports(
-  { reportFile, prompted, signal }: WatchedRun,
-  alsoWatch: () => string[] = () => [],
-): AsyncGenerator<Change | undefined> {
-  using alarm = new Alarm(signal);
-  let awaitsTurn = prompted;
-  do {
-    const report = readReport(reportFile);
-    awaitsTurn &&= report?.activity?.state !== "working" && !report?.turn;
-    yield awaitsTurn && report?.activity?.state === "idle"
-      ? { ...report, activity: undefined }
-      : report;
-  } while (await alarm.next([dirname(reportFile), ...alsoWatch()], QUIET_MS));
 }

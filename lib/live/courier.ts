@@ -6,7 +6,7 @@ import { resetState } from "../agent/resetting.ts";
 import type { Attempt, Doorstep, InputBox, Obstacle } from "../harness/inbox.ts";
 import type { WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
-import { QUIET_MS } from "../harness/report.ts";
+import { QUIET_MS } from "../harness/reports.ts";
 import { inboundRule } from "../mail/admission.ts";
 import { nextBatch } from "../mail/batch.ts";
 import { parcelText } from "../mail/label.ts";

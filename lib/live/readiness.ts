@@ -31,7 +31,7 @@ export async function readiness(
   return await store.until(async (): Promise<Readiness | false> => {
     const row = instanceByProcess(store, processId);
     if (!row) return "ended";
-    if (row.isReady) return "ready";
+    if (row.isReady || row.activity?.state === "idle") return "ready";
     if (performance.now() - lookedAt < LOOK_MS) return false;
     lookedAt = performance.now();
     if (!isAlive(row.launcher) && !isAlive(row.process)) return "ended";

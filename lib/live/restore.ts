@@ -31,7 +31,7 @@ export interface RestoreOptions {
 }
 
 /** More would only slow each other down. */
-const AT_ONCE = Math.max(4, navigator.hardwareConcurrency);
+const AT_ONCE = Math.max(6, navigator.hardwareConcurrency);
 const PATIENCE_MS = 60_000;
 const GO_ON =
   "Your last turn was cut off when your process ended. Check what it had already done, " +

@@ -23,12 +23,13 @@ import { type Env, withChanges } from "../system/environment.ts";
 import { openFifo } from "../system/fifo.ts";
 import { remove } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
+import { load } from "../system/lazy.ts";
 import { remainsOf, survivorsOf } from "../system/owned.ts";
 import { attempt, idOf, type ProcessId } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { encode } from "../system/text.ts";
-import { Watcher } from "./watcher.ts";
+import type { Watcher } from "./watcher.ts";
 
 export interface Departure {
   code: number | null;
@@ -85,8 +86,10 @@ export async function supervise(
     ({ code, wasInterrupted } = await foreground.run(
       invocation,
       launch.invocation.program,
-      (owner) => {
+      async (owner) => {
         server?.release();
+        // Loaded only now, so that the harness starts meanwhile.
+        const Loaded = await load<typeof Watcher>(import.meta.resolve("./watcher.ts"), "Watcher");
         markRunning(store, instance, idOf(owner), facts);
         const { env, cwd } = launch.invocation;
         const subject = {
@@ -97,7 +100,8 @@ export async function supervise(
           startedAt,
           ring: (): void => void bell?.writeSync(encode("\n")),
         };
-        watcher = new Watcher(store, instance, launch.harness, subject);
+
+        watcher = new Loaded(store, instance, launch.harness, subject);
       },
       { owner: processId, others },
     ));

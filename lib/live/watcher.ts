@@ -103,7 +103,9 @@ async function follow(
   try {
     for await (const change of (await partOf(harness, "live")).changes(run)) {
       // After the exit, what the harness was doing is no longer news.
-      const news = run.signal.aborted ? { ...change, activity: undefined } : change;
+      const news = run.signal.aborted
+        ? { ...change, activity: undefined, earlyActivity: undefined }
+        : change;
       const text = JSON.stringify({ ...news, at: undefined });
       // A change that the store cannot take now comes again with the next look.
       if (text !== applied) applied = attempt(() => (applyChange(store, processId, news), text));

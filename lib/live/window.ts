@@ -1,17 +1,14 @@
 /** `--terminal tmux`: hands a reservation to an hcom that runs in a new tmux window. */
 import { readEvents } from "../agent/events.ts";
 import { runFolder } from "../agent/folders.ts";
-import { advance, rollBack } from "../agent/lifecycle.ts";
+import { rollBack } from "../agent/lifecycle.ts";
 import { instanceByProcess } from "../agent/lookup.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
 import { redact, withoutHidden } from "../harness/redact.ts";
 import { harmlessOf } from "../harness/registry.ts";
-import { Foreground } from "../launch/foreground.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { remove } from "../system/files.ts";
-import { newId } from "../system/ids.ts";
 import { withoutMarks } from "../system/owned.ts";
-import { ownIdentity } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 import type { Store } from "../system/store.ts";
@@ -19,20 +16,9 @@ import { until } from "../system/wait.ts";
 import { newPane, type Placement } from "../terminal/new_pane.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
 import { tmux } from "../terminal/tmux_client.ts";
-import { type Handover, Offer, takeHandover } from "./handover.ts";
+import { type Handover, Offer } from "./handover.ts";
 import { type Readiness, readiness, textOf } from "./readiness.ts";
-import { supervise } from "./supervise.ts";
 
-/** What describes the terminal comes from the new window. */
-const TERMINAL = [
-  "TERM",
-  "TERM_PROGRAM",
-  "TERM_PROGRAM_VERSION",
-  "TMUX",
-  "TMUX_PANE",
-  "HERDR_ENV",
-  "HERDR_PANE_ID",
-];
 const TAKING_MS = 45_000;
 const LAST_LINES = 8;
 
@@ -115,38 +101,5 @@ export async function openWindow(
     // The window swaps the token when it takes over, so this undoes only what was never taken.
     rollBack(store, instance);
     if (!instanceByProcess(store, processId)) remove(folder);
-  }
-}
-
-/** The window's side. `tell` gets what the person should see before the window closes. Returns the exit code. */
-export async function attend(
-  store: Store,
-  processId: string,
-  env: Env,
-  tell: (error: unknown) => void,
-): Promise<number> {
-  const { instance, launch, facts, giverGone } = await takeHandover(runFolder(store, processId));
-  const terminal = Object.fromEntries(TERMINAL.map((name) => [name, env[name] ?? ""]));
-  const invocation = {
-    ...launch.invocation,
-    env: withoutMarks(withChanges(launch.invocation.env, terminal)),
-  };
-  try {
-    using foreground = new Foreground();
-    const taken = { token: newId(), launcher: ownIdentity() };
-    advance(store, instance, taken);
-    const { code } = await supervise(
-      store,
-      { ...instance, ...taken },
-      { ...launch, invocation },
-      foreground,
-      facts,
-    );
-    return code ?? 1;
-  } catch (error) {
-    tell(error);
-    return 1;
-  } finally {
-    await giverGone();
   }
 }

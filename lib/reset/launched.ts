@@ -1,7 +1,7 @@
 /** `hcom reset`: schedules, finishes or abandons the reset of an agent that hcom launched. */
 import { record } from "../agent/events.ts";
 import { observe } from "../agent/liveness.ts";
-import { instanceOf } from "../agent/lookup.ts";
+import { instanceByProcess, instanceOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { bindLaunched } from "../foreman/binding.ts";
 import { allBindings, Ledger } from "../foreman/ledger.ts";
@@ -26,6 +26,8 @@ export interface ResetRequest {
   note?: { text: string; author: NonNullable<Stow["handoff"]>["author"] };
   isAtMark?: boolean;
 }
+
+const FIRST_REPORT_MS = 5000;
 
 export function ledgerOf(store: Store, { id }: AgentRecord): Ledger | undefined {
   const binding = allBindings(store).find(({ principal }) => principal === id);
@@ -67,7 +69,12 @@ async function watchedRow(
       `Nothing would verify the continuation, as ${silence}. Turn hooks on, then run \`hcom stop ${name} && hcom resume ${name}\`.`,
     );
   }
-  if (!row.isReady || observe([row])[0].liveness !== "live") {
+  // A UI shows its box a moment before its first report.
+  const ready = await store.until(() => {
+    const now = instanceByProcess(store, row.processId);
+    return now?.isReady ? now : undefined;
+  }, { within: FIRST_REPORT_MS });
+  if (!ready || observe([row])[0].liveness !== "live") {
     throw refuse(
       "not-watched",
       `Nothing reports what ${name} is doing. Run \`hcom stop ${name} && hcom resume ${name}\`.`,
@@ -79,7 +86,7 @@ async function watchedRow(
       `${tool} is cleared by keys, so it needs a pane. Run \`hcom stop ${name} && hcom resume ${name} --terminal tmux\`.`,
     );
   }
-  return { ...row, process: row.process };
+  return { ...ready, process: row.process };
 }
 
 /** Returns once a deliverer has claimed it. Every refusal leaves the context as it is. */

@@ -9,10 +9,10 @@ import {
 } from "../harness/saved.ts";
 import { sha256 } from "../system/digest.ts";
 import type { Env } from "../system/environment.ts";
+import { isFolderName } from "../system/files.ts";
 import { isUuid, storedId } from "../system/ids.ts";
 import { parseObject } from "../system/json.ts";
 import { isBlank, LineSplitter } from "../system/lines.ts";
-import { isFolderName } from "../system/paths.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { NARROW, type ReadLimits, SourceFile, WIDE } from "../system/source_file.ts";
 import { assertFolder, explain, requestedFolder } from "./read.ts";

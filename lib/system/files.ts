@@ -1,5 +1,6 @@
 /** File calls for which "not there" is an answer. */
 import { type JsonObject, parseObject } from "./json.ts";
+import { encode } from "./text.ts";
 
 /** The result of `act`, or undefined if what it needs does not exist. */
 export function ifPresent<T>(act: () => T): T | undefined {
@@ -52,4 +53,9 @@ export function replaceFile(path: string, text: string, newMode: number): void {
   } finally {
     remove(draft);
   }
+}
+
+/** An absolute path with no control character, of at most 4096 bytes. */
+export function isFolderName(path: unknown): path is string {
+  return typeof path === "string" && /^\/\P{Cc}*$/u.test(path) && encode(path).length <= 4096;
 }

@@ -6,6 +6,7 @@
 import type { Env } from "./environment.ts";
 import {
   attempt,
+  idOf,
   living,
   probe,
   type ProcessId,
@@ -161,7 +162,7 @@ export async function endOwned(whose: Ownership): Promise<Ending | undefined> {
     signal(pid, "SIGTERM");
     signal(pid, "SIGCONT");
   }
-  let known = signalled;
+  let known = signalled.map(idOf);
   await until(() => (known = living(known)).length === 0, { within: GRACE_MS, every: 20 });
   // A dying process can still fork, so each round looks afresh.
   let last: Remains | undefined;

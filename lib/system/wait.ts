@@ -3,7 +3,7 @@
 export interface WaitOptions {
   /** Give up after this many milliseconds. */
   within: number;
-  /** Look again this often, for what sends no event, such as another parent's child. */
+  /** Look again at least this often, for what sends no event, such as another parent's child. */
   every: number;
   /** Look again as soon as this file, or anything in this folder, changes. */
   watch?: string;
@@ -15,7 +15,7 @@ export async function until<T>(
   check: () => T | false | undefined | Promise<T | false | undefined>,
   { within, every, watch, signal }: WaitOptions,
 ): Promise<T | undefined> {
-  const deadline = performance.now() + within;
+  const start = performance.now();
   let woken = Promise.withResolvers<void>();
   const wake = (): void => woken.resolve();
   using _watcher = watch === undefined ? undefined : onChange(watch, wake);
@@ -25,9 +25,13 @@ export async function until<T>(
       woken = Promise.withResolvers();
       const result = await check();
       if (result !== undefined && result !== false) return result;
-      const left = deadline - performance.now();
+      const left = start + within - performance.now();
       if (left <= 0) break;
-      await orTimeout(woken.promise, Math.min(every, left));
+      // What comes soon is seen soon: with nothing to watch, the first looks are close together.
+      const pause = watch === undefined
+        ? Math.min(every, 2 + (performance.now() - start) / 16)
+        : every;
+      await orTimeout(woken.promise, Math.min(pause, left));
     }
     return undefined;
   } finally {

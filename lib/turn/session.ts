@@ -5,8 +5,8 @@ import type { SavedSession } from "../harness/saved.ts";
 import type { Place, SessionRef } from "../harness/session.ts";
 import { inspect } from "../settings/inspect.ts";
 import { assertFolder, locateSession, readLatest } from "../settings/read.ts";
+import { isFolderName } from "../system/files.ts";
 import { isUuid } from "../system/ids.ts";
-import { isFolderName } from "../system/paths.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { checkNoRival, type RunRequest } from "./request.ts";
 

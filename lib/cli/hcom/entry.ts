@@ -40,7 +40,7 @@ export const hcom: Entry = {
     rm: lazy(import.meta.resolve("./forget.ts"), "rm"),
     prune: lazy(import.meta.resolve("./forget.ts"), "prune"),
     words: lazy(import.meta.resolve("./words.ts"), "words"),
-    attend: lazy(import.meta.resolve("./launch.ts"), "attendWindow"),
+    attend: lazy(import.meta.resolve("./attend.ts"), "attendWindow"),
     report: lazy(import.meta.resolve("./report.ts"), "report"),
     ask: lazy(import.meta.resolve("./ask.ts"), "ask"),
     attach: lazy(import.meta.resolve("./attach.ts"), "attach"),

@@ -18,7 +18,6 @@ import { namesHolding } from "../../agent/target.ts";
 import { agentNamed } from "../../agent/views.ts";
 import { launchHere, launchInWindow } from "../../live/launch.ts";
 import type { Departure } from "../../live/supervise.ts";
-import { attend } from "../../live/window.ts";
 import { Args, flagName, UsageError } from "../../system/args.ts";
 import { realFolder } from "../../system/files.ts";
 import { print, tell } from "../../system/output.ts";
@@ -225,10 +224,4 @@ export async function fork(args: Args): Promise<number> {
     throw new UsageError("A fork needs a name of its own.");
   }
   return await carryOut(store, { ...await forking(store, typed, shell, naming), prompt }, args);
-}
-
-export async function attendWindow(args: Args): Promise<number> {
-  const env = Deno.env.toObject();
-  using store = new Store(env);
-  return await attend(store, args.expect(1)[0], env, (error) => tell(`hcom: ${messageOf(error)}`));
 }

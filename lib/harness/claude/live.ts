@@ -1,10 +1,10 @@
 /** Follows a Claude UI through the launch's module, and without that through its status file. */
-import { exists, readObject } from "../../system/files.ts";
+import { exists, isFolderName, readObject } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
-import { isFolderName } from "../../system/paths.ts";
 import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
-import { readReport, reports, shownOnly } from "../report.ts";
+import { readReport, shownOnly } from "../report.ts";
+import { reports } from "../reports.ts";
 import type { Place } from "../session.ts";
 import { describeRequest } from "./requests.ts";
 import { hooksAreOff } from "./settings.ts";
@@ -57,7 +57,9 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     else if (hasReported) yield {};
     else {
       const known = sessionIn(status, run.place);
-      yield { ...known, isSilent: known.session && hooksAreOff(run.place, run.options) };
+      const isSilent = known.session && hooksAreOff(run.place, run.options);
+      const showsBox = status.status === "idle" && !isSilent && !run.prompted;
+      yield { ...known, isSilent, earlyActivity: { state: showsBox ? "idle" : "unknown" } };
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Team } from "../team.ts";
 
 export const team: Team = {
   equip(options, { folder, tools, caller }) {
-    const script = `${folder}/hcom-team.js`;
+    const script = `${folder}/hcom-team.mjs`;
     const names = tools.map(({ name }) => `hcom_${name}`);
     // A list of tools also hides those of an extension.
     const widened = options.map((option): NativeOption =>

@@ -46,10 +46,10 @@ function extensionsFor(
   const module = (script: string, values: JsonObject): string =>
     reporterModule(import.meta.resolve(`./${script}.js`), values);
   return {
-    [`${folder}/hcom.js`]: module("reporter", { REPORT_FILE: reportFile }),
-    [`${folder}/hcom-sessions.js`]: module("switching", { LISTER: lister, LAUNCH: launch }),
-    [`${folder}/hcom-inbox.js`]: module("inbox", { POST: post }),
-    [`${folder}/hcom-gate.js`]: module("gate", { GATE: gate, ENVELOPE_PREFIX }),
+    [`${folder}/hcom.mjs`]: module("reporter", { REPORT_FILE: reportFile }),
+    [`${folder}/hcom-sessions.mjs`]: module("switching", { LISTER: lister, LAUNCH: launch }),
+    [`${folder}/hcom-inbox.mjs`]: module("inbox", { POST: post }),
+    [`${folder}/hcom-gate.mjs`]: module("gate", { GATE: gate, ENVELOPE_PREFIX }),
   };
 }
 

@@ -1,0 +1,24 @@
+/** Follows a run's report file. */
+import { dirname } from "node:path";
+import { Alarm } from "../system/alarm.ts";
+import type { Change, WatchedRun } from "./live.ts";
+import { readReport } from "./report.ts";
+
+/** How often a watcher looks when nothing announces a change. */
+export const QUIET_MS = 2000;
+
+/** Each report of a run as it is written; undefined for a look that finds none. `alsoWatch` wakes it too. */
+export async function* reports(
+  { reportFile, prompted, signal }: WatchedRun,
+  alsoWatch: () => string[] = () => [],
+): AsyncGenerator<Change | undefined> {
+  using alarm = new Alarm(signal);
+  let awaitsTurn = prompted;
+  do {
+    const report = readReport(reportFile);
+    awaitsTurn &&= report?.activity?.state !== "working" && !report?.turn;
+    yield awaitsTurn && report?.activity?.state === "idle"
+      ? { ...report, activity: undefined }
+      : report;
+  } while (await alarm.next([dirname(reportFile), ...alsoWatch()], QUIET_MS));
+}
