@@ -161,12 +161,13 @@ export class GuardedInput {
     happened: (sight: Sight) => boolean | Promise<boolean>,
   ): Promise<boolean> {
     let [held, emptyAt] = [false, performance.now()];
-    await this.until(within, async (sight) => {
+    await until(async () => {
+      const sight = await this.look();
       // A blocked prompt comes back to the box, or brings up a dialog.
       if (sight.box === "") emptyAt = performance.now();
       held = await happened(sight);
       return held || performance.now() - emptyAt > BLOCKED_MS;
-    });
+    }, { within, every: 50, watch: this.#typee.watch });
     return held;
   }
 

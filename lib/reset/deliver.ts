@@ -19,15 +19,17 @@ import { continuationOf, hasContinuation } from "./continuation.ts";
 import { recordEnd } from "./ending.ts";
 import { giveGoalBack, keeperOf, serverOf, transferOf } from "./goal.ts";
 import { askForHandoff } from "./handoff.ts";
+import { inputOf } from "./input.ts";
 import { assertPinned } from "./pins.ts";
 import { claim } from "./startup.ts";
-import { clearCommand, inputOf, launchedUi, venueOf } from "./venue.ts";
+import { clearCommand, launchedUi, venueOf } from "./venue.ts";
 
 const LIMIT_MS = {
   turn: 1_800_000,
   /** A reset at the mark holds up the agent's mail, so it does not wait long for a person. */
   person: 3000,
   scheduler: 10_000,
+  usualClear: 1000,
   clear: 60_000,
   acceptance: 60_000,
   start: 30_000,
@@ -211,6 +213,11 @@ class Delivery {
     const before = await this.#server?.loaded();
     const sight = this.#server || this.#keeper ? await this.#input.look() : atRest;
     await this.#send("clearing", origin.session, await clearCommand(this.#reset), sight);
+    const ui = this.#server ? undefined : this.#ui;
+    // The launcher's word costs nothing to wait for, where each look slows the clear down.
+    await ui?.store.until(() => ui.row.sessionId !== origin.session, {
+      within: LIMIT_MS.usualClear,
+    });
     const isNew = async ({ hint }: Sight): Promise<boolean> =>
       this.#server
         ? await this.#server.hasFreshSession(before ?? [], origin.cwd)

@@ -47,9 +47,10 @@ async function follow(ledger: Ledger, started: Reset): Promise<Reset> {
   let shown = stepOf(ledger, started) === 0 ? 0 : 1;
   return await ledger.store.until(() => {
     // A deliverer that is found gone may have recorded its success just before.
-    const reset = [read()].find(isWorking) ?? read();
+    const working = [read()].find(isWorking);
+    const reset = working ?? read();
     for (; shown <= stepOf(ledger, reset); shown++) tell(`· ${STEPS[shown]}`);
-    return !isWorking(reset) && reset;
+    return !working && !isWorking(reset) && reset;
   }, { every: 500 }) ?? started;
 }
 
