@@ -4,6 +4,7 @@ import { lastOutcome } from "../agent/events.ts";
 import { observe } from "../agent/liveness.ts";
 import { instanceByProcess, recordOf } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
+import { capabilitiesOf } from "../harness/capabilities.ts";
 import type { Conversation } from "../harness/conversation.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
 import { forgetMessages, Mailbox } from "../mail/mailbox.ts";
@@ -11,7 +12,6 @@ import { type Mail, NEEDS_PERSON, OBSTACLES } from "../mail/model.ts";
 import { Trail } from "../mail/settle.ts";
 import type { Store } from "../system/store.ts";
 import { NO_ESCALATION } from "../turn/failure.ts";
-import { identityEvent } from "../turn/identity.ts";
 import { INACTIVITY_SECONDS } from "../turn/plan.ts";
 import { type Abort, verdictOf } from "../turn/verdict.ts";
 import type { Question } from "./ask.ts";
@@ -112,7 +112,13 @@ export class RunningAsk {
     const events = this.#reply.read(trail.read(agent));
     if (!trail.isFound || this.#isIdentified) return events;
     this.#isIdentified = true;
-    return [identityEvent(agent.sessionId ?? "", "harness-minted"), ...events];
+    const capabilities = capabilitiesOf(agent.tool, "interactive");
+    return [{
+      kind: "identity",
+      sessionId: agent.sessionId ?? "",
+      authority: "harness-minted",
+      capabilities,
+    }, ...events];
   }
 
   #explain({ name, obstacle }: Instance): TurnEvent[] {

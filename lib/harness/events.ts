@@ -22,6 +22,10 @@ export type PlanReason =
   | "prompt-flag-injection"
   | "unsupported-option"
   | "unsupported-harness"
+  | "unsupported-on-resume"
+  | "unknown-tool-name"
+  | "invalid-tool-grant"
+  | "no-session-mode"
   | "unknown-effort"
   | "invalid-env"
   | "native-settings-changed"
@@ -60,6 +64,10 @@ export type Failure = {
   authKind?: "not-logged-in" | "expired" | "invalid-key";
   issue?: PlanReason;
   supported?: string[];
+  /** For an option that the harness lacks: its name, what to do, and the harnesses that have it. */
+  option?: string;
+  hint?: string;
+  supportedBy?: { harness: string; spelling: string }[];
   nativeExitCode?: number;
   nativeApproval?: Evidence;
 };
@@ -112,13 +120,29 @@ export type Done = {
   escalation?: { mode: "none"; detection: "none" };
 };
 
+/** How a capability is known. */
+export type Claim = {
+  source: "runtime-verified" | "curated" | "unknown";
+  confidence: "high" | "medium" | "none";
+};
+
+/** What a harness can do in the mode that it runs in. */
+export type Capabilities = Claim & {
+  vision: boolean;
+  images: boolean;
+  streaming: "token" | "message" | "none";
+  session: boolean;
+
+  escalation: { supported: boolean } & Claim;
+};
+
 /** Everything that a response reports. */
 export type TurnEvent =
   | {
     kind: "identity";
     sessionId: string;
     authority: "caller-assigned" | "harness-minted";
-    capabilities: Record<string, unknown>;
+    capabilities: Capabilities;
     resumeLast?: true;
   }
   | { kind: "token"; text: string }

@@ -9,6 +9,7 @@ import type { Hooks } from "./hooks.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Live } from "./live.ts";
 import type { PaneDriver } from "./pane.ts";
+import type { Portable } from "./portable.ts";
 import type { Harmless } from "./redact.ts";
 import type { Servers } from "./server.ts";
 import type { SessionStore } from "./session.ts";
@@ -21,6 +22,8 @@ export interface Parts {
   sessions: SessionStore;
   /** Gets a response from it with no UI. */
   headless: Headless;
+  /** Its own words for the portable options. */
+  portable: Portable;
   /** Starts its terminal UI. */
   tui: Tui;
   /** Gives a session another model, folder or permissions. */

@@ -5,17 +5,25 @@ export class Refusal<Code extends string = string> extends Error {
   /** The code that programs branch on. */
   readonly reason: Code;
 
+  /** Further facts for programs. */
+  readonly details: Record<string, unknown>;
+
   /** Makes a refusal from its code and its sentence for people. */
-  constructor(reason: Code, message: string) {
+  constructor(reason: Code, message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.name = "Refusal";
     this.reason = reason;
+    this.details = details;
   }
 }
 
 /** Every refusal is made here, so that its code is one from the catalogue. */
-export function refuse<Code extends Reason>(reason: Code, message: string): Refusal<Code> {
-  return new Refusal(reason, message);
+export function refuse<Code extends Reason>(
+  reason: Code,
+  message: string,
+  details?: Record<string, unknown>,
+): Refusal<Code> {
+  return new Refusal(reason, message, details);
 }
 
 /** The code for any error. */

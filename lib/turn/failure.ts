@@ -70,7 +70,7 @@ export const NO_ESCALATION = { mode: "none", detection: "none" } as const;
 
 /** The two events of a response that was refused before any process was created. */
 export function refusalEvents(
-  { reason: issue, message }: Refusal<PlanReason>,
+  { reason: issue, message, details }: Refusal<PlanReason>,
   withEvidence: boolean,
 ): TurnEvent[] {
   const aboutSettings = issue === "native-settings-changed" ||
@@ -84,6 +84,7 @@ export function refusalEvents(
   const refused = failure("rejected", message, {
     issue,
     supported: [],
+    ...details,
     ...(withEvidence && { nativeApproval }),
   });
   return [{ kind: "failure", ...refused }, {

@@ -1,12 +1,11 @@
 /** One response as a pure state machine: an input goes in, and effects come out. */
 import type { Dialect, Move, Outcome } from "../harness/dialect.ts";
-import type { ClearReason, Evidence, TurnEvent } from "../harness/events.ts";
+import type { Capabilities, ClearReason, Evidence, TurnEvent } from "../harness/events.ts";
 import { withoutHidden } from "../harness/redact.ts";
 import { type JsonObject, nestsPast, parseObject } from "../system/json.ts";
 import { isBlank } from "../system/lines.ts";
 import { Approvals } from "./approvals.ts";
 import { NO_ESCALATION } from "./failure.ts";
-import { identityEvent } from "./identity.ts";
 import { type Abort, verdictOf } from "./verdict.ts";
 
 export type Timer = "step" | "idle" | "total" | "exit";
@@ -32,6 +31,7 @@ export type Effect =
 export interface Rules {
   harness: string;
   dialect: Dialect;
+  capabilities: Capabilities;
   /** Kept out of error text. */
   prompt: string;
   /** The launch options that may hold a secret. Also kept out of error text. */
@@ -186,7 +186,10 @@ export class TurnMachine {
       ? "caller-assigned"
       : "harness-minted";
     this.#emit({
-      ...identityEvent(sessionId, authority),
+      kind: "identity",
+      sessionId,
+      authority,
+      capabilities: this.#rules.capabilities,
       ...(resume?.last && { resumeLast: true }),
     });
   }

@@ -1,5 +1,6 @@
 /** Works out the command that answers a request, with the permissions that it may have. */
 import type { Access } from "../harness/access.ts";
+import { capabilitiesOf } from "../harness/capabilities.ts";
 import type { Headless, Script } from "../harness/dialect.ts";
 import { redact } from "../harness/redact.ts";
 import { harmlessOf, type HarnessName, partOf } from "../harness/registry.ts";
@@ -13,8 +14,9 @@ import { realFolder } from "../system/files.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { withDefaults, withinProject } from "./defaults.ts";
 import { STEP_MS } from "./machine.ts";
+import { choosesAccess, nativeWords, type Use } from "./portable.ts";
 import { checkModel, checkShape, requestedAccess, type RunRequest } from "./request.ts";
-import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./session.ts";
+import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./saved.ts";
 import type { Plan } from "./turn.ts";
 
 /** The default inactivity limit while approvals are relayed. Other runs have none. */
@@ -55,6 +57,7 @@ export function planOf(
     rules: {
       harness,
       dialect,
+      capabilities: capabilitiesOf(harness, "headless-turn"),
       prompt,
       hidden: redact(harmlessOf(harness), args, sessionId ? [sessionId] : []).hidden,
       input,
@@ -86,11 +89,27 @@ async function assertOwnEndpoint(
   if (!request.acceptEndpoint) await assertUnmoved({ harness, saved, place }, Deno.env.toObject());
 }
 
-function newSession(checked: Checked): FullPlan {
-  const { headless, place } = checked;
+/** The caller's native arguments, after those that its portable options stand for. */
+async function nativeFor(
+  request: RunRequest,
+  use: Use,
+): Promise<{ passthrough: string[]; place: Place }> {
+  const { args, env } = await nativeWords(request, use);
+  return {
+    passthrough: [...args, ...request.passthrough ?? []],
+    place: { ...use.place, env: withChanges(use.place.env, env) },
+  };
+}
+
+async function newSession(checked: Checked): Promise<FullPlan> {
+  const { headless } = checked;
   const { request, access } = withDefaults(checked, checked.access !== undefined);
   checkModel(request, headless);
-  const { passthrough = [] } = request;
+  const { passthrough, place } = await nativeFor(request, {
+    place: checked.place,
+    isResume: false,
+    isSession: false,
+  });
   const script = headless.ordinary({
     ...request,
     resume: undefined,
@@ -127,8 +146,12 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const saved = recorded && !access
     ? withinProject({ ...checked, place }, headless.limits.narrowed(recorded, place, passthrough))
     : recorded;
-  const script = headless.ordinary({ ...request, resume, place, passthrough, saved, access });
-  return withNotice(planOf(request, script, place, false, resume.id), access ? undefined : saved);
+  const native = await nativeFor(request, { place, saved, isResume: true, isSession: false });
+  const script = headless.ordinary({ ...request, resume, ...native, saved, access });
+  return withNotice(
+    planOf(request, script, native.place, false, resume.id),
+    access ? undefined : saved,
+  );
 }
 
 /** The harness confirms the recorded settings. A fingerprint grants nothing, so it also narrows. */
@@ -168,7 +191,7 @@ export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPl
       : request.cwd ?? "/";
     const place = { env, cwd };
     const access = requestedAccess(request) ??
-      (headless.limits.namesAccess(place, request.passthrough ?? [])
+      (choosesAccess(request) || headless.limits.namesAccess(place, request.passthrough ?? [])
         ? "native" as const
         : undefined);
     const checked = { harness, headless, request, place, relay, access };
@@ -177,7 +200,7 @@ export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPl
     }
     return request.resume !== undefined || request.resumeLast
       ? await ordinaryResume(checked)
-      : newSession(checked);
+      : await newSession(checked);
   });
 }
 

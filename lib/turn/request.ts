@@ -1,14 +1,16 @@
 /** A request for one response, and the checks that need nothing but the request. */
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import type { Headless } from "../harness/dialect.ts";
+import type { PortableOptions } from "../harness/portable.ts";
 import { type HarnessName, namesWith, supports, titlesWith } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
 import { refuse } from "../system/refusal.ts";
+import { portableFlags } from "./portable.ts";
 
 /** One response from a harness. */
-export interface RunRequest {
+export interface RunRequest extends PortableOptions {
   /** One of those that `hcn run --help` names. */
   harness: string;
   /** Sent as data, never as a flag, a command or a file reference. */
@@ -37,6 +39,8 @@ export interface RunRequest {
   provider?: string;
   /** Native arguments, for a run without a fingerprint. */
   passthrough?: string[];
+  /** `ask` and `assume` put instructions about open questions before the prompt. The default is `none`. */
+  questions?: "none" | "ask" | "assume";
   /** Changes to the environment; an empty value removes a variable. */
   env?: Env;
   /** End the response after this many seconds. */
@@ -132,6 +136,9 @@ export function checkNoRival(request: RunRequest, flag: string): void {
     "--resume-last": exact && request.resumeLast || undefined,
     "--saved-settings": exact && request.savedSettings || undefined,
     "native arguments": request.passthrough,
+    ...Object.fromEntries(
+      portableFlags(request).filter((flag) => flag !== "--extension").map((flag) => [flag, true]),
+    ),
   }).find(([, value]) => value !== undefined) ?? [];
   if (rival) {
     throw refuse(

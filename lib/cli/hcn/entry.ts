@@ -10,6 +10,7 @@ const HANDLERS = {
   sessions: lazy(import.meta.resolve("./sessions.ts"), "sessions"),
   inspect: (args, raw) => (args.has("native-settings") ? settings : preview)(args, raw),
   run: lazy(import.meta.resolve("./run.ts"), "run"),
+  session: lazy(import.meta.resolve("./session.ts"), "session"),
   interactive: lazy(import.meta.resolve("./interactive.ts"), "interactive"),
   doctor: lazy(import.meta.resolve("./doctor.ts"), "doctor"),
 } satisfies Record<string, Handler>;

@@ -3,7 +3,7 @@ import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { printJson } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
-import { FOREIGN_FLAGS } from "./program.ts";
+import { FOREIGN_FLAGS } from "./flags.ts";
 
 const ACCEPTED = ["native-settings", "resume", "session-id", "cwd", "json"];
 

@@ -1,56 +1,11 @@
 import { namesWith, titlesWith } from "../../harness/registry.ts";
-import type { Flag, Program } from "../../system/args.ts";
+import type { Program } from "../../system/args.ts";
+import { ACCEPT_ENDPOINT, ENV, RUN_FLAGS } from "./flags.ts";
+import { SESSION } from "./session_command.ts";
 
 const NAMES = namesWith("sessions");
 const INTERFACES = namesWith("tui").map((name) => `${name}-cli`).join(", ");
 const [EXAMPLE] = namesWith("inspect");
-
-const ENV: Flag = {
-  value: "NAME=VALUE",
-  help: "Set a variable for the harness; NAME= removes it. Repeatable",
-};
-
-const ACCEPT_ENDPOINT: Flag = { help: "Resume even if the history would go to another endpoint" };
-
-const RUN_FLAGS: Record<string, Flag> = {
-  prompt: { value: "TEXT", help: "The prompt; it may start with a hyphen" },
-  "prompt-file": { value: "PATH", help: "Read the prompt from a UTF-8 file, or from stdin with -" },
-  resume: { value: "ID", help: "The session, which must exist" },
-  "session-id": { value: "ID", help: "Another name for --resume" },
-  "resume-last": { help: "The newest session of the folder" },
-  cwd: { value: "DIR", help: "The working folder" },
-  "native-settings-fingerprint": {
-    value: "HASH",
-    help: "Run with exactly the inspected settings, or not at all",
-  },
-  "saved-settings": { help: "Restore the session's recorded settings and permissions" },
-  access: {
-    value: "LEVEL",
-    help: "read, or write in the folder, whatever the session or a config says",
-    choices: ["read", "write"],
-  },
-  sandbox: {
-    value: "MODE",
-    help: `The sandbox of ${titlesWith("sandbox")}, in place of --access`,
-    choices: ["read-only", "workspace-write", "danger-full-access"],
-  },
-  "accept-endpoint": ACCEPT_ENDPOINT,
-  model: { value: "MODEL", help: "The model" },
-  effort: { value: "LEVEL", help: "The reasoning effort" },
-  provider: { value: "NAME", help: `The provider, for ${titlesWith("chooseProvider")}` },
-  env: ENV,
-  timeout: { value: "SECONDS", help: "End the response after this long" },
-  "inactivity-timeout": {
-    value: "SECONDS",
-    help: "End it after this much silence (900 with approvals, else none)",
-  },
-  questions: {
-    value: "MODE",
-    help: "Only `none`: a prompt is never given instructions",
-    choices: ["none"],
-  },
-  json: { help: "Write JSON" },
-};
 
 export const HCN: Program = {
   name: "hcn",
@@ -86,7 +41,11 @@ HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB 
         },
         argv: { help: "The command that `hcn run` would start" },
         runtime: { help: "The same, with the harness's path and version" },
-        mode: { value: "MODE", help: "Only `headless-turn`", choices: ["headless-turn"] },
+        mode: {
+          value: "MODE",
+          help: "How it would be run",
+          choices: ["headless-turn", "headless-session", "interactive"],
+        },
         ...RUN_FLAGS,
       },
       example: `hcn inspect ${EXAMPLE} --native-settings --resume "$ID" --cwd "$PWD"`,
@@ -111,6 +70,7 @@ Exit codes: 0 complete, 1 failed, 2 refused before any process, 4 a fault in hcn
       },
       example: `hcn run ${EXAMPLE} --resume "$ID" --saved-settings "Go on"`,
     },
+    SESSION,
     {
       name: "interactive",
       operands: "<harness>",
@@ -140,11 +100,3 @@ and closed. An exit code alone proves nothing. All flags but the last three are 
     },
   ],
 };
-
-/** Flags of the original hcn that Baton does not have. They are refused by name. */
-export const FOREIGN_FLAGS: readonly string[] = `--context-window --tools --exclude-tools --skills
-  --agent --isolation --max-steps --system-prompt --append-system-prompt --autonomy --no-autonomy
-  --write --no-write --shell --no-shell --no-tools --no-instruction-files --no-extensions --no-skills
-  --memory --no-memory --extension --capabilities --models --context --native-approvals`.split(
-  /\s+/,
-);

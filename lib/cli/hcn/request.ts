@@ -4,7 +4,8 @@ import { parseAssignments } from "../../system/environment.ts";
 import { refuse } from "../../system/refusal.ts";
 import { MAX_SECONDS, type RunRequest } from "../../turn/request.ts";
 import { isStdin, onePrompt } from "../input.ts";
-import { FOREIGN_FLAGS } from "./program.ts";
+import { FOREIGN_FLAGS } from "./flags.ts";
+import { readPortable } from "./portable_flags.ts";
 
 function checkFlags(args: Args): void {
   for (const argument of args.unknown) {
@@ -41,6 +42,7 @@ export async function readRequest(args: Args): Promise<RunRequest> {
   try {
     checkFlags(args);
     return {
+      ...readPortable(args),
       harness,
       cwd: args.get("cwd"),
       resume: args.get("resume") ?? args.get("session-id"),

@@ -35,6 +35,7 @@ export const claude: Harness = {
     import.meta,
     "sessions",
     "headless",
+    "portable",
     "tui",
     "changes",
     "routing",

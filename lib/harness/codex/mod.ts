@@ -33,6 +33,7 @@ export const codex: Harness = {
     import.meta,
     "sessions",
     "headless",
+    "portable",
     "tui",
     "changes",
     "routing",

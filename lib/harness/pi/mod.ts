@@ -23,6 +23,7 @@ export const pi: Harness = {
     import.meta,
     "sessions",
     "headless",
+    "portable",
     "tui",
     "changes",
     "routing",

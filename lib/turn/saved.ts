@@ -10,7 +10,8 @@ import { isUuid } from "../system/ids.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { checkNoRival, type RunRequest } from "./request.ts";
 
-const RUN_REASONS = /option|^(native-settings-|unknown-effort|unsupported-harness|invalid-env)/;
+const RUN_REASONS =
+  /option|^(native-settings-|unknown-|unsupported-|invalid-(env|tool)|no-session)/;
 
 /** Gives a refusal from the session store or a harness's config one of a run's own reasons. */
 export async function refusingAs<T>(reason: PlanReason, act: () => T | Promise<T>): Promise<T> {

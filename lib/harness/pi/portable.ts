@@ -1,0 +1,3 @@
+import type { Portable } from "../portable.ts";
+
+export const portable: Portable = {};
