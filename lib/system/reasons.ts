@@ -63,6 +63,22 @@ export const REASONS = {
         "A flag that Baton or this harness lacks",
         "Pass the native flag after `--`",
       ],
+      "unsupported-on-resume": [
+        "The option holds only for a new session",
+        "Leave it out, or start a new session",
+      ],
+      "unknown-tool-name": [
+        "No portable tool has that name",
+        "Use one that the message lists, or `native:NAME`",
+      ],
+      "invalid-tool-grant": [
+        "The tools that are asked for cannot be granted",
+        "Ask for those that the message allows",
+      ],
+      "no-session-mode": [
+        "The harness cannot be held open for many turns",
+        "Name one that the message lists",
+      ],
       "unknown-effort": ["The harness has no such effort", "Pick a listed one"],
       "invalid-env": ["A bad `--env`, or no `HOME`", "Write `NAME=VALUE`"],
       "native-settings-changed": [
