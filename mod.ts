@@ -1,5 +1,5 @@
 /**
- * Baton's API: list and inspect saved sessions, run one response, read the control records of
+ * Baton's API: list and inspect saved sessions, run one response or many, read the control records of
  * `hcn interactive`, and talk to hcom's agents.
  *
  * ```ts
@@ -71,3 +71,6 @@ export type { Env } from "./lib/system/environment.ts";
 export { Refusal } from "./lib/system/refusal.ts";
 export type { RunRequest } from "./lib/turn/request.ts";
 export { type RunOptions, runResponse } from "./lib/turn/run.ts";
+export { openSession, type Session, type SessionOptions } from "./lib/turn/session.ts";
+export type { SessionRequest } from "./lib/turn/session_plan.ts";
+export type { PortableOptions } from "./lib/harness/portable.ts";

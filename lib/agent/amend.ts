@@ -46,7 +46,10 @@ export function folderFor(name: string, own: string, { folder }: Amendment): str
       "not-resumable",
       `The session's folder, ${own}, is gone. Name another with \`hcom resume ${name} --dir DIR\`.`,
     )
-    : refuse("cwd-refused", `${folder} is not a folder. Create it, or pass another --dir.`);
+    : refuse(
+      "cwd-refused",
+      `${folder || "An empty path"} is not a folder. Create it, or pass another --dir.`,
+    );
 }
 
 /** A path in an option follows a folder that has moved. */

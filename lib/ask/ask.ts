@@ -29,10 +29,10 @@ import { newId } from "../system/ids.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { Connection, type Plan } from "../turn/connection.ts";
 import { planOf, withNotice } from "../turn/plan.ts";
 import type { RunRequest } from "../turn/request.ts";
 import { decision } from "../turn/run.ts";
-import { type Plan, Turn } from "../turn/turn.ts";
 import type { Abort } from "../turn/verdict.ts";
 
 export type Question = Pick<RunRequest, "prompt" | "timeoutSeconds" | "inactivitySeconds">;
@@ -42,7 +42,7 @@ export class Ask {
   #store: Store;
   #plan: Plan;
   #intent: Intent;
-  #turn: Turn | undefined;
+  #turn: Connection | undefined;
   #spawned = false;
   #wasPrompted = false;
   #cause: string | undefined;
@@ -74,7 +74,11 @@ export class Ask {
       // A harness with a queue would run the mail that a killed UI has left there.
       await recover(new Mailbox(store, instance.principal), place);
       const { options, files } = await withTeam(store, instance, intent);
-      const script = headless.verified({ saved, prompt: question.prompt, place, options, forkAs });
+      const ownAccess = claim.profile.ownPermissions;
+      const restore = ownAccess && ownAccess.access !== saved.access
+        ? { ...saved, ...ownAccess }
+        : undefined;
+      const script = headless.verified({ saved, restore, place, options, forkAs });
       writePrivate(files);
       const own = { ...place, env: agentEnvironment(place.env, store, instance) };
       const plan = planOf({ harness, ...question }, script, own, true, forkAs ?? saved.id);
@@ -111,13 +115,13 @@ export class Ask {
     this.#turn?.abort(abort);
   }
 
-  #start(): Turn {
+  #start(): Connection {
     const { instance } = this;
     advance(this.#store, instance, {
       state: "spawning",
       activity: { state: "working", since: Date.now() },
     });
-    const turn = new Turn(this.#plan, {
+    const turn = new Connection(this.#plan, {
       owner: instance.processId,
       others: () => otherAgents(this.#store, instance.processId),
       started: (process) => {
@@ -178,7 +182,7 @@ export class Ask {
   }
 
   /** The only path from an answer to the harness starts at its stored intent. */
-  async #relay(turn: Turn): Promise<void> {
+  async #relay(turn: Connection): Promise<void> {
     const passed = new Set<string>();
     await this.#store.until(() => {
       for (

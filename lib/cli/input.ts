@@ -4,7 +4,7 @@ import { utf8 } from "../system/json.ts";
 import { readAll } from "../system/lines.ts";
 import { messageOf } from "../system/refusal.ts";
 
-const MAX_PROMPT_MIB = 16;
+export const MAX_PROMPT_MIB = 16;
 
 export function isStdin(path: string | undefined): boolean {
   return path === "-" || path === "/dev/stdin";

@@ -1,17 +1,17 @@
 /** Shows one response: as NDJSON, or with the answer on stdout and the rest on stderr. */
-import type { TurnEvent } from "../harness/events.ts";
+import type { SessionEvent } from "../harness/events.ts";
 import { printJson, stream, tell } from "../system/output.ts";
 import { messageOf } from "../system/refusal.ts";
 import { onSignals, STOP_SIGNALS } from "../system/signals.ts";
 import { visible, visibleLine } from "../system/text.ts";
+import type { Connection } from "../turn/connection.ts";
 import { failure } from "../turn/failure.ts";
-import type { Turn } from "../turn/turn.ts";
 
-export type Renderer = (event: TurnEvent) => Promise<void> | void;
+export type Renderer = (event: SessionEvent) => Promise<void> | void;
 
 export const asJson: Renderer = (event) => stream(JSON.stringify(event) + "\n");
 
-function progress(event: TurnEvent): string | false {
+function progress(event: SessionEvent): string | false {
   switch (event.kind) {
     case "identity":
       return `session ${event.sessionId}`;
@@ -25,6 +25,13 @@ function progress(event: TurnEvent): string | false {
     }
     case "tool-result":
       return event.isError === true && `${event.name ?? "the tool"} failed or was declined`;
+    case "question":
+      return [
+        event.question,
+        ...event.options.map((option, at) =>
+          `  ${at + 1}. ${option}${option === event.recommended ? " (recommended)" : ""}`
+        ),
+      ].join("\n");
     case "compaction":
       return `compaction ${event.state}`;
     case "warning":
@@ -70,10 +77,10 @@ export function reportCrash(error: unknown, withEvidence: boolean): void {
   printJson({ kind: "done", exitCode: null, cause: "crash", failure: crash });
 }
 
-/** Renders a turn to its end and returns the exit code. A signal or a closed stdout stops it. */
-export async function follow(
-  start: () => Pick<Turn, "abort"> & { events: AsyncIterable<TurnEvent> },
-  render: Renderer,
+/** Renders a turn or a session to its end and returns the exit code. A signal or a closed stdout stops it. */
+export async function follow<Event extends SessionEvent>(
+  start: () => Pick<Connection, "abort"> & { events: AsyncIterable<Event> },
+  render: (event: Event) => ReturnType<Renderer>,
 ): Promise<number> {
   using _signals = onSignals(
     STOP_SIGNALS,
@@ -84,7 +91,7 @@ export async function follow(
   // An error in `render` cancels the stream, which waits until the child has gone.
   for await (const event of turn.events) {
     await render(event);
-    clean = event.kind === "done" && event.cause === "clean";
+    clean = "cause" in event && (event.cause === "clean" || event.cause === "awaiting-input");
   }
   return clean ? 0 : 1;
 }

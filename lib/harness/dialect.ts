@@ -36,8 +36,17 @@ export type Move =
   | { type: "send"; message: JsonObject }
   | { type: "emit"; event: TurnEvent }
   | { type: "identity"; sessionId: string }
-  /** `turn-start` must come before the prompt is sent, and `running` means it was acknowledged. */
-  | { type: "phase"; phase: "resume" | "turn-start" | "running" }
+  /** It has answered, and is opening the session. */
+  | { type: "opening" }
+  /** Its settings are confirmed, so it may have a prompt. */
+  | { type: "ready" }
+  /** It has taken the last prompt, into a new turn or the running one. */
+  | { type: "taken" }
+  | { type: "rejected"; message: string }
+  /** A turn begins, for the prompt with this ticket or by itself. Within a turn it means nothing. */
+  | { type: "begin"; ticket?: string }
+  /** It has answered the last words of {@link Dialect.leave}. */
+  | { type: "left" }
   /** `request` is text, saying what is not understood, if it cannot be put to a person. */
   | { type: "ask"; key: string; request: NativeRequest | string; decline: JsonObject }
   | { type: "resolved"; key: string }
@@ -48,6 +57,13 @@ export interface Dialect {
   /** The first messages. A dialect has this if the harness confirms its settings through it. */
   open?(): Move[];
   read(message: JsonObject): Move[];
+  /** Gives it a prompt. No other follows until this one is `taken` or `rejected`. `ticket` is a UUID. */
+  submit?(prompt: string, ticket: string): Move[];
+  interrupt?(): Move[];
+  /** Whether it has taken a prompt whose turn has not begun. */
+  owesTurn?(): boolean;
+  /** What it must be told before its stdin is closed. */
+  leave?(): Move[];
   /** The class of a known refusal to start, for a harness that reports one only on stderr. */
   refusedToStart?(stderr: string): FailureClass | undefined;
 }
@@ -55,7 +71,7 @@ export interface Dialect {
 /** Gives the agent's own binary and its variables, where the program on `PATH` only launches it. */
 export type Unwrap = (program: string) => { program: string; env: Env };
 
-/** How to get one response from a harness. */
+/** How to run a harness with no UI. */
 export interface Script {
   args: string[];
   /** Changes to the environment; an empty value removes a variable. */
@@ -70,7 +86,6 @@ export interface Script {
 
 export interface OrdinaryRun<Saved> {
   place: Place;
-  prompt: string;
   resume?: SessionRef;
   /** Its settings, if they can be read. */
   saved?: Saved;
@@ -85,7 +100,10 @@ export interface OrdinaryRun<Saved> {
 export interface VerifiedRun<Saved> {
   place: Place;
   saved: Saved;
-  prompt: string;
+  /** The session with the permissions that it must be left with, where those of `saved` are only lent. */
+  restore?: Saved;
+  /** A host's extensions, for a harness that has them, and the one prompt that they are to see. */
+  hosted?: { extensions: string[]; prompt: string };
   /** The id for a fork, which then takes the prompt. Only a harness that moves by a fork is given one. */
   forkAs?: string;
   /** In place of the saved permissions. */
@@ -99,7 +117,10 @@ export interface Headless<Saved extends SavedSession = SavedSession> {
   efforts?: readonly string[];
 
   limits: Limits<Saved>;
-  ordinary(run: OrdinaryRun<Saved>): Script;
+  /** One response, from the command that a person would use for it. */
+  ordinary(run: OrdinaryRun<Saved>, prompt: string): Script;
+  /** The same settings, in a process that takes many prompts. A new session gets `id`, if it can. */
+  lasting(run: OrdinaryRun<Saved>, id: string): Script;
   /** A run in which the harness confirms the saved settings before it is given the prompt. */
   verified(run: VerifiedRun<Saved>): Script;
 }

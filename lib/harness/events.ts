@@ -115,9 +115,20 @@ export type ClearReason = "native-resolved" | "turn-ended" | "process-ended" | "
 export type Done = {
   kind: "done";
   exitCode: number | null;
-  cause: "clean" | "limit" | "killed" | "crash" | "failed";
+  cause: "clean" | "awaiting-input" | "limit" | "killed" | "crash" | "failed" | "stall";
   failure?: Failure;
-  escalation?: { mode: "none"; detection: "none" };
+  escalation?: { mode: QuestionMode; detection: "none" | "block" | "malformed" };
+};
+
+/** Whether the model is told to ask when it is unsure, to assume, or nothing. */
+export type QuestionMode = "none" | "ask" | "assume";
+
+/** What the model asked in place of an answer. */
+export type Question = {
+  kind: "question";
+  question: string;
+  options: string[];
+  recommended?: string;
 };
 
 /** How a capability is known. */
@@ -171,8 +182,32 @@ export type TurnEvent =
     terminal?: boolean;
     denial?: { tool: string; reason: string };
   }
+  | Question
   | ApprovalRequest
   | Disposition
   | { v: 1; kind: "approval-cleared"; requestId: string; reason: ClearReason }
   | ({ kind: "failure" } & Failure)
   | Done;
+
+/** Why a session did not take an input. After `write-failed`, it may have arrived all the same. */
+export type InputReason = "closed" | "no-open-question" | "native-rejected" | "write-failed";
+
+/** The last event of every session. */
+export type SessionClosed = Omit<Done, "kind" | "escalation"> & { kind: "closed" };
+
+/** Everything that a session reports: the events of its turns, and those that frame them. */
+export type SessionEvent =
+  | {
+    kind: "session";
+    /** The id that the caller gave, or else the harness's own. */
+    sessionId: string;
+    harness: string;
+    hcn: string;
+    questions: QuestionMode;
+    origin: "fresh" | "resumed";
+  }
+  | { kind: "disposition"; id: string; disposition: "started" | "rejected"; reason?: InputReason }
+  /** `id` is the input that opened it. A turn that the harness began by itself has none. */
+  | { kind: "turn"; turnId: string; id?: string }
+  | TurnEvent
+  | SessionClosed;

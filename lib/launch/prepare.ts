@@ -2,6 +2,7 @@
 import type { WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
+import type { Place } from "../harness/session.ts";
 import type { TuiCommand, TuiStart } from "../harness/tui.ts";
 import type { Invocation } from "../system/child.ts";
 import { withChanges } from "../system/environment.ts";
@@ -33,6 +34,16 @@ export function checkStartupPrompt(prompt: string): void {
   }
 }
 
+/** The path of a harness's command. */
+export function findHarness(harness: HarnessName, { env, cwd }: Place): string {
+  const found = which(harness, env, cwd);
+  if (found) return found;
+  throw refuse(
+    "executable-unavailable",
+    `There is no ${harness} on PATH. Install it, or add its folder to PATH.`,
+  );
+}
+
 export async function prepareLaunch(
   harness: HarnessName,
   start: TuiStart<SavedSession>,
@@ -42,13 +53,8 @@ export async function prepareLaunch(
     start,
   );
   const { place: { env, cwd }, options, saved, fork, prompt } = start;
-  const found = which(harness, env, cwd);
-  if (!found) {
-    throw refuse(
-      "executable-unavailable",
-      `There is no ${harness} on PATH. Install it, or add its folder to PATH.`,
-    );
-  }
+  const found = findHarness(harness, start.place);
+
   const { program, env: added } = tui.unwrap?.(found) ?? { program: found };
   return {
     invocation: {

@@ -6,6 +6,7 @@ import { instanceOf, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { sweep } from "../agent/sweep.ts";
 import type { Shell } from "../agent/target.ts";
+import { findHarness } from "../launch/prepare.ts";
 import { prepareSend } from "../mail/send.ts";
 import { messageOf, reasonOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -115,6 +116,7 @@ async function bringBack(
     }
     try {
       const intent = await resumeOrRelaunch(store, agent.name, shell);
+      if (isDryRun) findHarness(intent.harness, intent.place);
       const outcome = isDryRun
         ? { result: "restorable" as const }
         : await start(store, agent, intent);

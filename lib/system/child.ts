@@ -44,22 +44,23 @@ export class Child {
   #stopping: Promise<Remains | undefined> | undefined;
   #exited = false;
 
-  /** Throws if no process was created. A detached child has a session of its own, and only stdin. */
+  /** Throws if no process was created. A child that is apart or detached has a session of its own, and a detached one has only stdin. */
   constructor(
     { program, args, cwd, env }: Invocation,
-    stdio: "piped" | "inherit" | "detached",
+    stdio: "piped" | "piped apart" | "inherit" | "detached",
     { owner = newId(), others, daemons }: Tracked = {},
   ) {
     this.#whose = { owners: [owner], others, daemons };
+    const output = stdio === "detached" ? "null" : stdio === "inherit" ? stdio : "piped";
     this.#process = new Deno.Command(program, {
       args,
       cwd,
       clearEnv: true,
       env: { ...env, ...ownerMark(owner, env, daemons) },
       stdin: stdio === "inherit" ? stdio : "piped",
-      stdout: stdio === "detached" ? "null" : stdio,
-      stderr: stdio === "detached" ? "null" : stdio,
-      detached: stdio === "detached",
+      stdout: output,
+      stderr: output,
+      detached: stdio === "detached" || stdio === "piped apart",
     }).spawn();
     this.pid = this.#process.pid;
     // Asked before this task yields: until then even a child that has exited keeps its pid.

@@ -95,3 +95,25 @@ export async function readAll(
   }
   return concat(parts);
 }
+
+/** Every line, also a last one with no newline. One past `limit` is passed over, and comes as undefined. */
+export async function* linesWithin(
+  chunks: AsyncIterable<Uint8Array>,
+  limit: number,
+): AsyncGenerator<Uint8Array | undefined> {
+  let parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    for (let start = 0; start < chunk.length;) {
+      const end = chunk.indexOf(NEWLINE, start);
+      const part = chunk.subarray(start, end < 0 ? undefined : end);
+      const wasWithin = size <= limit;
+      if ((size += part.length) <= limit) parts.push(part);
+      else if (wasWithin) yield void (parts = []);
+      if (end < 0) break;
+      if (size <= limit) yield concat(parts);
+      [parts, size, start] = [[], 0, end + 1];
+    }
+  }
+  if (parts.length > 0) yield concat(parts);
+}

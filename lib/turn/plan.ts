@@ -1,7 +1,8 @@
 /** Works out the command that answers a request, with the permissions that it may have. */
 import type { Access } from "../harness/access.ts";
 import { capabilitiesOf } from "../harness/capabilities.ts";
-import type { Headless, Script } from "../harness/dialect.ts";
+import type { Headless, OrdinaryRun, Script } from "../harness/dialect.ts";
+import type { NativeOption } from "../harness/options.ts";
 import { redact } from "../harness/redact.ts";
 import { harmlessOf, type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
@@ -12,12 +13,13 @@ import { assertClosed } from "../settings/writer.ts";
 import { withChanges } from "../system/environment.ts";
 import { realFolder } from "../system/files.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
+import type { Plan } from "./connection.ts";
 import { withDefaults, withinProject } from "./defaults.ts";
 import { STEP_MS } from "./machine.ts";
 import { choosesAccess, nativeWords, type Use } from "./portable.ts";
+import { withInstructions } from "./questions.ts";
 import { checkModel, checkShape, requestedAccess, type RunRequest } from "./request.ts";
 import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./saved.ts";
-import type { Plan } from "./turn.ts";
 
 /** The default inactivity limit while approvals are relayed. Other runs have none. */
 export const INACTIVITY_SECONDS = 900;
@@ -31,6 +33,8 @@ interface Checked {
   request: RunRequest;
   place: Place;
   relay: boolean;
+  /** Present for a session. `id` is for a new one. */
+  lasting?: { id: string };
   /** What its command line says about permissions. */
   access: Access | "native" | undefined;
 }
@@ -46,6 +50,7 @@ export function planOf(
   const {
     harness,
     prompt,
+    questions = "none",
     timeoutSeconds = 0,
     inactivitySeconds = relay ? INACTIVITY_SECONDS : 0,
   } = request;
@@ -59,6 +64,7 @@ export function planOf(
       dialect,
       capabilities: capabilitiesOf(harness, "headless-turn"),
       prompt,
+      questions,
       hidden: redact(harmlessOf(harness), args, sessionId ? [sessionId] : []).hidden,
       input,
       resume: sessionId === undefined
@@ -89,6 +95,20 @@ async function assertOwnEndpoint(
   if (!request.acceptEndpoint) await assertUnmoved({ harness, saved, place }, Deno.env.toObject());
 }
 
+/** The one prompt of a run, as the harness gets it. */
+function promptOf(
+  { questions = "none", prompt }: Pick<RunRequest, "questions" | "prompt">,
+): string {
+  return withInstructions(questions, prompt);
+}
+
+function scriptFor(
+  { headless, lasting }: Checked,
+  run: Omit<RunRequest, "resume" | "access"> & OrdinaryRun<SavedSession>,
+): Script {
+  return lasting ? headless.lasting(run, lasting.id) : headless.ordinary(run, promptOf(run));
+}
+
 /** The caller's native arguments, after those that its portable options stand for. */
 async function nativeFor(
   request: RunRequest,
@@ -108,9 +128,9 @@ async function newSession(checked: Checked): Promise<FullPlan> {
   const { passthrough, place } = await nativeFor(request, {
     place: checked.place,
     isResume: false,
-    isSession: false,
+    isSession: !!checked.lasting,
   });
-  const script = headless.ordinary({
+  const script = scriptFor(checked, {
     ...request,
     resume: undefined,
     place,
@@ -146,8 +166,13 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const saved = recorded && !access
     ? withinProject({ ...checked, place }, headless.limits.narrowed(recorded, place, passthrough))
     : recorded;
-  const native = await nativeFor(request, { place, saved, isResume: true, isSession: false });
-  const script = headless.ordinary({ ...request, resume, ...native, saved, access });
+  const native = await nativeFor(request, {
+    place,
+    saved,
+    isResume: true,
+    isSession: !!checked.lasting,
+  });
+  const script = scriptFor(checked, { ...request, resume, ...native, saved, access });
   return withNotice(
     planOf(request, script, native.place, false, resume.id),
     access ? undefined : saved,
@@ -167,9 +192,21 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
     ? recorded
     : headless.limits.narrowed(recorded, place, []);
   const saved = access ? own : withinProject({ ...checked, place }, own);
+  // Of the portable options, only extensions get this far.
+  const { args } = await nativeWords(request, {
+    place,
+    saved,
+    isResume: true,
+    isSession: !!checked.lasting,
+  });
+  const { extension: extensions = [] } = request;
+  const hosted = extensions.length > 0 && !checked.lasting
+    ? { extensions, prompt: promptOf(request) }
+    : undefined;
+  const options = hosted || args.length === 0 ? [] : [args as NativeOption];
   const script = await refusingAs(
     "native-settings-unavailable",
-    () => headless.verified({ saved, prompt: request.prompt, place, access, options: [] }),
+    () => headless.verified({ saved, hosted, place, access, options }),
   );
   return withNotice(planOf(request, script, place, relay, saved.id), access ? undefined : saved);
 }
@@ -180,7 +217,11 @@ export function withNotice(plan: FullPlan, saved: SavedSession | undefined): Ful
 }
 
 /** Reads the session and the config files, and starts nothing. It throws a refusal with a run's reason. */
-export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPlan> {
+export function previewTurn(
+  request: RunRequest,
+  relay: boolean,
+  lasting?: Checked["lasting"],
+): Promise<FullPlan> {
   return refusingAs("invalid-option-value", async () => {
     const harness = checkShape(request, relay);
     const headless = await partOf(harness, "headless");
@@ -194,7 +235,7 @@ export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPl
       (choosesAccess(request) || headless.limits.namesAccess(place, request.passthrough ?? [])
         ? "native" as const
         : undefined);
-    const checked = { harness, headless, request, place, relay, access };
+    const checked = { harness, headless, request, place, relay, access, lasting };
     if (request.fingerprint !== undefined || request.savedSettings) {
       return await verifiedResume(checked);
     }
@@ -204,15 +245,15 @@ export function previewTurn(request: RunRequest, relay: boolean): Promise<FullPl
   });
 }
 
-/** As {@link previewTurn}, for a command that will be run: its session must have no other writer. */
+/** Refuses a plan whose session has another writer. */
+export async function assertFree({ invocation, rules: { harness, resume } }: Plan): Promise<void> {
+  if (!resume) return;
+  await refusingAs("invalid-option-value", () => assertClosed(harness, resume.id, invocation));
+}
+
+/** As {@link previewTurn}, for a command that will be run. */
 export async function planTurn(request: RunRequest, relay: boolean): Promise<FullPlan> {
   const plan = await previewTurn(request, relay);
-  const { invocation, rules: { harness, resume } } = plan;
-  if (resume) {
-    await refusingAs(
-      "invalid-option-value",
-      () => assertClosed(harness, resume.id, invocation),
-    );
-  }
+  await assertFree(plan);
   return plan;
 }

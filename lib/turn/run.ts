@@ -3,10 +3,10 @@ import type { ApprovalRequest, TurnEvent } from "../harness/events.ts";
 import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import { Refusal } from "../system/refusal.ts";
+import { Connection } from "./connection.ts";
 import { refusalEvents } from "./failure.ts";
 import { planTurn } from "./plan.ts";
 import type { RunRequest } from "./request.ts";
-import { Turn } from "./turn.ts";
 
 /** A request for one response, with the means to steer it. */
 export interface RunOptions extends RunRequest {
@@ -25,7 +25,7 @@ export function decision(id: string, requestId: string, choiceId: string): JsonO
 
 /** A callback that fails, or picks what was not offered, ends the response: nothing is guessed. */
 async function answer(
-  turn: Turn,
+  turn: Connection,
   request: ApprovalRequest,
   ask: NonNullable<RunOptions["onApproval"]>,
 ): Promise<void> {
@@ -63,7 +63,7 @@ export async function* runResponse(options: RunOptions): AsyncGenerator<TurnEven
   });
   if (plan instanceof Refusal) return yield* refusalEvents(plan, options.fingerprint !== undefined);
   signal?.throwIfAborted();
-  const turn = new Turn(plan);
+  const turn = new Connection(plan);
   const stop = (): void =>
     turn.abort({ reason: "stopped", message: "The caller aborted the response." });
   signal?.addEventListener("abort", stop);

@@ -1,7 +1,8 @@
-/** Decides how a response ended. Pure. */
+/** Decides how a response or a session ended. Pure. */
 import type { Outcome } from "../harness/dialect.ts";
 import type { Done, EvidenceReason, Failure, FailureClass } from "../harness/events.ts";
 import { classify, failure } from "./failure.ts";
+import type { Rules, Timer } from "./rules.ts";
 
 /** Why Baton ended the child. `stopped` is a signal or a caller that left. */
 export interface Abort {
@@ -76,4 +77,53 @@ export function verdictOf(ending: Ending): Verdict {
     nativeExitCode: code,
   };
   return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);
+}
+
+/** How a session ended. `wasClosed` means in good order, and `wasOpen` that it could take prompts. */
+export function sessionVerdictOf(ending: Ending, wasClosed: boolean, wasOpen: boolean): Verdict {
+  const { harness, abort, code, stderr } = ending;
+  // A harness whose last turn failed can say so again with its exit code.
+  if (wasClosed) return { cause: "clean", exitCode: code };
+  const verdict = verdictOf(ending);
+  if (abort?.reason === "spawn-failed") return { ...verdict, exitCode: null };
+  if (abort?.reason === "inactivity") return { ...verdict, cause: "stall" };
+  if (abort || !wasOpen) return verdict;
+  const how = code === null ? "was ended by a signal" : `exited with code ${code}`;
+  const message = `${harness} ${how} before the session was closed. ${stderr}`.trim();
+  const more = code === null ? {} : { nativeExitCode: code };
+  return { cause: "crash", exitCode: null, failure: failure("native", message, more) };
+}
+
+/** The verdict on a turn whose question cannot be read. */
+export const MALFORMED: Omit<Verdict, "exitCode"> = {
+  cause: "failed",
+  failure: failure(
+    "task",
+    "The model's hcn-question block is not JSON with a question and a list of options. Its message has the text.",
+  ),
+};
+
+/** Why a harness is stopped when a timer runs out. */
+export function lateness(
+  timer: Exclude<Timer, "exit">,
+  { harness, prompt, timeoutMs, inactivityMs, stepMs }: Rules,
+  phase: string,
+): Abort {
+  const flag = prompt === undefined ? "--stall" : "--inactivity-timeout";
+  return ({
+    total: {
+      reason: "timeout",
+      message: `The response took longer than --timeout ${timeoutMs / 1000}.`,
+    },
+    idle: {
+      reason: "inactivity",
+      message: `${harness} was silent for ${
+        inactivityMs / 1000
+      } s. Raise ${flag} if that is normal.`,
+    },
+    step: {
+      reason: "native-protocol-timeout",
+      message: `${harness} did not finish ${phase} within ${stepMs / 1000} s.`,
+    },
+  } as const)[timer];
 }

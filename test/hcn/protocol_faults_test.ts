@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { Connection } from "../../lib/turn/connection.ts";
 import { planTurn } from "../../lib/turn/plan.ts";
-import { Turn } from "../../lib/turn/turn.ts";
 import { fakeProgram } from "../lab/faults.ts";
 import { type Lab, labTest } from "../lab/lab.ts";
 import { codexSession, inspect } from "../lab/sessions.ts";
@@ -24,7 +24,7 @@ async function withFakeServer(lab: Lab) {
     if (script.fault === "hang" || script.turn?.includes("hang")) {
       Object.assign(plan.rules, { stepMs: 3000, inactivityMs: 300 });
     }
-    const done = (await Array.fromAsync(new Turn(plan).events)).at(-1);
+    const done = (await Array.fromAsync(new Connection(plan).events)).at(-1);
     await lab.noProcessLeft(done.failure ? /./ : /app_server/);
     return { ...done, prompted: lab.read(`${lab.root}/received`).includes("turn/start") };
   };

@@ -141,7 +141,15 @@ for (const [harness, { flag, narrow, wide, step }] of Object.entries(PERMISSIONS
       await inWindow(lab, harness, "--as", "luna", flag, narrow);
       assert.equal(await writes("luna"), false);
       await stop(lab);
-      assert.deepEqual([await writes("luna", flag, wide), await writes("luna")], [true, false]);
+      assert.equal(await writes("luna", flag, wide), true);
+      // The session itself is left as it was, for a resume that hcom knows nothing of.
+      const requests = lab.model.requests.all.length;
+      const [{ permissions }] = (await lab.ok(["hcn", "sessions", "--json"])).json;
+      assert.match(permissions, new RegExp(`^${narrow}`));
+      assert.deepEqual([await writes("luna"), lab.model.requests.all.length], [
+        false,
+        requests + 2,
+      ]);
 
       const endless = lab.model.prompt(step, { after: new Promise(() => {}) });
       const asking = lab.spawn(["hcom", "ask", "luna", flag, wide, endless]);

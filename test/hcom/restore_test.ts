@@ -1,6 +1,6 @@
 /** `hcom restore`, after each way in which a machine loses its agents. */
 import assert from "node:assert/strict";
-import { type Lab, tmuxTest } from "../lab/lab.ts";
+import { INSTALL, type Lab, tmuxTest } from "../lab/lab.ts";
 import { HANG } from "../lab/model.ts";
 import { Pane } from "../lab/pane.ts";
 import { probePane } from "../lab/probe.ts";
@@ -314,6 +314,10 @@ tmuxTest(
     const lost = async () =>
       (await lab.ok(["hcom", "restore", "--dry-run", "--json"])).json.map(({ name }) => name);
     assert.deepEqual(await lost(), ["nova"]);
+    const noPi = await lab.run(["hcom", "restore", "--dry-run"], {
+      env: { PATH: `${INSTALL}/bin:/usr/bin:/bin` },
+    });
+    assert.match(noPi.stdout, /^nova: not restored. There is no pi on PATH/);
     await lab.ok(["hcom", "stop", "all"]);
     assert.deepEqual(await lost(), []);
   },

@@ -35,12 +35,14 @@ export const messagesApi = {
 
   events(step: Step, body) {
     const call = (step.shell || step.tool) && toolCall(step, body.tools);
-    const [content_block, delta] = call
-      ? [
+    const parts = [
+      (step.say || !call) &&
+      [{ type: "text", text: "" }, { type: "text_delta", text: step.say ?? "ok" }],
+      call && [
         { type: "tool_use", id: id("toolu"), name: call.name, input: {} },
         { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
-      ]
-      : [{ type: "text", text: "" }, { type: "text_delta", text: step.say ?? "ok" }];
+      ],
+    ].filter(Boolean);
     const message = {
       id: id("msg"),
       type: "message",
@@ -51,9 +53,11 @@ export const messagesApi = {
     };
     return [
       { type: "message_start", message },
-      { type: "content_block_start", index: 0, content_block },
-      { type: "content_block_delta", index: 0, delta },
-      { type: "content_block_stop", index: 0 },
+      ...parts.flatMap(([content_block, delta], index) => [
+        { type: "content_block_start", index, content_block },
+        { type: "content_block_delta", index, delta },
+        { type: "content_block_stop", index },
+      ]),
       {
         type: "message_delta",
         delta: { stop_reason: call ? "tool_use" : "end_turn" },

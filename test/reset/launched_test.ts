@@ -178,6 +178,15 @@ for (const harness of ["claude", "pi"]) {
   });
 }
 
+tmuxTest("pi: a handoff keeps what the agent wrote before a tool call", async (lab) => {
+  await talk(await launch(lab, "pi", "luna"), "hello");
+  lab.model.when(ASKS_FOR_HANDOFF, [{ say: "the first half", shell: "true" }, {
+    say: "the second half",
+  }]);
+  await lab.ok(["hcom", "reset", "luna"]);
+  assert.match((await continued(lab, "the second half")).prompt, /the first half/);
+});
+
 tmuxTest("pi: a model that was chosen in the UI outlasts a reset", async (lab) => {
   const pane = await launch(lab, "pi", "luna", "--model", "first/beta");
   await pane.submit("/model second/gamma");

@@ -109,3 +109,24 @@ for (const harness of HARNESSES) {
     await continued(lab, "the handoff");
   });
 }
+
+tmuxTest("pi: past the mark, an open menu stays open", async (lab) => {
+  const pane = await launch(lab, "pi", "luna", ...MARK);
+  lab.model.when(ASKS_FOR_HANDOFF, [{ say: "the handoff" }]);
+  const turn = Promise.withResolvers();
+  const prompt = lab.model.prompt({ say: "all full", tokens: FULL, after: turn.promise });
+  await pane.submit(prompt);
+  await lab.model.request(prompt);
+  await pane.submit("/model");
+  await pane.shows("gamma");
+  turn.resolve();
+  await lab.ok(["hcom", "events", "--wait", "20", "--type", "reset"]);
+  await running(lab, "luna", ({ activity, reset }) => activity === "idle" && reset === null);
+  assert.deepEqual([lab.model.turns(ASKS_FOR_HANDOFF), /gamma/.test(await pane.screen())], [
+    [],
+    true,
+  ]);
+  await pane.keys("Escape");
+  await talk(pane, lab.model.prompt({ tokens: FULL }));
+  await continued(lab, "the handoff");
+});

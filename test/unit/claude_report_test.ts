@@ -22,8 +22,6 @@ Deno.test("Claude must confirm the effort, also when the model is an alias", () 
   const sendsPrompt = (effort) => {
     const dialect = new ControlDialect(
       { ...saved, model: "sonnet", effort: "high" },
-      "a prompt",
-      "t",
     );
     const answer = (request_id, response) =>
       dialect.read({
@@ -32,7 +30,7 @@ Deno.test("Claude must confirm the effort, also when the model is an alias", () 
       });
     answer("initialize", { current_permission_mode: "default" });
     const moves = answer("get_settings", { applied: { model: "claude-sonnet-5-6", effort } });
-    return JSON.stringify(moves).includes("a prompt");
+    return moves.some(({ type }) => type === "ready");
   };
   assert.deepEqual(["high", "low"].map(sendsPrompt), [true, false]);
 });

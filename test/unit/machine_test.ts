@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { AppServerDialect } from "../../lib/harness/codex/app_server.ts";
+import { exactOpening } from "../../lib/harness/codex/opening.ts";
 import { Approvals } from "../../lib/turn/approvals.ts";
-import { STEP_MS, TurnMachine } from "../../lib/turn/machine.ts";
+import { Machine, STEP_MS } from "../../lib/turn/machine.ts";
 import { decision } from "../../lib/turn/run.ts";
 import { fixture } from "./homes.ts";
 import { fc, property } from "./property.ts";
@@ -33,14 +34,17 @@ const RESUMED = {
 /** The machine with Codex's dialect, taken to the point where the prompt has been written. */
 class Driver {
   effects = [];
-  machine = new TurnMachine(
+  machine = new Machine(
     {
       harness: "codex",
-      dialect: new AppServerDialect(SAVED, "the secret prompt", {
-        sandbox: SAVED.sandbox,
-        config: { sandbox_mode: "read-only" },
-        addedFolders: [],
-      }),
+      dialect: new AppServerDialect(
+        exactOpening(SAVED, {
+          sandbox: SAVED.sandbox,
+          config: { sandbox_mode: "read-only" },
+          addedFolders: [],
+        }),
+      ),
+      questions: "none",
       prompt: "the secret prompt",
       resume: { id: threadId },
       relay: true,

@@ -46,8 +46,8 @@ export const RUN_FLAGS: Record<string, Flag> = {
   },
   questions: {
     value: "MODE",
-    help: "Only `none`: a prompt is never given instructions",
-    choices: ["none"],
+    help: "Tell the model to ask when it is unsure, or to assume (default: none)",
+    choices: ["none", "ask", "assume"],
   },
   ...PORTABLE_FLAGS,
   json: { help: "Write JSON" },

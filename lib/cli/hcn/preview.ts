@@ -6,14 +6,22 @@ import { type Args, UsageError } from "../../system/args.ts";
 import { which } from "../../system/executable.ts";
 import { printJson } from "../../system/output.ts";
 import { previewTurn } from "../../turn/plan.ts";
-import { readRequest } from "./request.ts";
+import { previewSession } from "../../turn/session_plan.ts";
+import { readRequest, readSessionRequest } from "./request.ts";
 
 export async function preview(args: Args): Promise<void> {
   if (args.has("argv") === args.has("runtime")) {
     throw new UsageError("Pass one of --native-settings, --argv and --runtime.");
   }
-  const request = await readRequest(args);
-  const { invocation, promptAt, rules } = await previewTurn(request, false);
+  if (args.get("mode") === "interactive") {
+    throw new UsageError("A preview is of `headless-turn` or `headless-session`.");
+  }
+  const { invocation, promptAt, rules } = args.get("mode") === "headless-session"
+    ? {
+      promptAt: undefined,
+      ...await previewSession(readSessionRequest(args, ["prompt", "prompt-file"])),
+    }
+    : await previewTurn(await readRequest(args), false);
   const { program, args: words, env, cwd } = invocation;
   const session = rules.resume ? [rules.resume.id] : [];
   const { shown } = redact(harmlessOf(program), words, session);

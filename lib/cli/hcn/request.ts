@@ -1,21 +1,18 @@
-/** Reads the flags that `hcn run` and its previews share. */
+/** Reads the flags that `hcn run`, `hcn session` and their previews share. */
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { parseAssignments } from "../../system/environment.ts";
 import { refuse } from "../../system/refusal.ts";
 import { MAX_SECONDS, type RunRequest } from "../../turn/request.ts";
+import type { SessionRequest } from "../../turn/session_plan.ts";
 import { isStdin, onePrompt } from "../input.ts";
-import { FOREIGN_FLAGS } from "./flags.ts";
+import { RUN_FLAGS } from "./flags.ts";
 import { readPortable } from "./portable_flags.ts";
+import { SESSION } from "./session_command.ts";
 
 function checkFlags(args: Args): void {
   for (const argument of args.unknown) {
     const name = flagName(argument);
-    if (name && FOREIGN_FLAGS.includes(name)) {
-      throw refuse(
-        "unsupported-option",
-        `${name} is not supported here. Use the harness's own config, or its own flag after --.`,
-      );
-    }
+
     if (name?.startsWith("--")) throw new UsageError(unknownFlag(argument));
     throw refuse(
       "prompt-flag-injection",
@@ -37,31 +34,71 @@ function checkFlags(args: Args): void {
   }
 }
 
+/** What a run and a session take alike. */
+function readShared(args: Args): SessionRequest {
+  checkFlags(args);
+  return {
+    ...readPortable(args),
+    harness: args.operands[0] ?? "",
+    cwd: args.get("cwd"),
+    resume: args.get("resume"),
+    savedSettings: args.has("saved-settings"),
+    access: args.get("access") as RunRequest["access"],
+    sandbox: args.get("sandbox") as RunRequest["sandbox"],
+    questions: args.get("questions") as RunRequest["questions"],
+    acceptEndpoint: args.has("accept-endpoint"),
+    model: args.get("model"),
+    effort: args.get("effort"),
+    provider: args.get("provider"),
+    env: parseAssignments(args.all("env")),
+  };
+}
+
+function asRefusal(error: unknown): unknown {
+  return error instanceof UsageError ? refuse("invalid-option-value", error.message) : error;
+}
+
 export async function readRequest(args: Args): Promise<RunRequest> {
-  const [harness = "", ...words] = args.operands;
   try {
-    checkFlags(args);
     return {
-      ...readPortable(args),
-      harness,
-      cwd: args.get("cwd"),
+      ...readShared(args),
       resume: args.get("resume") ?? args.get("session-id"),
       resumeLast: args.has("resume-last"),
       fingerprint: args.get("native-settings-fingerprint"),
-      savedSettings: args.has("saved-settings"),
-      access: args.get("access") as RunRequest["access"],
-      sandbox: args.get("sandbox") as RunRequest["sandbox"],
-      acceptEndpoint: args.has("accept-endpoint"),
-      model: args.get("model"),
-      effort: args.get("effort"),
-      provider: args.get("provider"),
       passthrough: args.rest,
-      env: parseAssignments(args.all("env")),
       timeoutSeconds: args.whole("timeout", MAX_SECONDS),
       inactivitySeconds: args.whole("inactivity-timeout", MAX_SECONDS),
-      prompt: await onePrompt([...words, args.get("prompt")], args.get("prompt-file")),
+      prompt: await onePrompt(
+        [...args.operands.slice(1), args.get("prompt")],
+        args.get("prompt-file"),
+      ),
     };
   } catch (error) {
-    throw error instanceof UsageError ? refuse("invalid-option-value", error.message) : error;
+    throw asRefusal(error);
+  }
+}
+
+/** `ignored` are flags of `hcn run` that a preview of a session may have. */
+export function readSessionRequest(args: Args, ignored: string[] = []): SessionRequest {
+  const typed = [...args.given, ...args.unknown.map((word) => flagName(word)?.slice(2) ?? "")];
+  const forOneTurn = typed.find((name) =>
+    Object.hasOwn(RUN_FLAGS, name) && !Object.hasOwn(SESSION.flags, name) && !ignored.includes(name)
+  );
+  if (forOneTurn || args.rest) {
+    const what = forOneTurn ? `--${forOneTurn}` : "native arguments";
+    throw refuse(
+      "unsupported-option",
+      `A session takes no ${what}. Leave that out, or use \`hcn run\`.`,
+    );
+  }
+  try {
+    if (args.operands.length > 1) throw new UsageError("A session reads its prompts from stdin.");
+    return {
+      ...readShared(args),
+      sessionId: args.get("session-id"),
+      stallSeconds: args.whole("stall", MAX_SECONDS),
+    };
+  } catch (error) {
+    throw asRefusal(error);
   }
 }

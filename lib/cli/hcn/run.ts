@@ -5,13 +5,13 @@ import { isBlank, readLines } from "../../system/lines.ts";
 import { printJson, tell } from "../../system/output.ts";
 import { Refusal } from "../../system/refusal.ts";
 import { MAX_DECISION_BYTES } from "../../turn/approvals.ts";
+import { Connection, type Plan } from "../../turn/connection.ts";
 import { NO_ESCALATION, refusalEvents } from "../../turn/failure.ts";
 import { planTurn } from "../../turn/plan.ts";
-import { type Plan, Turn } from "../../turn/turn.ts";
 import { asJson, asProse, follow, reportCrash } from "../response.ts";
 import { readRequest } from "./request.ts";
 
-async function relayDecisions(turn: Turn): Promise<void> {
+async function relayDecisions(turn: Connection): Promise<void> {
   let message = "Stdin ended, so no decision can arrive. Keep it open until `done`.";
   try {
     for await (const line of readLines(Deno.stdin.readable, MAX_DECISION_BYTES - 1)) {
@@ -23,8 +23,8 @@ async function relayDecisions(turn: Turn): Promise<void> {
   turn.abort({ reason: "approval-channel-lost", message });
 }
 
-function start(plan: Plan): Turn {
-  const turn = new Turn(plan);
+function start(plan: Plan): Connection {
+  const turn = new Connection(plan);
   if (plan.rules.relay) relayDecisions(turn);
   return turn;
 }

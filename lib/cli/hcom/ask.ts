@@ -51,7 +51,9 @@ export async function ask(args: Args): Promise<number> {
     for (const change of asking.changed ?? []) {
       tell(`${asking.instance.name}: ${described(change)}`);
     }
-    return await converse(store, asking, json);
+    const code = await converse(store, asking, json);
+    if (code !== 0 && !json) tell(`Next: hcom last ${asking.instance.name}`);
+    return code;
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe) throw error;
     tell(`hcom: ${messageOf(error)}${error instanceof Refusal ? ` [${error.reason}]` : ""}`);

@@ -154,7 +154,7 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
   args.expect(0);
   const env = Deno.env.toObject();
   const cwd = realFolder(args.get("dir") ?? ".");
-  if (!cwd) throw new UsageError(`${args.get("dir") ?? "."} is not a folder.`);
+  if (!cwd) throw new UsageError(`${(args.get("dir") ?? ".") || "An empty path"} is not a folder.`);
   const count = countOf(args);
   const intent = await launching(harness, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });

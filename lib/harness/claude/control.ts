@@ -1,4 +1,4 @@
-/** The dialect of Claude's stdio control protocol: confirm the settings, then submit the prompt. */
+/** The dialect of Claude's stdio control protocol: confirm the settings, and then take prompts. */
 import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { abort, asData, type Dialect, emit, mismatch, type Move, send } from "../dialect.ts";
 import { readRequest, reply } from "./requests.ts";
@@ -7,40 +7,78 @@ import type { ClaudeSession } from "./transcript.ts";
 
 const ALIAS = /^(default|best|opusplan|opus|sonnet|haiku|fable)(\[1m\])?$/;
 
+/** The session that Claude is to have, with each setting that it must confirm. */
+export type Wanted =
+  & Pick<ClaudeSession, "id" | "cwd">
+  & Partial<Pick<ClaudeSession, "permissionMode" | "model" | "effort">>
+  & {
+    /** The mode that the session is left in, where it has another for now. */
+    leftIn?: string;
+  };
+
+function control(subtype: string, fields: JsonObject = {}): Move {
+  return send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
+}
+
+function user(content: string, fields: JsonObject): Move {
+  return send({ type: "user", message: { role: "user", content }, ...fields });
+}
+
 export class ControlDialect implements Dialect {
-  #saved: ClaudeSession;
-  #prompt: string;
-  #turnId: string;
+  #wanted: Wanted;
   #stream = new StreamDialect();
-  #stage: "initialize" | "get_settings" | "submitted" | "running" = "initialize";
+  #stage: "initialize" | "get_settings" | "ready" | "leaving" = "initialize";
   #mode: unknown;
+  /** The ticket of the newest prompt, and whether Claude has acknowledged it. */
+  #last = { ticket: "", isTaken: true };
+  /** The prompts that Claude has queued. It adds each to the running turn, or starts one for it. */
+  #queued = new Set<string>();
   /** Request ids by tool call. Claude confirms no answer; the call's result ends the wait. */
   #asked = new Map<unknown, string>();
 
-  constructor(saved: ClaudeSession, prompt: string, turnId: string) {
-    this.#saved = saved;
-    this.#prompt = prompt;
-    this.#turnId = turnId;
+  constructor(wanted: Wanted) {
+    this.#wanted = wanted;
   }
 
   open(): Move[] {
-    return [this.#control()];
+    return [control("initialize")];
+  }
+
+  submit(prompt: string, ticket: string): Move[] {
+    this.#last = { ticket, isTaken: false };
+    return [user(asData(prompt, "/"), { uuid: ticket })];
+  }
+
+  interrupt(): Move[] {
+    return [control("interrupt")];
+  }
+
+  owesTurn(): boolean {
+    return this.#queued.size > 0;
+  }
+
+  leave(): Move[] {
+    const mode = this.#wanted.leftIn;
+    this.#stage = "leaving";
+    return [mode ? control("set_permission_mode", { mode }) : { type: "left" }];
   }
 
   read(message: JsonObject): Move[] {
+    if (message.type === "control_response") return this.#response(asObject(message.response));
+    if (this.#stage === "leaving") return [];
     switch (message.type) {
-      case "control_response":
-        return this.#response(asObject(message.response));
       case "control_request":
         return this.#request(String(message.request_id), asObject(message.request));
       case "control_cancel_request":
         return [{ type: "resolved", key: String(message.request_id) }];
       case "command_lifecycle":
-        if (this.#stage !== "submitted" || message.command_uuid !== this.#turnId) return [];
-        this.#stage = "running";
-        return [{ type: "phase", phase: "running" }];
+        return this.#lifecycle(String(message.command_uuid), message.state);
       default:
         return [
+          // A background task that ends starts a turn too, and only this shows it.
+          ...message.type === "system" && message.subtype === "init"
+            ? [{ type: "begin" } as const]
+            : [],
           ...blocksOf(message).flatMap(({ tool_use_id }) => this.#asked.get(tool_use_id) ?? [])
             .map((key): Move => ({ type: "resolved", key })),
           ...this.#stream.read(message),
@@ -48,15 +86,26 @@ export class ControlDialect implements Dialect {
     }
   }
 
-  #control(): Move {
-    return send({
-      type: "control_request",
-      request_id: this.#stage,
-      request: { subtype: this.#stage },
-    });
+  #lifecycle(ticket: string, state: unknown): Move[] {
+    const isTaken = ticket === this.#last.ticket && !this.#last.isTaken;
+    if (isTaken) {
+      this.#last.isTaken = true;
+      this.#queued.add(ticket);
+    }
+    const begins = state !== "queued" && this.#queued.delete(ticket) && state === "started";
+    return [
+      ...isTaken ? [{ type: "taken" } as const] : [],
+      ...begins ? [{ type: "begin", ticket } as const] : [],
+    ];
   }
 
   #response({ request_id, subtype, response, error }: JsonObject): Move[] {
+    if (request_id === "interrupt") return [];
+    if (request_id === "set_permission_mode") {
+      // Claude saves a mode only with a message. This one calls no model.
+      const note = `The permission mode is ${this.#wanted.leftIn} again.`;
+      return [user(note, { shouldQuery: false }), { type: "left" }];
+    }
     if (request_id !== this.#stage || subtype !== "success") {
       return [
         abort(
@@ -68,24 +117,20 @@ export class ControlDialect implements Dialect {
     if (this.#stage === "initialize") {
       this.#mode = asObject(response).current_permission_mode;
       this.#stage = "get_settings";
-      return [{ type: "phase", phase: "resume" }, this.#control()];
+      return [{ type: "opening" }, control(this.#stage)];
     }
     const { model, effort } = asObject(asObject(response).applied);
-    const saved = this.#saved;
+    const wanted = this.#wanted;
     const difference = mismatch("Claude", {
-      "permission mode": [this.#mode, saved.permissionMode],
+      ...(wanted.permissionMode && { "permission mode": [this.#mode, wanted.permissionMode] }),
       // Claude answers with the model that an alias stands for, so an alias cannot be compared.
-      ...(!ALIAS.test(saved.model ?? "") && { model: [model, saved.model] }),
+      ...(wanted.model && !ALIAS.test(wanted.model) && { model: [model, wanted.model] }),
       // A model that has no effort records none, and applies none.
-      ...(saved.effort !== null && effort !== null && { effort: [effort, saved.effort] }),
+      ...(wanted.effort && effort !== null && { effort: [effort, wanted.effort] }),
     });
     if (difference) return [difference];
-    this.#stage = "submitted";
-    const message = { role: "user", content: asData(this.#prompt, "/") };
-    return [
-      { type: "phase", phase: "turn-start" },
-      send({ type: "user", message, uuid: this.#turnId }),
-    ];
+    this.#stage = "ready";
+    return [{ type: "identity", sessionId: wanted.id }, { type: "ready" }];
   }
 
   #request(key: string, request: JsonObject): Move[] {
@@ -107,7 +152,7 @@ export class ControlDialect implements Dialect {
     return [{
       type: "ask",
       key,
-      request: readRequest(key, request, this.#saved.cwd, this.#turnId),
+      request: readRequest(key, request, this.#wanted.cwd, this.#last.ticket),
       decline,
     }];
   }

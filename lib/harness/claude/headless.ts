@@ -1,7 +1,6 @@
-import { newId } from "../../system/ids.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
-import { asData, type Headless } from "../dialect.ts";
+import { asData, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import { EFFORTS } from "./choices.ts";
 import { ControlDialect } from "./control.ts";
 import {
@@ -17,6 +16,8 @@ import { StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 const PRINT = ["-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"];
+
+const MANY_PROMPTS = "--input-format=stream-json";
 
 const ACCESS_MODES: Record<Access, string> = {
   read: "dontAsk",
@@ -43,39 +44,64 @@ function assertNoSettings(passthrough: readonly string[]): void {
   );
 }
 
+/** The permissions that a run is given. Undefined leaves them to Claude. */
+function permissionsOf(
+  { access, saved }: OrdinaryRun<ClaudeSession>,
+): ReturnType<typeof permissionsFor> | undefined {
+  return access === "native" ? undefined : access ? permissionsFor(access) : saved;
+}
+
+function commandFor(
+  run: OrdinaryRun<ClaudeSession>,
+  more: string[] = [],
+): Pick<Script, "args" | "env"> {
+  const { resume, access, model, effort, passthrough } = run;
+  const permissions = permissionsOf(run);
+  if (access === "write" || permissions?.sandboxed) assertNoSettings(passthrough);
+  return {
+    args: [
+      ...PRINT,
+      ...more,
+      ...joinedFlags({ resume: resume?.id, model, effort }),
+      ...(permissions ? permissionFlags(permissions) : []),
+      ...(access === "write" ? sandboxOption(true) : []),
+      ...passthrough,
+    ],
+    env: effort ? NO_EFFORT_OVERRIDE : {},
+  };
+}
+
 export const headless: Headless<ClaudeSession> = {
   efforts: EFFORTS,
   limits,
 
-  ordinary({ prompt, resume, saved, access, model, effort, passthrough }) {
-    const permissions = access === "native" ? undefined : access ? permissionsFor(access) : saved;
-    if (access === "write" || permissions?.sandboxed) assertNoSettings(passthrough);
-    return {
-      args: [
-        ...PRINT,
-        ...joinedFlags({ resume: resume?.id, model, effort }),
-        ...(permissions ? permissionFlags(permissions) : []),
-        ...(access === "write" ? sandboxOption(true) : []),
-        ...passthrough,
-      ],
-      env: effort ? NO_EFFORT_OVERRIDE : {},
-      input: asData(prompt, "/"),
-      dialect: new StreamDialect(),
-    };
-  },
+  ordinary: (run, prompt) => ({
+    ...commandFor(run),
+    input: asData(prompt, "/"),
+    dialect: new StreamDialect(),
+  }),
 
-  verified({ saved, prompt, access, options }) {
+  lasting: (run, id) => ({
+    ...commandFor(run, [MANY_PROMPTS, ...run.resume ? [] : [`--session-id=${id}`]]),
+    dialect: new ControlDialect({
+      id: run.resume?.id ?? id,
+      cwd: run.place.cwd,
+      permissionMode: permissionsOf(run)?.permissionMode,
+    }),
+  }),
+
+  verified({ saved, restore, access, options }) {
     const session = { ...saved, ...(access && permissionsFor(access)) };
     return {
       args: [
         ...PRINT,
-        "--input-format=stream-json",
+        MANY_PROMPTS,
         "--permission-prompt-tool=stdio",
         ...resumeFlags(session, options),
         ...(access === "write" ? sandboxOption(true) : []),
       ],
       env: NO_EFFORT_OVERRIDE,
-      dialect: new ControlDialect(session, prompt, newId()),
+      dialect: new ControlDialect({ ...session, leftIn: restore?.permissionMode }),
     };
   },
 };

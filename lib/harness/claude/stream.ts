@@ -28,6 +28,8 @@ export class StreamDialect implements Dialect {
   #blocked = false;
   /** The `error` of the newest assistant message. The result does not repeat it. */
   #code: unknown;
+  /** What the earlier turns of this process have cost. A result gives only the total. */
+  #cost = 0;
 
   read(message: JsonObject): Move[] {
     if (!isAbsent(message.parent_tool_use_id)) return [];
@@ -60,14 +62,21 @@ export class StreamDialect implements Dialect {
           })
         );
       case "result":
-        return [
-          usage(message, "turn"),
-          ...asList(message.permission_denials).map(denial),
-          this.#end(message),
-        ];
+        return this.#result(message);
       default:
         return [];
     }
+  }
+
+  #result(message: JsonObject): Move[] {
+    const [total, before] = [asNumber(message.total_cost_usd), this.#cost];
+    const moves = [
+      usage({ ...message, total_cost_usd: total && total - before }, "turn"),
+      ...asList(message.permission_denials).map(denial),
+      this.#end(message),
+    ];
+    [this.#cost, this.#blocked, this.#code] = [total ?? before, false, undefined];
+    return moves;
   }
 
   #end(message: JsonObject): Move {

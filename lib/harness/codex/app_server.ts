@@ -1,19 +1,18 @@
-/** The dialect of `codex app-server`: resume, compare, and only then submit the prompt. */
+/** The dialect of `codex app-server`: open a thread, compare its settings, and only then take prompts. */
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
 import { abort, type Dialect, emit, MAX_WAITING, mismatch, type Move, send } from "../dialect.ts";
 import { readError } from "./errors.ts";
 import { INITIALIZE, INITIALIZED } from "./handshake.ts";
 import { itemEvents, usageEvent } from "./items.ts";
-import { confirmsSandbox, type Grant, resumeParams } from "./overrides.ts";
+import type { Opening } from "./opening.ts";
 import { declineOf, readRequest } from "./requests.ts";
-import type { CodexSession } from "./rollout.ts";
 
 type FromServer = Extract<Incoming, { type: "request" | "notification" }>;
 
-/** The notifications that mean something only once the turn's id is known. */
+/** The notifications that mean something only once their turn's id is known. */
 const IN_TURN =
-  /^(item\/(started|completed|agentMessage\/delta|fileChange\/patchUpdated)|turn\/completed|serverRequest\/resolved|hook\/completed|error)$/;
+  /^(item\/(started|completed|agentMessage\/delta|fileChange\/patchUpdated)|turn\/(started|completed)|serverRequest\/resolved|hook\/completed|error)$/;
 
 const ACTIVE_GOAL = abort(
   "request-refused",
@@ -21,28 +20,61 @@ const ACTIVE_GOAL = abort(
     "sent. Pause or clear the goal in Codex (/goal), or resume in the terminal.",
 );
 
+function turnOf({ params }: FromServer): unknown {
+  return params.turnId ?? asObject(params.turn).id;
+}
+
 export class AppServerDialect implements Dialect {
-  #saved: CodexSession;
-  #prompt: string;
-  #grant: Grant;
-  #resume: JsonObject;
+  #opening: Opening;
   #rpc = new RpcLedger();
-  #submitted = false;
-  #turn: string | undefined;
+  #thread: unknown;
+  #isReady = false;
+  /** The ticket of the prompt that Codex has not acknowledged yet. */
+  #ticket: string | undefined;
+  /** The turn that runs, the one before it, and one that was acknowledged before this one ended. */
+  #turn: { id: string; hasStarted?: boolean; mustStop?: boolean } | undefined;
+  #ended: string | undefined;
+  #next: { id: string; ticket?: string } | undefined;
+  /** What has come for a turn that is not known yet. */
   #early: FromServer[] = [];
   #changes = new Map<unknown, unknown>();
   #error: JsonObject | undefined;
 
-  /** `base` is further config for the thread. */
-  constructor(saved: CodexSession, prompt: string, grant: Grant, base: JsonObject = {}) {
-    this.#grant = grant;
-    this.#saved = saved;
-    this.#prompt = prompt;
-    this.#resume = resumeParams(saved, grant, base);
+  constructor(opening: Opening) {
+    this.#opening = opening;
+    this.#thread = opening.params.threadId;
   }
 
   open(): Move[] {
     return [this.#call("initialize", INITIALIZE)];
+  }
+
+  /** A prompt joins the turn that runs, and is then acknowledged with that turn's id. */
+  submit(text: string, ticket: string): Move[] {
+    this.#ticket = ticket;
+    return [this.#call("turn/start", { threadId: this.#thread, input: [{ type: "text", text }] })];
+  }
+
+  /** Codex cannot stop a turn before it has announced its start. */
+  interrupt(): Move[] {
+    const turn = this.#turn;
+    if (turn) turn.mustStop = true;
+    return turn?.hasStarted
+      ? [this.#call("turn/interrupt", { threadId: this.#thread, turnId: turn.id })]
+      : [];
+  }
+
+  owesTurn(): boolean {
+    return this.#next !== undefined;
+  }
+
+  leave(): Move[] {
+    const { leftWith } = this.#opening;
+    return [
+      leftWith
+        ? this.#call("thread/settings/update", { threadId: this.#thread, ...leftWith })
+        : { type: "left" },
+    ];
   }
 
   read(message: JsonObject): Move[] {
@@ -72,84 +104,99 @@ export class AppServerDialect implements Dialect {
     const remedy = /active writer/.test(text)
       ? " Close the other Codex that has this thread open."
       : "";
-    return [abort("native-protocol-failed", `Codex refused ${method}: ${text}.${remedy}`)];
+    const message = `Codex refused ${method}: ${text}.${remedy}`;
+    switch (method) {
+      // The turn has ended by itself.
+      case "turn/interrupt":
+        return [];
+      case "turn/start":
+        this.#ticket = undefined;
+        return [{ type: "rejected", message }, ...this.#goOn()];
+      case "thread/settings/update":
+        return [emit({ kind: "warning", message }), { type: "left" }];
+      default:
+        return [abort("native-protocol-failed", message)];
+    }
   }
 
   #result(method: string, result: JsonObject): Move[] {
     const malformed = abort("native-protocol-failed", `Codex's reply to ${method} is malformed.`);
+    const { params } = this.#opening;
     switch (method) {
       case "initialize":
         return [
           send(INITIALIZED),
-          { type: "phase", phase: "resume" },
-          this.#call("thread/goal/get", { threadId: this.#saved.id }),
+          { type: "opening" },
+          this.#thread
+            ? this.#call("thread/goal/get", { threadId: this.#thread })
+            : this.#call("thread/start", params),
         ];
       case "thread/goal/get":
         if (result.goal !== null && !isObject(result.goal)) return [malformed];
         return [
-          result.goal?.status === "active"
-            ? ACTIVE_GOAL
-            : this.#call("thread/resume", this.#resume),
+          result.goal?.status === "active" ? ACTIVE_GOAL : this.#call("thread/resume", params),
         ];
+      case "thread/start":
       case "thread/resume":
-        return this.#resumed(result);
+        return this.#opened(result) ?? [malformed];
+      case "turn/start": {
+        const id = asText(asObject(result.turn).id);
+        if (!id) return [malformed];
+        if (id !== this.#turn?.id && id !== this.#ended) {
+          this.#next ??= { id, ticket: this.#ticket };
+        }
+        this.#ticket = undefined;
+        return [{ type: "taken" }, ...this.#goOn()];
+      }
       default:
-        this.#turn = asText(asObject(result.turn).id);
-        if (!this.#turn) return [malformed];
-        return [
-          { type: "phase", phase: "running" },
-          ...this.#early.splice(0).flatMap((held) => this.#fromServer(held)),
-        ];
+        return [];
     }
   }
 
-  #resumed(reply: JsonObject): Move[] {
-    const saved = this.#saved;
+  #opened(reply: JsonObject): Move[] | undefined {
     const { id, status } = asObject(reply.thread);
-    const difference = mismatch("Codex", {
-      thread: [id, saved.id],
-      folder: [reply.cwd, saved.cwd],
-      model: [reply.model, saved.model],
-      // An old rollout names no provider, and gets the config's.
-      ...(saved.provider !== null && { provider: [reply.modelProvider, saved.provider] }),
-      effort: [reply.reasoningEffort ?? null, saved.effort],
-      "approval policy": [reply.approvalPolicy, saved.approvalPolicy],
-      reviewer: [reply.approvalsReviewer, saved.reviewer],
-      sandbox: [
-        confirmsSandbox(reply, this.#grant, saved.cwd)
-          ? this.#grant.sandbox.mode
-          : [reply.sandbox, reply.activePermissionProfile],
-        this.#grant.sandbox.mode,
-      ],
-    });
+    const difference = mismatch("Codex", this.#opening.compared(reply));
     if (difference) return [difference];
-    // `turn/start` would join a running turn instead of starting ours.
+    if (typeof id !== "string") return undefined;
+    // A prompt would join a running turn instead of starting ours.
     if (asObject(status).type === "active") return [ACTIVE_GOAL];
-    this.#submitted = true;
+    [this.#thread, this.#isReady] = [id, true];
+    return [{ type: "identity", sessionId: id }, { type: "ready" }];
+  }
+
+  /** Begins the next turn if it can, and reads again what has been held. */
+  #goOn(): Move[] {
+    const next = this.#turn ? undefined : this.#next;
+    if (next) this.#next = undefined;
     return [
-      { type: "identity", sessionId: saved.id },
-      { type: "phase", phase: "turn-start" },
-      this.#call("turn/start", {
-        threadId: saved.id,
-        input: [{ type: "text", text: this.#prompt }],
-      }),
+      ...next ? [this.#begin(next.id, next.ticket)] : [],
+      ...this.#early.splice(0).flatMap((held) => this.#fromServer(held)),
     ];
+  }
+
+  #begin(id: string, ticket?: string): Move {
+    [this.#turn, this.#error] = [{ id }, undefined];
+    return { type: "begin", ticket };
   }
 
   #fromServer(incoming: FromServer): Move[] {
     const { type, method, params } = incoming;
     if (type === "notification") {
-      if (params.threadId !== this.#saved.id) return [];
+      if (params.threadId !== this.#thread) return [];
       if (method === "thread/tokenUsage/updated") {
         return [emit(usageEvent(asObject(asObject(params.tokenUsage).total)))];
       }
       if (method === "warning") {
         return [emit({ kind: "warning", message: asText(params.message) ?? "" })];
       }
-      if (method === "turn/started" && !this.#submitted) return [ACTIVE_GOAL];
-      if (!IN_TURN.test(method) || !this.#submitted) return [];
+      if (method === "thread/settings/updated" && this.#ended && !this.#turn) {
+        return this.#opening.leftWith ? [{ type: "left" }] : [];
+      }
+      if (method === "turn/started" && !this.#isReady) return [ACTIVE_GOAL];
+      if (!IN_TURN.test(method) || !this.#isReady) return [];
     }
-    if (this.#submitted && !this.#turn) {
+    const isOfThisTurn = this.#turn && (turnOf(incoming) ?? this.#turn.id) === this.#turn.id;
+    if (!isOfThisTurn && (this.#ticket ?? this.#next)) {
       if (this.#early.push(incoming) <= MAX_WAITING) return [];
       return [
         abort(
@@ -158,16 +205,25 @@ export class AppServerDialect implements Dialect {
         ),
       ];
     }
-    return incoming.type === "request"
-      ? [this.#request(incoming)]
+    if (incoming.type === "request") return [this.#request(incoming)];
+    return method === "turn/started"
+      ? this.#started(String(turnOf(incoming)))
       : this.#notification(method, params);
   }
 
+  /** A goal, or a prompt that came too late for the last turn, starts one that nobody asked for. */
+  #started(id: string): Move[] {
+    const begun = this.#turn ? [] : [this.#begin(id)];
+    if (this.#turn?.id !== id) return [];
+    this.#turn.hasStarted = true;
+    return [...begun, ...this.#turn.mustStop ? this.interrupt() : []];
+  }
+
   #request({ id, method, params }: Extract<Incoming, { type: "request" }>): Move {
-    const turnId = this.#turn;
-    const request = turnId && params.threadId === this.#saved.id && params.turnId === turnId
+    const turnId = this.#turn?.id;
+    const request = turnId && params.threadId === this.#thread && params.turnId === turnId
       ? readRequest(id, method, params, {
-        cwd: this.#saved.cwd,
+        cwd: this.#opening.cwd,
         turnId,
         changes: this.#changes.get(params.itemId),
       })
@@ -180,7 +236,7 @@ export class AppServerDialect implements Dialect {
       return [{ type: "resolved", key: JSON.stringify(params.requestId) }];
     }
     const turn = asObject(params.turn);
-    if ((params.turnId ?? turn.id) !== this.#turn) return [];
+    if (!this.#turn || (params.turnId ?? turn.id) !== this.#turn.id) return [];
     const item = asObject(params.item);
     switch (method) {
       case "item/agentMessage/delta":
@@ -207,7 +263,9 @@ export class AppServerDialect implements Dialect {
         return [emit({ kind: "error", message, terminal: params.willRetry !== true })];
       }
       default:
-        return [this.#completed(turn)];
+        [this.#ended, this.#turn] = [this.#turn.id, undefined];
+        this.#changes.clear();
+        return [this.#completed(turn), ...this.#goOn()];
     }
   }
 

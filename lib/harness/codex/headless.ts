@@ -1,33 +1,78 @@
-import type { Headless, OrdinaryRun } from "../dialect.ts";
+import type { Headless, OrdinaryRun, Script } from "../dialect.ts";
 import { splitForeign } from "../options.ts";
 import { AppServerDialect } from "./app_server.ts";
-import { type CodexConfig, readConfig } from "./config.ts";
+import { type CodexConfig, flagSettings, readConfig } from "./config.ts";
 import { ExecDialect } from "./exec.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { grantOf, limits, SANDBOX_MODES, sandboxFor } from "./grant.ts";
+import { grantOf, limits, sandboxFor } from "./grant.ts";
 import { nativeBinary } from "./launcher.ts";
-import { configFlags, modelConfig } from "./overrides.ts";
+import { comparedSandbox, exactOpening, sandboxUpdate } from "./opening.ts";
+import { configFlags, type Grant, modelConfig } from "./overrides.ts";
 import { forAppServer, resumeConfig, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
-/** `codex exec resume` restores the approval policy and the reviewer, but not always the sandbox. */
-function sandboxFlags({ access, saved, place, passthrough }: OrdinaryRun<CodexSession>): string[] {
-  if (access === "native") return [];
+/** Codex's own resume restores the approval policy and the reviewer, but not always the sandbox. */
+function grantFor(
+  { access, saved, place, passthrough }: OrdinaryRun<CodexSession>,
+): Grant | undefined {
+  if (access === "native") return undefined;
   const here = { ...place, cwd: saved?.cwd ?? place.cwd };
   const config = (): CodexConfig => readConfig(here, splitForeign(GRAMMAR, passthrough));
   const sandbox = access ? sandboxFor(access, here, config(), saved?.sandbox) : saved?.sandbox;
-  if (!sandbox) return [];
-  if (access && sandbox.mode !== "custom") return [`--sandbox=${SANDBOX_MODES[access]}`];
-  return configFlags(
-    grantOf({ location: "the config", ...saved, cwd: here.cwd, sandbox }, here, config()).config,
-  );
+  return sandbox &&
+    grantOf({ location: "the config", ...saved, cwd: here.cwd, sandbox }, here, config());
+}
+
+function sandboxFlags(run: OrdinaryRun<CodexSession>): string[] {
+  const grant = grantFor(run);
+  return grant && run.access && grant.sandbox.mode !== "custom"
+    ? [`--sandbox=${grant.sandbox.mode}`]
+    : configFlags(grant?.config ?? {});
+}
+
+/** A resumed thread takes its model and permissions from the request, and a new one from the flags. */
+function lasting(run: OrdinaryRun<CodexSession>): Script {
+  const { resume, model, effort, passthrough, place, saved } = run;
+  const grant = grantFor(run);
+  const own = flagSettings(splitForeign(GRAMMAR, passthrough));
+  const { sandbox_mode: sandbox, default_permissions: permissions } = grant?.config ?? own;
+  // A named model would lose the thread's provider, and its history would go to the config's.
+  const chosen = (model ?? effort) === undefined ? {} : {
+    model: model ?? saved?.model,
+    modelProvider: saved?.provider,
+    config: { model_reasoning_effort: effort ?? saved?.effort ?? undefined },
+  };
+  const params = resume
+    ? {
+      threadId: resume.id,
+      cwd: place.cwd,
+      approvalPolicy: own.approval_policy,
+      ...(sandbox ? { sandbox } : { permissions }),
+      ...chosen,
+      excludeTurns: true,
+    }
+    // With a folder here, Codex would also save it as trusted.
+    : {};
+  const settings = configFlags({ ...grant?.config, model, model_reasoning_effort: effort });
+  return {
+    args: ["app-server", ...settings, ...passthrough, "--listen", "stdio://"],
+    dialect: new AppServerDialect({
+      params,
+      cwd: place.cwd,
+      compared: (reply) =>
+        grant && resume && !run.access
+          ? { sandbox: comparedSandbox(reply, grant, saved?.cwd ?? place.cwd) }
+          : {} as Record<string, never>,
+    }),
+    unwrap: nativeBinary,
+  };
 }
 
 export const headless: Headless<CodexSession> = {
   limits,
 
   // Passthrough comes early: `-s` is not accepted after `resume`, and `-i` takes every word up to a flag.
-  ordinary: (run) => ({
+  ordinary: (run, prompt) => ({
     args: [
       "exec",
       ...sandboxFlags(run),
@@ -39,12 +84,14 @@ export const headless: Headless<CodexSession> = {
       ...(run.resume ? ["resume", "--", run.resume.id] : ["--"]),
       "-",
     ],
-    input: run.prompt,
+    input: prompt,
     dialect: new ExecDialect(),
     unwrap: nativeBinary,
   }),
 
-  verified({ saved, prompt, place, access, options }) {
+  lasting,
+
+  verified({ saved, restore, place, access, options }) {
     const replayed = unrecorded(options);
     const config = resumeConfig(place, replayed);
     const sandbox = access ? sandboxFor(access, place, config, saved.sandbox) : saved.sandbox;
@@ -54,7 +101,10 @@ export const headless: Headless<CodexSession> = {
     const model = { ...modelConfig(saved), ...(config.profile && { model_provider: null }) };
     return {
       args: ["app-server", ...flags, ...configFlags(model), "--listen", "stdio://"],
-      dialect: new AppServerDialect(saved, prompt, grant, threadConfig),
+      dialect: new AppServerDialect({
+        ...exactOpening(saved, grant, threadConfig),
+        leftWith: restore && sandboxUpdate(grantOf(restore, place, config), saved.cwd),
+      }),
       unwrap: nativeBinary,
     };
   },

@@ -1,12 +1,20 @@
 import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
 import type { Limits } from "../access.ts";
-import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
+import {
+  asData,
+  flag,
+  type Headless,
+  type OrdinaryRun,
+  type Script,
+  type VerifiedRun,
+} from "../dialect.ts";
 import { splitForeign, without } from "../options.ts";
 import type { SavedSession } from "../saved.ts";
 import { THINKING_LEVELS } from "./entries.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { HostedDialect } from "./hosted.ts";
 import { RpcDialect } from "./rpc.ts";
 import { recordedTools } from "./sessions.ts";
 import { StreamDialect } from "./stream.ts";
@@ -63,31 +71,65 @@ function modelOf(
   return modelFlags(saved && !isNamed ? { ...saved, effort } : { provider, model, effort });
 }
 
+/** By path, because Pi matches an id by prefix and offers to fork one from another folder. */
+function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
+  return [
+    ...toolFlags(run.access, run.saved),
+    ...run.passthrough,
+    ...["--mode", mode],
+    ...flag("--session", run.resume?.location),
+    ...modelOf(run),
+  ];
+}
+
+/** A host's extension may act only in JSON mode. There, an extension of ours confirms the settings. */
+function hostedScript(
+  args: string[],
+  saved: SavedSession,
+  { extensions, prompt }: NonNullable<VerifiedRun<SavedSession>["hosted"]>,
+): Script {
+  if (Deno.build.standalone) {
+    throw refuse(
+      "unsupported-option",
+      "A compiled hcn has no file for Pi to confirm its settings with. Use an installed one with --extension.",
+    );
+  }
+  const loaded = [...extensions, `${import.meta.dirname}/settings_check.mjs`].flatMap((
+    path,
+  ) => ["-e", path]);
+  const { id, provider, model, effort } = saved;
+  return {
+    ...withPrompt([...args, "--mode", "json", ...loaded], prompt),
+    env: { BATON_PI_SETTINGS: JSON.stringify([id, provider, model, effort]) },
+    dialect: new HostedDialect(saved),
+  };
+}
+
 export const headless: Headless = {
   efforts: THINKING_LEVELS,
   limits,
 
-  // By path, because Pi matches an id by prefix and offers to fork one from another folder.
-  ordinary: (run) => ({
-    ...withPrompt([
-      ...toolFlags(run.access, run.saved),
-      ...run.passthrough,
-      "--mode",
-      "json",
-      ...flag("--session", run.resume?.location),
-      ...modelOf(run),
-    ], run.prompt),
+  ordinary: (run, prompt) => ({
+    ...withPrompt(argsFor(run, "json"), prompt),
     dialect: new StreamDialect(),
   }),
 
-  verified: ({ saved, prompt, access, options, forkAs }) => ({
-    args: [
+  lasting: (run, id) => ({
+    args: [...argsFor(run, "rpc"), ...run.resume ? [] : ["--session-id", id]],
+    dialect: new RpcDialect({ id: run.resume?.id ?? id }),
+  }),
+
+  verified({ saved, hosted, access, options, forkAs }) {
+    const args = [
       ...without(RECORDED, options).flat(),
       ...toolFlags(access, saved),
-      ...["--mode", "rpc", forkAs ? "--fork" : "--session", saved.location],
+      ...[forkAs ? "--fork" : "--session", saved.location],
       ...flag("--session-id", forkAs),
       ...modelFlags(saved),
-    ],
-    dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }, prompt),
-  }),
+    ];
+    return hosted ? hostedScript(args, saved, hosted) : {
+      args: [...args, "--mode", "rpc"],
+      dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }),
+    };
+  },
 };

@@ -15,6 +15,14 @@ function note({ ticket }, receipt) {
   writeFileSync(`${POST.receipts}/${ticket}`, receipt, { mode: 0o600 });
 }
 
+/** Pi reports none of its own menus. A widget is handed the screen, which knows what has the keys. */
+function showsMenu({ ui }) {
+  let screen;
+  ui.setWidget("hcom", (given) => (screen = given, { render: () => [], invalidate() {} }));
+  ui.setWidget("hcom", undefined);
+  return screen?.getFocusedComponent && !screen.getFocusedComponent()?.getText;
+}
+
 /** Each conversation gets a new copy of this extension, so what a clear keeps is held here. */
 const CARRIED = Symbol.for("hcom.carried");
 
@@ -36,7 +44,7 @@ export default function (pi) {
     const { ticket, text, isPrompt, clears, session, yields } = parcel;
     const isInTheWay = session
       ? session !== context.sessionManager.getSessionId() ||
-        (yields && (wasEscaped || context.ui.getEditorText() !== ""))
+        (yields && (wasEscaped || context.ui.getEditorText() !== "" || showsMenu(context)))
       : wasEscaped;
     // Busy with no run is a compaction, beside which a message would start one.
     if (isInTheWay || !(context.isIdle() || (isRunning && !isPrompt))) {

@@ -1,34 +1,41 @@
-/** The dialect of `pi --mode rpc`: ask for the effective settings, and only then submit the prompt. */
+/** The dialect of `pi --mode rpc`: ask for the effective settings, and only then take prompts. */
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
-import {
-  abort,
-  asData,
-  type Dialect,
-  emit,
-  failed,
-  mismatch,
-  type Move,
-  send,
-} from "../dialect.ts";
-import type { SavedSession } from "../saved.ts";
+import { abort, asData, type Dialect, emit, failed, type Move, send } from "../dialect.ts";
+import { confirmed, unconfigured, type Wanted } from "./confirm.ts";
 import { StreamDialect } from "./stream.ts";
 
 const DIALOGS: readonly unknown[] = ["select", "confirm", "input", "editor"];
+const SWALLOWED = "A Pi extension took the prompt, and no turn ran.";
 
 export class RpcDialect implements Dialect {
-  #saved: SavedSession;
-  #prompt: string;
+  #wanted: Wanted;
   #stream = new StreamDialect();
   #awaited: string | undefined;
-  #submitted = false;
+  #isReady = false;
+  #isRunning = false;
+  /** The ticket of the newest prompt, and that of the one whose turn is about to begin. */
+  #ticket: string | undefined;
+  #opener: string | undefined;
 
-  constructor(saved: SavedSession, prompt: string) {
-    this.#saved = saved;
-    this.#prompt = prompt;
+  constructor(wanted: Wanted) {
+    this.#wanted = wanted;
   }
 
   open(): Move[] {
-    return [this.#command("get_available_models")];
+    return [this.#command(this.#wanted.model ? "get_available_models" : "get_state")];
+  }
+
+  submit(prompt: string, ticket: string): Move[] {
+    this.#ticket = ticket;
+    return [this.#command("prompt", { message: asData(prompt, "/"), streamingBehavior: "steer" })];
+  }
+
+  interrupt(): Move[] {
+    return [send({ type: "abort" })];
+  }
+
+  owesTurn(): boolean {
+    return this.#opener !== undefined;
   }
 
   read(message: JsonObject): Move[] {
@@ -38,27 +45,15 @@ export class RpcDialect implements Dialect {
         emit({ kind: "warning", message: "A Pi extension opened a dialog, which was cancelled." }),
       ];
     }
-    if (message.type !== "response") return this.#submitted ? this.#stream.read(message) : [];
-    const command = this.#awaited;
-    this.#awaited = undefined;
-    if (command === undefined || message.id !== command) {
-      return [abort("native-protocol-failed", "Pi sent a response that answers no open command.")];
+    if (message.type === "response") {
+      return message.command === "abort" ? [] : this.#response(message);
     }
-    if (message.success !== true) {
-      return [
-        abort(
-          "native-protocol-failed",
-          `Pi refused ${command}: ${asText(message.error) ?? "no message"}`,
-        ),
-      ];
-    }
-    const data = asObject(message.data);
-    if (command === "get_available_models") return this.#models(data);
-    if (command === "get_state") return this.#state(data);
-    const taken = data.disposition === "handled"
-      ? [failed("A Pi extension took the prompt, and no turn ran.")]
-      : [];
-    return [{ type: "phase", phase: "running" }, ...taken];
+    if (!this.#isReady) return [];
+    if (message.type === "agent_settled") this.#isRunning = false;
+    if (message.type !== "agent_start") return this.#stream.read(message);
+    const ticket = this.#opener;
+    [this.#isRunning, this.#opener] = [true, undefined];
+    return [{ type: "begin", ticket }, ...this.#stream.read(message)];
   }
 
   #command(type: string, fields: JsonObject = {}): Move {
@@ -66,38 +61,41 @@ export class RpcDialect implements Dialect {
     return send({ id: type, type, ...fields });
   }
 
-  /** Pi would send an unknown model as given, with another model's limits. */
-  #models({ models }: JsonObject): Move[] {
-    const { model, provider } = this.#saved;
-    if (
-      asList(models).map(asObject).some((known) =>
-        known.id === model && known.provider === provider
-      )
-    ) {
-      return [{ type: "phase", phase: "resume" }, this.#command("get_state")];
+  #response({ id, success, error, data }: JsonObject): Move[] {
+    const command = this.#awaited;
+    this.#awaited = undefined;
+    if (command === undefined || id !== command) {
+      return [abort("native-protocol-failed", "Pi sent a response that answers no open command.")];
     }
-    return [abort(
-      "native-settings-mismatch",
-      `The saved model ${provider}/${model} is no longer configured in Pi. The prompt was not ` +
-        "sent. Add the model again, or choose another in Pi itself.",
-    )];
+    if (success !== true) {
+      const message = `Pi refused ${command}: ${asText(error) ?? "no message"}`;
+      return [
+        command === "prompt"
+          ? { type: "rejected", message }
+          : abort("native-protocol-failed", message),
+      ];
+    }
+    if (command === "prompt") return this.#taken(asObject(data).disposition);
+    if (command === "get_available_models") return this.#models(asObject(data));
+    this.#isReady = true;
+    return confirmed(this.#wanted, asObject(data));
   }
 
-  #state(state: JsonObject): Move[] {
-    const saved = this.#saved;
-    const { provider, id } = asObject(state.model);
-    const difference = mismatch("Pi", {
-      session: [state.sessionId, saved.id],
-      provider: [provider, saved.provider],
-      model: [id, saved.model],
-      "thinking level": [state.thinkingLevel, saved.effort],
-    });
-    if (difference) return [difference];
-    this.#submitted = true;
-    return [
-      { type: "identity", sessionId: saved.id },
-      { type: "phase", phase: "turn-start" },
-      this.#command("prompt", { message: asData(this.#prompt, "/") }),
-    ];
+  #taken(disposition: unknown): Move[] {
+    if (disposition === "started") this.#opener ??= this.#ticket;
+    if (disposition !== "handled") return [{ type: "taken" }];
+    return this.#isRunning || this.#opener
+      ? [{ type: "rejected", message: SWALLOWED }]
+      : [{ type: "taken" }, { type: "begin", ticket: this.#ticket }, failed(SWALLOWED)];
+  }
+
+  #models({ models }: JsonObject): Move[] {
+    const { model, provider } = this.#wanted;
+    const isConfigured = asList(models).map(asObject).some((known) =>
+      known.id === model && known.provider === provider
+    );
+    return isConfigured
+      ? [{ type: "opening" }, this.#command("get_state")]
+      : [unconfigured(this.#wanted)];
   }
 }

@@ -54,11 +54,11 @@ export class StreamDialect implements Dialect {
             state: event.aborted ? "aborted" : event.errorMessage ? "failed" : "compacted",
           }),
         ];
-      case "agent_settled":
-        return [{
-          type: "end",
-          outcome: event.aborted === true ? { status: "interrupted" } : this.#outcome,
-        }];
+      case "agent_settled": {
+        const outcome: Outcome = event.aborted === true ? { status: "interrupted" } : this.#outcome;
+        this.#outcome = EMPTY;
+        return [{ type: "end", outcome }];
+      }
       default:
         return [];
     }

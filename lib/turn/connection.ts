@@ -1,6 +1,6 @@
-/** The I/O shell of the turn machine: a child, four timers and a stream of events. */
+/** The I/O shell of the machine: a child, four timers and a stream of events. */
 import type { Unwrap } from "../harness/dialect.ts";
-import type { Evidence, TurnEvent } from "../harness/events.ts";
+import type { Evidence, SessionEvent, TurnEvent } from "../harness/events.ts";
 import { DAEMONS } from "../harness/registry.ts";
 import { Child, type Invocation, type Tracked } from "../system/child.ts";
 import { which } from "../system/executable.ts";
@@ -10,17 +10,13 @@ import { LineTooLong, readLines } from "../system/lines.ts";
 import { type Remains, survivorsOf } from "../system/owned.ts";
 import type { ProcessId } from "../system/process.ts";
 import { messageOf } from "../system/refusal.ts";
-import {
-  type Effect,
-  type Input,
-  type Rules,
-  STDERR_SHOWN,
-  type Timer,
-  TurnMachine,
-} from "./machine.ts";
+import { Machine } from "./machine.ts";
+import type { Order } from "./orders.ts";
+import type { Effect, Input, Rules, Timer } from "./rules.ts";
 import type { Abort } from "./verdict.ts";
 
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
+const MAX_BACKLOG = 32;
 
 const UNSEEN =
   "The system's processes cannot be read, so some that the response started may still be running.";
@@ -30,6 +26,8 @@ export interface Plan {
   invocation: Invocation;
   unwrap?: Unwrap;
   rules: Rules;
+  /** Keeps the harness from this terminal, so that Ctrl-C does not reach it. */
+  isApart?: boolean;
 }
 
 /** For a host that keeps records. If a call throws, the response ends and the step is not taken. */
@@ -39,39 +37,65 @@ export interface Witness extends Tracked {
   prompt(state: Evidence["prompt"]): void;
 }
 
-export class Turn {
-  /** Ends with `done`. Cancelling it stops the response, and settles once the child has gone. */
-  readonly events: ReadableStream<TurnEvent>;
-  #machine: TurnMachine;
+/** A run has the events of one turn. A session has a {@link SessionEvent} for more. */
+export class Connection<Event extends SessionEvent = TurnEvent> {
+  /** Ends with `done` or `closed`. Cancelling it stops the harness, and settles once the child has gone. */
+  readonly events: ReadableStream<Event>;
+  #machine: Machine;
   #witness: Witness | undefined;
   #child: Child | undefined;
   #stopping: Promise<Remains | undefined> | undefined;
   #timers = new Map<Timer, ReturnType<typeof setTimeout>>();
-  #controller!: ReadableStreamDefaultController<TurnEvent>;
+  #controller!: ReadableStreamDefaultController<SessionEvent>;
   #outbox = Promise.resolve();
   #room = Promise.withResolvers<void>();
+  #progress: PromiseWithResolvers<void> | undefined;
   #cancelled = false;
-  #stderrKept: number;
+  #isOver = false;
 
-  constructor({ invocation, unwrap, rules }: Plan, witness?: Witness) {
-    this.#machine = new TurnMachine(rules, newId);
+  constructor(plan: Plan, witness?: Witness) {
+    this.#machine = new Machine(plan.rules, newId);
     this.#witness = witness;
-    // Enough to hold a quoted prompt whole, or it could not be taken out.
-    this.#stderrKept = STDERR_SHOWN + JSON.stringify(rules.prompt).length;
-    this.events = new ReadableStream<TurnEvent>({
+    this.events = new ReadableStream<SessionEvent>({
       start: (controller) => void (this.#controller = controller),
-      pull: () => this.#room.resolve(),
+      pull: () => {
+        this.#room.resolve();
+        this.#progress?.resolve();
+      },
       cancel: () => {
         this.#cancelled = true;
         this.#room.resolve();
         this.abort({ reason: "stopped", message: "The caller stopped reading." });
         return finished;
       },
-    }, { highWaterMark: 64 });
-    const finished = this.#run(invocation, unwrap).then(
+    }, { highWaterMark: 64 }) as ReadableStream<Event>;
+    const finished = this.#run(plan).finally(() => {
+      this.#isOver = true;
+      this.#progress?.resolve();
+    }).then(
       () => this.#publish(() => this.#controller.close()),
       (error) => this.#publish(() => this.#controller.error(error)),
     );
+  }
+
+  /** Gives a session an order, or else the reason why a line was none. */
+  order(order: Order | string): void {
+    this.#feed(
+      typeof order === "string" ? { type: "bad-order", message: order } : { type: "order", order },
+    );
+  }
+
+  /** Settles once another order would not pile up behind the harness, or behind a slow reader. */
+  async room(): Promise<void> {
+    while (!this.#isOver && (this.#machine.backlog >= MAX_BACKLOG || this.#isFull)) {
+      this.#progress = Promise.withResolvers();
+      await this.#progress.promise;
+    }
+    this.#progress = undefined;
+  }
+
+  get #isFull(): boolean {
+    return !this.#cancelled && (this.#controller.desiredSize ?? 1) <= 0;
   }
 
   /** Passes on a decision; undefined stands for a line that is no JSON object. */
@@ -83,7 +107,7 @@ export class Turn {
     this.#feed({ type: "abort", abort });
   }
 
-  async #run(invocation: Invocation, unwrap?: Unwrap): Promise<void> {
+  async #run({ invocation, unwrap, isApart }: Plan): Promise<void> {
     const { program: name, env, cwd } = invocation;
     let child: Child;
     try {
@@ -92,7 +116,7 @@ export class Turn {
       const own = unwrap?.(program) ?? { program, env: {} };
       child = this.#child = new Child(
         { ...invocation, program: own.program, env: { ...env, ...own.env } },
-        "piped",
+        isApart ? "piped apart" : "piped",
         { ...this.#witness, daemons: DAEMONS },
       );
     } catch (error) {
@@ -107,11 +131,11 @@ export class Turn {
       this.#witness?.started(child.identity);
       const [{ code, remains }, stderr] = await Promise.all([
         child.exit,
-        tailOf(child, this.#stderrKept),
+        tailOf(child, () => this.#machine.stderrNeeded),
         this.#read(child),
       ]);
       // Only a response that ran to its end may leave processes behind.
-      if (remains?.owned.length !== 0 && !this.#machine.hasOutcome) this.#stopping = child.stop();
+      if (remains?.owned.length !== 0 && !this.#machine.hasFinished) this.#stopping = child.stop();
       const left = await (this.#stopping ?? remains);
       if (!left) this.#perform({ type: "emit", event: { kind: "warning", message: UNSEEN } });
       const survivors = left ? survivorsOf(left).map(({ pid }) => pid) : [];
@@ -128,7 +152,7 @@ export class Turn {
       for await (const line of readLines(child.output("stdout"), MAX_LINE_BYTES)) {
         this.#feed({ type: "line", line });
         await this.#outbox;
-        if (this.#cancelled || (this.#controller.desiredSize ?? 1) > 0) continue;
+        if (!this.#isFull) continue;
         // Our own slow reader is not the harness's silence; the empty line below sets the timer again.
         clearTimeout(this.#timers.get("idle"));
         this.#room = Promise.withResolvers();
@@ -149,6 +173,7 @@ export class Turn {
     const effects = this.#machine.step(input);
     if (this.#machine.prompt !== before) this.#witness?.prompt(this.#machine.prompt);
     for (const effect of effects) this.#perform(effect);
+    this.#progress?.resolve();
   }
 
   #perform(effect: Effect): void {
@@ -176,7 +201,7 @@ export class Turn {
   }
 
   /** Any other failed write shows as the child's exit, or as a missed deadline. */
-  #write(text: string, receipt: TurnEvent | undefined): void {
+  #write(text: string, receipt: SessionEvent | undefined): void {
     const written = this.#child?.write(text);
     if (!receipt) return;
     this.#outbox = this.#outbox.then(async () => {
@@ -195,11 +220,11 @@ export class Turn {
   }
 }
 
-async function tailOf(child: Child, kept: number): Promise<string> {
+async function tailOf(child: Child, kept: () => number): Promise<string> {
   const decoder = new TextDecoder();
   let tail = "";
   for await (const chunk of child.output("stderr")) {
-    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-kept);
+    tail = (tail + decoder.decode(chunk, { stream: true })).slice(-kept());
   }
   return tail.trim();
 }
