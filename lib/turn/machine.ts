@@ -3,37 +3,20 @@
  * takes orders until it is closed. A run is a session whose orders are one prompt and a close.
  */
 import type { Move, Outcome } from "../harness/dialect.ts";
-import type {
-  ClearReason,
-  Done,
-  Evidence,
-  InputReason,
-  Question,
-  SessionEvent,
-} from "../harness/events.ts";
+import type { ClearReason, Evidence, InputReason, SessionEvent } from "../harness/events.ts";
 import { type JsonObject, nestsPast, parseObject } from "../system/json.ts";
 import { isBlank } from "../system/lines.ts";
-import { VERSION } from "../system/version.ts";
 import { Approvals } from "./approvals.ts";
+import { Narrator } from "./narrator.ts";
 import type { Order, Prompting } from "./orders.ts";
-import { answerTo, questionIn, withInstructions } from "./questions.ts";
-import { Quotes } from "./quotes.ts";
+import { answerTo, withInstructions } from "./questions.ts";
 import type { Effect, Input, Rules, Timer } from "./rules.ts";
-import {
-  type Abort,
-  lateness,
-  MALFORMED,
-  sessionVerdictOf,
-  type Verdict,
-  verdictOf,
-} from "./verdict.ts";
+import { type Abort, lateness, sessionVerdictOf, type Verdict, verdictOf } from "./verdict.ts";
 
 export const STEP_MS = 30_000;
 const STDERR_SHOWN = 4000;
 const EXIT_MS = 2000;
 const MAX_NESTING = 256;
-/** The most prompts that one turn is expected to gather, of which any may open the next. */
-const MAX_TICKETS = 1024;
 
 const PROMPT_STATE: Partial<Record<Evidence["phase"], Evidence["prompt"]>> = {
   "turn-start": "submission-unknown",
@@ -46,26 +29,16 @@ export class Machine {
   #rules: Rules;
   #newId: () => string;
   #approvals: Approvals;
-  #quotes: Quotes;
-  #isSession: boolean;
+  #narrator: Narrator;
   /** The harness confirms its settings and says how a turn ends, so its word counts over its exit code. */
   #verified: boolean;
   #effects: Effect[] = [];
   #phase: Evidence["phase"] = "preflight";
   #isReady = false;
-  #sessionId: string | undefined;
-  /** A session's identity waits for its first turn. */
-  #identity: SessionEvent | undefined;
 
   /** The orders that wait for the harness to be ready, or to acknowledge the one before. */
   #orders: Order[] = [];
   #unacknowledged: Prompting | undefined;
-  /** The caller's id for each prompt, by its ticket. */
-  #tickets = new Map<string, string>();
-  #turns = 0;
-  #isInTurn = false;
-  #lastMessage = "";
-  #question: Question | undefined;
 
   /** How the turn of a run ended. */
   #outcome: Outcome | undefined;
@@ -76,13 +49,11 @@ export class Machine {
   #isDone = false;
 
   constructor(rules: Rules, newId: () => string) {
-    const { prompt, input, dialect, hidden } = rules;
+    const { prompt, input, dialect } = rules;
     this.#rules = rules;
     this.#newId = newId;
     this.#approvals = new Approvals(newId);
-    this.#quotes = new Quotes(hidden);
-    this.#quotes.add(prompt ?? "");
-    this.#isSession = prompt === undefined;
+    this.#narrator = new Narrator(rules, (event) => this.#effects.push({ type: "emit", event }));
     this.#verified = dialect.open !== undefined;
     if (prompt !== undefined && input === undefined) {
       this.#orders.push({ op: "send", id: "", text: prompt });
@@ -105,7 +76,7 @@ export class Machine {
 
   /** How much of the end of stderr is needed. A quoted prompt must be whole to be taken out. */
   get stderrNeeded(): number {
-    return STDERR_SHOWN + this.#quotes.longest;
+    return STDERR_SHOWN + this.#narrator.quotes.longest;
   }
 
   step(input: Input): Effect[] {
@@ -122,10 +93,14 @@ export class Machine {
     return this.#effects.splice(0);
   }
 
+  get #isSession(): boolean {
+    return this.#narrator.isSession;
+  }
+
   /** Whether the harness has work, so that its silence counts. */
   get #isBusy(): boolean {
     if (!this.#isSession) return this.#phase === "running";
-    return this.#isInTurn || !!this.#unacknowledged || !!this.#rules.dialect.owesTurn?.();
+    return this.#narrator.isInTurn || !!this.#unacknowledged || !!this.#rules.dialect.owesTurn?.();
   }
 
   #take(input: Input): void {
@@ -153,7 +128,7 @@ export class Machine {
 
   #start(): void {
     const { dialect, input, timeoutMs, stepMs } = this.#rules;
-    if (!this.#isSession) this.#notify();
+    if (!this.#isSession) this.#narrator.open();
     this.#timer("total", timeoutMs);
     this.#phase = dialect.open ? "initialize" : "running";
     if (input !== undefined) {
@@ -163,38 +138,31 @@ export class Machine {
     this.#moves(dialect.open?.());
   }
 
-  #notify(): void {
-    const { notice } = this.#rules;
-    if (notice) this.#emit({ kind: "warning", message: notice });
-  }
-
   /** Carries out the orders in turn, up to one that has to wait. */
   #followOrders(): void {
     const { dialect } = this.#rules;
     while (!this.#unacknowledged && (this.#isReady || this.#isEnding)) {
       const [order] = this.#orders;
       // It is meant for the turn that is about to begin.
-      const isEarly = order?.op === "interrupt" && !this.#isInTurn && this.#isBusy;
+      const isEarly = order?.op === "interrupt" && !this.#narrator.isInTurn && this.#isBusy;
       if (!order || (isEarly && !this.#isEnding)) break;
       this.#orders.shift();
       if ("text" in order) this.#submit(order);
       else if (order.op === "close") this.#isClosing = true;
-      else if (this.#isInTurn && !this.#isEnding) this.#moves(dialect.interrupt?.());
+      else if (this.#narrator.isInTurn && !this.#isEnding) this.#moves(dialect.interrupt?.());
     }
     if (this.#isClosing && !this.#isBusy && !this.#isEnding) this.#leave();
   }
 
   #submit(order: Prompting): void {
     const { dialect, questions, stepMs } = this.#rules;
-    const question = this.#question;
-    if (this.#isClosing || this.#isEnding) return this.#dispose(order, "closed");
-    if (order.op === "answer" && !question) return this.#dispose(order, "no-open-question");
-    const ticket = this.#newId();
-    this.#tickets.set(ticket, order.id);
-    if (this.#tickets.size > MAX_TICKETS) {
-      this.#tickets.delete(this.#tickets.keys().next().value ?? "");
+    const { question } = this.#narrator;
+    if (this.#isClosing || this.#isEnding) return this.#narrator.dispose(order.id, "closed");
+    if (order.op === "answer" && !question) {
+      return this.#narrator.dispose(order.id, "no-open-question");
     }
-    this.#quotes.add(order.text);
+    const ticket = this.#newId();
+    this.#narrator.submitting(ticket, order.id, order.text);
     this.#unacknowledged = order;
     this.#phase = "turn-start";
     // In a session, a harness may compact the history before it takes a prompt.
@@ -205,12 +173,10 @@ export class Machine {
     this.#moves(dialect.submit?.(text, ticket));
   }
 
-  /** Says what became of a prompt: that it has started, unless there is a reason why not. */
-  #dispose(order: Prompting | undefined, reason?: InputReason): void {
-    if (order === this.#unacknowledged) this.#unacknowledged = undefined;
-    if (!order || !this.#isSession) return;
-    const disposition = reason ? "rejected" : "started";
-    this.#emit({ kind: "disposition", id: order.id, disposition, ...(reason && { reason }) });
+  /** Settles the prompt that the harness was given last. */
+  #settle(reason?: InputReason): void {
+    if (this.#unacknowledged) this.#narrator.dispose(this.#unacknowledged.id, reason);
+    this.#unacknowledged = undefined;
   }
 
   #line(line: Uint8Array): void {
@@ -239,7 +205,7 @@ export class Machine {
       case "send":
         return this.#write(move.message);
       case "emit":
-        return this.#pass(move.event);
+        return this.#narrator.pass(move.event);
       case "identity":
         return this.#identify(move.sessionId);
       case "opening":
@@ -248,15 +214,15 @@ export class Machine {
       case "ready":
         return this.#ready();
       case "taken":
-        [this.#phase, this.#question] = ["running", undefined];
+        this.#phase = "running";
         this.#timer("step", 0);
-        return this.#dispose(this.#unacknowledged);
+        return this.#settle();
       case "rejected":
         if (!this.#isSession) return this.#end({ ...move, reason: "native-protocol-failed" });
         this.#emit({ kind: "error", message: move.message });
-        return this.#dispose(this.#unacknowledged, "native-rejected");
+        return this.#settle("native-rejected");
       case "begin":
-        return this.#begin(move.ticket);
+        return this.#isReady ? this.#narrator.beginTurn(move.ticket) : undefined;
       case "ask":
         return this.#ask(move);
       case "resolved":
@@ -270,110 +236,39 @@ export class Machine {
     }
   }
 
-  /** Between its turns, a session passes on only what is wrong. */
-  #pass(event: SessionEvent): void {
-    if (event.kind === "message") this.#lastMessage = event.text;
-    const isProblem = event.kind === "warning" || event.kind === "error";
-    if (!this.#isSession || this.#isInTurn || (isProblem && this.#isReady)) this.#emit(event);
-  }
-
   #identify(sessionId: string): void {
-    if (sessionId === this.#sessionId) return;
-    const { harness, resume, handle, capabilities } = this.#rules;
+    const { harness, resume, handle } = this.#rules;
     const asked = resume?.id === sessionId;
     if (resume && !asked) {
       const message = `${harness} opened session ${sessionId} in place of ${resume.id}.`;
       if (this.#verified) return this.#end({ reason: "native-settings-mismatch", message });
       this.#emit({ kind: "error", message });
     }
-    this.#sessionId = sessionId;
-    const isCallers = handle === sessionId || (asked && !this.#verified && !resume.last);
-    const identity = {
-      kind: "identity",
+    this.#narrator.identify(
       sessionId,
-      authority: isCallers ? "caller-assigned" : "harness-minted",
-      capabilities,
-      ...(resume?.last && { resumeLast: true as const }),
-    } as const;
-    if (this.#isSession && !this.#isInTurn) this.#identity = identity;
-    else this.#emit(identity);
-  }
-
-  get #handle(): string {
-    return this.#rules.handle ?? this.#rules.resume?.id ?? this.#sessionId ?? "";
+      handle === sessionId || (asked && !this.#verified && !resume.last),
+    );
   }
 
   #ready(): void {
-    const { harness, questions, resume, input } = this.#rules;
     this.#isReady = true;
-    if (input !== undefined) this.#phase = "turn-start";
+    if (this.#rules.input !== undefined) this.#phase = "turn-start";
     if (!this.#isSession) return;
     this.#timer("step", 0);
-    const origin = resume ? "resumed" : "fresh";
-    this.#emit({
-      kind: "session",
-      sessionId: this.#handle,
-      harness,
-      hcn: VERSION,
-      questions,
-      origin,
-    });
-    this.#notify();
+    this.#narrator.open();
   }
 
-  #begin(ticket = ""): void {
-    const id = this.#tickets.get(ticket);
-    this.#tickets.delete(ticket);
-    if (this.#isInTurn || !this.#isReady) return;
-    [this.#isInTurn, this.#lastMessage] = [true, ""];
-    if (!this.#isSession) return;
-    this.#emit({ kind: "turn", turnId: `${this.#handle}:turn-${++this.#turns}`, id });
-    if (this.#identity) this.#emit(this.#identity);
-    this.#identity = undefined;
-  }
-
+  /** A run's turn is reported only with the exit of its process. */
   #endTurn(outcome: Outcome): void {
     if (!this.#isSession) {
       this.#outcome = outcome;
       if (this.#verified) this.#leave();
-    } else if (this.#isInTurn) {
-      this.#clear("turn-ended");
+    } else if (this.#narrator.isInTurn) {
       const { harness } = this.#rules;
-      this.#report(
+      this.#narrator.endTurn(
         verdictOf({ harness, outcome, verified: true, promptSent: true, code: null, stderr: "" }),
       );
     }
-  }
-
-  /** Ends a turn for the caller: its question or its failure, and then `done`. */
-  #report(verdict: Verdict): void {
-    const mode = this.#rules.questions;
-    const found = mode === "ask" && verdict.cause === "clean"
-      ? questionIn(this.#lastMessage)
-      : undefined;
-    const question = found === "malformed" ? undefined : found;
-    const { cause, exitCode, failure } = found === "malformed"
-      ? { ...verdict, ...MALFORMED }
-      : verdict;
-    if (question) this.#emit(this.#question = question);
-    const safe = this.#announce(failure);
-    this.#emit({
-      kind: "done",
-      exitCode: this.#isSession && !this.#isEnding ? null : exitCode,
-      cause: question ? "awaiting-input" : cause,
-      ...(safe && { failure: safe }),
-      escalation: { mode, detection: question ? "block" : found ? "malformed" : "none" },
-    });
-    this.#isInTurn = false;
-  }
-
-  /** Emits a failure, and returns it as it was shown. */
-  #announce(failure: Done["failure"]): Done["failure"] {
-    if (!failure) return undefined;
-    const safe = { ...failure, message: this.#quotes.removedFrom(failure.message) };
-    if (safe.code) this.#emit({ kind: "limit", code: safe.code, message: safe.message });
-    this.#emit({ kind: "failure", ...safe });
-    return safe;
   }
 
   #ask({ key, request, decline }: Extract<Move, { type: "ask" }>): void {
@@ -427,7 +322,7 @@ export class Machine {
   #wrapUp(reason: ClearReason): void {
     this.#isEnding = true;
     this.#clear(reason);
-    this.#dispose(this.#unacknowledged, "write-failed");
+    this.#settle("write-failed");
     for (const timer of ["step", "idle", "total", "exit"] as const) this.#timer(timer, 0);
   }
 
@@ -450,19 +345,11 @@ export class Machine {
       promptSent: this.prompt !== "not-submitted" || input !== undefined,
       refusal: dialect.refusedToStart?.(stderr),
       code,
-      stderr: this.#quotes.removedFrom(stderr).slice(-STDERR_SHOWN),
+      stderr: this.#narrator.quotes.removedFrom(stderr).slice(-STDERR_SHOWN),
     };
-    if (this.#isSession) this.#close(sessionVerdictOf(ending, hasFinished, this.#isReady));
-    else this.#report(this.#withEvidence(verdictOf(ending)));
+    if (this.#isSession) this.#narrator.close(sessionVerdictOf(ending, hasFinished, this.#isReady));
+    else this.#narrator.endTurn(this.#withEvidence(verdictOf(ending)));
     this.#isDone = true;
-  }
-
-  #close(verdict: Verdict): void {
-    const { cause, exitCode, failure } = verdict;
-    const shown = failure && { ...failure, message: this.#quotes.removedFrom(failure.message) };
-    if (this.#isInTurn) this.#report(verdict);
-    else this.#announce(failure);
-    this.#emit({ kind: "closed", exitCode, cause, ...(shown && { failure: shown }) });
   }
 
   #withEvidence(verdict: Verdict): Verdict {
@@ -478,11 +365,7 @@ export class Machine {
   }
 
   #emit(event: SessionEvent): void {
-    const mayQuote = event.kind === "error" || event.kind === "warning";
-    this.#effects.push({
-      type: "emit",
-      event: mayQuote ? { ...event, message: this.#quotes.removedFrom(event.message) } : event,
-    });
+    this.#narrator.emit(event);
   }
 
   #clear(reason: ClearReason, key?: string): void {

@@ -5,6 +5,7 @@ import { mail } from "./mail.ts";
 import { report } from "./measure.ts";
 import { reset } from "./reset.ts";
 import { responses } from "./responses.ts";
+import { session } from "./session.ts";
 import { largeStore, sessions } from "./sessions.ts";
 import { watcher } from "./watcher.ts";
 
@@ -13,6 +14,7 @@ for (
     sessions,
     store: largeStore,
     responses,
+    session,
     agents,
     watcher,
     mail,

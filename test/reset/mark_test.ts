@@ -118,14 +118,17 @@ tmuxTest("pi: past the mark, an open menu stays open", async (lab) => {
   await pane.submit(prompt);
   await lab.model.request(prompt);
   await pane.submit("/model");
-  await pane.shows("gamma");
+  await pane.shows("Enter to select");
   turn.resolve();
   await lab.ok(["hcom", "events", "--wait", "20", "--type", "reset"]);
   await running(lab, "luna", ({ activity, reset }) => activity === "idle" && reset === null);
-  assert.deepEqual([lab.model.turns(ASKS_FOR_HANDOFF), /gamma/.test(await pane.screen())], [
-    [],
-    true,
-  ]);
+  assert.deepEqual(
+    [lab.model.turns(ASKS_FOR_HANDOFF), /Enter to select/.test(await pane.screen())],
+    [
+      [],
+      true,
+    ],
+  );
   await pane.keys("Escape");
   await talk(pane, lab.model.prompt({ tokens: FULL }));
   await continued(lab, "the handoff");

@@ -128,7 +128,7 @@ export const headless: Headless = {
       ...modelFlags(saved),
     ];
     return hosted ? hostedScript(args, saved, hosted) : {
-      args: [...args, "--mode", "rpc"],
+      args: ["--mode", "rpc", ...args],
       dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }),
     };
   },
