@@ -29,8 +29,7 @@ export interface Session extends AsyncDisposable {
   turn(): AsyncGenerator<SessionEvent>;
 }
 
-/** Starts a planned session. */
-export function startSession(plan: Plan, signal?: AbortSignal): Session {
+function startSession(plan: Plan, signal?: AbortSignal): Session {
   const connection = new Connection<SessionEvent>(plan);
   const reader = connection.events.getReader();
   const stop = (): void =>

@@ -119,8 +119,10 @@ tmuxTest("pi: past the mark, an open menu stays open", async (lab) => {
   await lab.model.request(prompt);
   await pane.submit("/model");
   await pane.shows("Enter to select");
+  // The request for a handoff gets a receipt, whether Pi takes it or not.
+  using receipts = Deno.watchFs(`${lab.state}/receipts`);
   turn.resolve();
-  await lab.ok(["hcom", "events", "--wait", "20", "--type", "reset"]);
+  await receipts[Symbol.asyncIterator]().next();
   await running(lab, "luna", ({ activity, reset }) => activity === "idle" && reset === null);
   assert.deepEqual(
     [lab.model.turns(ASKS_FOR_HANDOFF), /Enter to select/.test(await pane.screen())],
