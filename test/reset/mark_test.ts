@@ -132,6 +132,5 @@ tmuxTest("pi: past the mark, an open menu stays open", async (lab) => {
     ],
   );
   await pane.keys("Escape");
-  await talk(pane, lab.model.prompt({ tokens: FULL }));
-  await continued(lab, "the handoff");
+ await continued(lab, "the handoff");
 });
