@@ -1,5 +1,5 @@
-/** `hcn inspect` and `hcn sessions`. Run with `-P=inspect`. */
+/** `hcn inspect`, `sessions`, `transcript` and `ls`. Run with `-P=inspect`. */
 import { hcn } from "../lib/cli/hcn/entry.ts";
 import { main } from "../lib/cli/main.ts";
 
-await main(hcn("inspect", "sessions"));
+await main(hcn("inspect", "sessions", "transcript", "ls"));

@@ -2,7 +2,7 @@
 import { Args, type Command, type Program, UsageError } from "../system/args.ts";
 import { load } from "../system/lazy.ts";
 import { nearest } from "../system/nearest.ts";
-import { draw, print, tell } from "../system/output.ts";
+import { draw, print, printJson, tell } from "../system/output.ts";
 import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
 import { VERSION } from "../system/version.ts";
 
@@ -24,6 +24,12 @@ export interface Entry {
   excuse?(argv: string[]): Promise<boolean>;
   /** The exit code for an error other than one of usage; 1 by default. */
   exitCode?(error: unknown): number;
+  /** The lines of JSON for a refusal under `--json`, where they are not the usual one. */
+  refusalLines?(
+    refusal: Refusal,
+    command: string | undefined,
+    words: string[],
+  ): unknown[] | undefined;
   /** It writes a refusal's JSON to stderr, and also whenever that is no terminal. */
   refusesOnStderr?: true;
 }
@@ -73,20 +79,24 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
 }
 
 /** Tells a person, a program or both why the command did not go on. */
-function report({ program, refusesOnStderr, next }: Entry, argv: string[], error: unknown): void {
+function report(entry: Entry, argv: string[], error: unknown): void {
+  const { program, refusesOnStderr, refusalLines, implied, next } = entry;
   const { name, commands } = program;
   const command = commands.find((known) => known.name === argv[0]);
   const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const wantsJson = own.includes("--json");
   const help = `See \`${name}${command ? ` ${command.name}` : ""} --help\`.`;
   const message = error instanceof UsageError ? `${error.message} ${help}` : messageOf(error);
-  const json = JSON.stringify({ error: reasonOf(error), message, details: {} });
-  if (refusesOnStderr && (wantsJson || !Deno.stderr.isTerminal())) return draw(json + "\n");
+  const json = { error: reasonOf(error), message, details: {} };
+  if (refusesOnStderr && (wantsJson || !Deno.stderr.isTerminal())) {
+    return draw(JSON.stringify(json) + "\n");
+  }
   const hasCode = error instanceof Refusal && !(error instanceof UsageError);
   tell(`${name}: ${message}${hasCode ? ` [${error.reason}]` : ""}`);
   const remedy = next?.(reasonOf(error), message, argv);
   if (remedy) tell(`Next: ${remedy}`);
-  if (wantsJson && error instanceof Refusal) print(json);
+  if (!wantsJson || !(error instanceof Refusal)) return;
+  (refusalLines?.(error, command?.name ?? implied, own) ?? [json]).forEach(printJson);
 }
 
 export async function main(entry: Entry): Promise<never> {

@@ -1,16 +1,22 @@
 /** What a harness can do in one mode, as hosts are told. */
 import type { Capabilities } from "./events.ts";
+import { harnessNamed, supports } from "./registry.ts";
 
-export type Mode = "headless-turn" | "headless-session" | "interactive";
+export const MODES = ["headless-turn", "headless-session", "interactive"] as const;
 
-export function capabilitiesOf(_harness: string, _mode: Mode): Capabilities {
+export type Mode = typeof MODES[number];
+
+/** Only the sight of images depends on the model, so it alone is denied for an unknown one. */
+export function capabilitiesOf(harness: string, mode: Mode, isKnownModel = true): Capabilities {
   const claim = { source: "curated", confidence: "medium" } as const;
+  const seesImages = isKnownModel && supports(harness, "viewImages");
+  const isHeadless = supports(harness, "headless");
   return {
-    vision: false,
-    images: false,
-    streaming: "token",
-    session: true,
+    vision: seesImages,
+    images: seesImages,
+    streaming: harnessNamed(harness)?.streamsTokens?.includes(mode) ? "token" : "message",
+    session: isHeadless,
     ...claim,
-    escalation: { supported: true, ...claim },
+    escalation: { supported: isHeadless, ...claim },
   };
 }

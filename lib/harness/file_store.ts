@@ -2,7 +2,7 @@
 import { entriesOf, exists, realFolder } from "../system/files.ts";
 import { SourceFile, WIDE } from "../system/source_file.ts";
 import type { Fold, SavedSession } from "./saved.ts";
-import type { Place, SessionRef, SessionStore, Wanted } from "./session.ts";
+import type { Origin, Place, SessionRef, SessionStore, Wanted } from "./session.ts";
 
 /** How a harness lays out its files, and reads one. A session's location is its file's path. */
 export interface SessionFiles<Saved extends SavedSession = SavedSession> {
@@ -13,6 +13,8 @@ export interface SessionFiles<Saved extends SavedSession = SavedSession> {
   /** One file for each session, judged by names alone where they tell. */
   list(place: Place, maxEntries: number): SessionRef[];
   folder(source: SourceFile): string | undefined;
+  /** When and how it began, as far as its first records say. */
+  origin(source: SourceFile): Partial<Origin> | Promise<Partial<Origin>>;
   titles(place: Place): (source: SourceFile, id: string) => string | undefined;
   /** The latest settings, read from the end. */
   latest(source: SourceFile, id: string, wanted: Wanted): Saved | Promise<Saved>;
@@ -79,7 +81,7 @@ function real(place: Place): Place {
 
 export function fileStore<Saved extends SavedSession>(
   files: SessionFiles<Saved>,
-): Pick<SessionStore<Saved>, "list" | "find" | "folder" | "titles" | "read" | "files"> {
+): Pick<SessionStore<Saved>, "list" | "find" | "folder" | "origin" | "titles" | "read" | "files"> {
   return {
     files,
     list: (place) =>
@@ -96,6 +98,15 @@ export function fileStore<Saved extends SavedSession>(
     folder({ location }) {
       using source = open(location);
       return files.folder(source);
+    },
+    async origin({ location }) {
+      try {
+        using source = open(location);
+        const { startedAt = null, mode = "unknown" } = await files.origin(source);
+        return { startedAt, mode };
+      } catch {
+        return { startedAt: null, mode: "unknown" };
+      }
     },
     titles(place) {
       const titleOf = files.titles(place);

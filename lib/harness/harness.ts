@@ -1,8 +1,11 @@
 /** One harness: what is known about it without loading anything, and the parts that it has. */
 import { load } from "../system/lazy.ts";
 import type { Daemon } from "../system/shared.ts";
+import type { Mode } from "./capabilities.ts";
 import type { Changes } from "./changes.ts";
+import type { Context } from "./context.ts";
 import type { Conversation } from "./conversation.ts";
+import type { Descriptor, Models } from "./descriptor.ts";
 import type { Headless } from "./dialect.ts";
 import type { Routing } from "./endpoint.ts";
 import type { Hooks } from "./hooks.ts";
@@ -24,6 +27,12 @@ export interface Parts {
   headless: Headless;
   /** Its own words for the portable options. */
   portable: Portable;
+  /** What hosts are told about it. */
+  descriptor: Descriptor;
+  /** Lists the models that its own files declare. */
+  models: Models;
+  /** Counts the tokens that a prompt would bring its context to. */
+  context: Context;
   /** Starts its terminal UI. */
   tui: Tui;
   /** Gives a session another model, folder or permissions. */
@@ -49,7 +58,7 @@ export interface Parts {
 type LazyParts = { [Name in keyof Parts]: () => Promise<Parts[Name]> };
 
 /** What a command line may ask of some harnesses only. */
-export type Ability = "inspect" | "relayApprovals" | "chooseProvider" | "sandbox";
+export type Ability = "inspect" | "relayApprovals" | "chooseProvider" | "sandbox" | "viewImages";
 
 export interface Harness extends Partial<LazyParts> {
   /** Its command, and its name on Baton's command lines. */
@@ -59,6 +68,8 @@ export interface Harness extends Partial<LazyParts> {
   /** The release that the lab runs. */
   testedVersion: string;
   abilities: readonly Ability[];
+  /** The modes in which its answer comes piece by piece. In the others it comes in whole messages. */
+  streamsTokens?: readonly Mode[];
   /** Whether a process with this name is the harness. */
   isProcess(name: string): boolean;
   /** Whether its process with these arguments holds sessions for others, and outlives them. */

@@ -31,6 +31,12 @@ export interface Holder {
   pid?: number;
 }
 
+/** When and how a session began. */
+export interface Origin {
+  startedAt: string | null;
+  mode: "interactive" | "headless" | "unknown";
+}
+
 export interface SessionStore<Saved extends SavedSession = SavedSession> {
   /** The variables that say where the store is. */
   variables: readonly string[];
@@ -42,6 +48,8 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   find(id: string, place: Place, lastSeen?: string | null): SessionRef;
   /** The folder that a session belongs to, if that can be told cheaply. */
   folder(session: SessionRef): string | undefined;
+  /** What cannot be read of it is unknown. */
+  origin(session: SessionRef): Promise<Origin>;
   /** The latest settings, read past any damage that cannot hide them. */
   read(session: SessionRef, wanted: Wanted): Promise<Saved>;
   /** Gives a session's title, or else its first prompt. That is conversation text: only show it. */

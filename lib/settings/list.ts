@@ -111,19 +111,30 @@ export async function candidatesIn(place: Place, only?: HarnessName): Promise<Ca
   return candidates;
 }
 
-/** The rows of {@link listSessions}, each with where it was read. */
-export async function locatedRows(query: SessionQuery): Promise<[SessionRow, Candidate][]> {
-  const { all = false, limit = 20, env = Deno.env.toObject() } = query;
-  const cwd = requestedFolder(query.cwd ?? ".");
-  const candidates = await candidatesIn({ env, cwd, everywhere: all }, query.harness);
+/** The rows of the candidates that belong to a place, newest first. Each is read when it is taken. */
+export async function* newestRows(
+  candidates: Candidate[],
+  { cwd, everywhere }: Place,
+): AsyncGenerator<[SessionRow, Candidate]> {
   const known = new Map<string, boolean>();
   const isHere = (folder: string): boolean =>
     known.getOrInsertComputed(folder, () => realFolder(folder) === cwd);
-  const rows: [SessionRow, Candidate][] = [];
   for (const candidate of candidates.sort((a, b) => b.session.updatedAt - a.session.updatedAt)) {
-    if (rows.length >= limit) break;
-    const row = await rowOf(candidate, all ? undefined : isHere);
-    if (row) rows.push([row, candidate]);
+    const row = await rowOf(candidate, everywhere ? undefined : isHere);
+    if (row) yield [row, candidate];
+  }
+}
+
+/** The rows of {@link listSessions}, each with where it was read. */
+export async function locatedRows(query: SessionQuery): Promise<[SessionRow, Candidate][]> {
+  const { all = false, limit = 20, env = Deno.env.toObject() } = query;
+  const place = { env, cwd: requestedFolder(query.cwd ?? "."), everywhere: all };
+  const found = newestRows(await candidatesIn(place, query.harness), place);
+  const rows: [SessionRow, Candidate][] = [];
+  while (rows.length < limit) {
+    const { done, value } = await found.next();
+    if (done) break;
+    rows.push(value);
   }
   return rows;
 }

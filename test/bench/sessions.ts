@@ -81,6 +81,12 @@ export async function sessions() {
   for (const harness of ["codex", "pi", "claude"]) {
     await using lab = new Lab();
     const empty = emptyRun(lab);
+    await compare(
+      `${harness}: descriptor / empty run`,
+      2,
+      process(lab, ["hcn", "inspect", harness, "--json"], '"vocabulary"'),
+      empty,
+    );
     const [small, large] = [{ id: await SESSIONS[harness](lab) }, await grown(lab, harness, 600)];
     await compare(
       `${harness}: started, small session / empty run`,

@@ -24,6 +24,7 @@ Deno.exit = (code) => {
 labTest("Deno itself refuses each command what it must not do", async (lab) => {
   const library = `${ownInstall(lab)}/lib/baton`;
   lab.program("codex", ":");
+  lab.program("npm", ":");
   for (const file of ["cli/main.ts", "cli/reset_hook.ts"]) {
     lab.write(`${library}/lib/${file}`, lab.read(`${library}/lib/${file}`) + PROBE);
   }
@@ -34,6 +35,18 @@ labTest("Deno itself refuses each command what it must not do", async (lab) => {
   const cases = [
     [[...entry("inspect"), "sessions"], READS],
     [["hcn", "sessions"], READS],
+    ...[
+      "inspect codex",
+      "inspect codex --capabilities",
+      "inspect pi --models --json",
+      "ls",
+      "transcript ls",
+    ].flatMap((line) =>
+      [["hcn"], entry("inspect")].map((start) => [[...start, ...line.split(" ")], READS, 0])
+    ),
+    [["hcn", "inspect", "codex", "--capabilities", "--runtime"], READS],
+    [["hcn", "inspect", "codex", "--context", "hi"], "write net ffi sys", 0],
+    [[...entry("run"), "check"], "write net ffi sys", 1],
     [["hcn", "inspect", "codex", "--native-settings", "--runtime"], READS],
     [["hcn", "inspect", "codex", "--argv", "hi"], READS],
     [["hcn", "inspect", "codex", "--runtime", "hi"], "write net ffi sys"],
@@ -43,7 +56,8 @@ labTest("Deno itself refuses each command what it must not do", async (lab) => {
     [["foreman", "--version"], "ffi sys"],
     [["reset-hook", "--version"], "harness shell ffi sys"],
   ];
-  for (const [words, refused] of cases) {
-    assert.equal((await lab.run(words)).last, refused, words.join(" "));
+  for (const [words, refused, exitCode] of cases) {
+    const { last, code } = await lab.run(words);
+    assert.deepEqual([last, code], [refused, exitCode ?? code], words.join(" "));
   }
 });

@@ -62,7 +62,7 @@ Deno.test("no import cycle exists, and every module is reached from an entry", (
     done.add(path);
   };
   const parts = under("lib/harness").filter((path) =>
-    /\/\w+\/\w+\/(sessions|headless|portable|tui|changes|routing|live|inbox|conversation|team|hooks|pane|server)\.ts$/
+    /\/\w+\/\w+\/(sessions|headless|portable|descriptor|models|context|tui|changes|routing|live|inbox|conversation|team|hooks|pane|server)\.ts$/
       .test(path)
   );
   ["mod.ts", ...under("cmd"), ...parts].forEach((entry) => visit(entry, []));
@@ -98,6 +98,9 @@ Deno.test("every part of every harness loads, and the lab pins the tested releas
     const parts = [
       "sessions",
       "headless",
+      "descriptor",
+      "models",
+      "context",
       "tui",
       "changes",
       "routing",

@@ -3,13 +3,18 @@ import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";
 import { printJson } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
-import { FOREIGN_FLAGS } from "./flags.ts";
+import { HCN } from "./program.ts";
 
 const ACCEPTED = ["native-settings", "resume", "session-id", "cwd", "json"];
 
+function isKnownFlag(argument: string): boolean {
+  const name = flagName(argument)?.slice("--".length) ?? "";
+  return HCN.commands.some(({ flags }) => Object.hasOwn(flags, name));
+}
+
 export async function inspect(args: Args): Promise<number> {
   const [harness = "", ...extra] = args.operands;
-  const unknown = args.unknown.find((flag) => !FOREIGN_FLAGS.includes(flagName(flag) ?? ""));
+  const unknown = args.unknown.find((flag) => !isKnownFlag(flag));
   if (unknown !== undefined) throw new UsageError(unknownFlag(unknown));
   if (!isKnownName(harness)) {
     throw new UsageError(`Name a harness: ${namesWith("inspect").join(" or ")}.`);

@@ -1,3 +1,4 @@
+import { MODES } from "../../harness/capabilities.ts";
 import { namesWith, titlesWith } from "../../harness/registry.ts";
 import type { Program } from "../../system/args.ts";
 import { ACCEPT_ENDPOINT, ENV, RUN_FLAGS } from "./flags.ts";
@@ -28,23 +29,29 @@ export const HCN: Program = {
       name: "inspect",
       operands: "<harness>",
       words: NAMES,
-      summary: "Read a session's saved settings, or preview a run",
-      notes: `--native-settings reads a ${
+      summary: "Describe a harness, read a session's saved settings, or preview a run",
+      notes: `With no flag, it describes the harness in JSON: its models, efforts and options.
+--native-settings reads a ${
         titlesWith("inspect")
       } session and starts no process. It takes only --resume,
 --cwd and --json, writes one JSON object, and exits 0 (available) or 2 (unavailable).
 HCN_READ_LIMITS=wide lifts its limits of 16384 entries, 64 MiB a file and 1 MiB a line.
---argv and --runtime take the flags of \`hcn run\`.`,
+--argv, --runtime and --context take the flags of \`hcn run\`.`,
       flags: {
         "native-settings": {
           help: "The saved model, effort, provider and permissions, with a fingerprint",
         },
         argv: { help: "The command that `hcn run` would start" },
         runtime: { help: "The same, with the harness's path and version" },
+        capabilities: { help: "What the harness can do, in one --mode and with one --model" },
+        models: { help: `The models in the files of ${titlesWith("models")}` },
+        context: {
+          help: `The tokens that a run of ${titlesWith("context")} would start with; no turn runs`,
+        },
         mode: {
           value: "MODE",
           help: "How it would be run",
-          choices: ["headless-turn", "headless-session", "interactive"],
+          choices: MODES,
         },
         ...RUN_FLAGS,
       },
@@ -90,6 +97,40 @@ and closed. An exit code alone proves nothing. All flags but the last three are 
       },
       example:
         `hcn interactive ${EXAMPLE} --interface ${EXAMPLE}-cli --resume "$ID" --cwd "$PWD" --launch-id "$UUID" --control-fd 3 3>fifo`,
+    },
+    {
+      name: "transcript",
+      operands: "ls",
+      words: ["ls"],
+      summary: "List session files as lines of JSON, newest first",
+      notes: "Exit codes: 0 listed, 1 no store could be read, 2 refused.",
+      flags: {
+        cwd: { value: "DIR", help: "The folder whose sessions to list (default: this one)" },
+        "all-workspaces": { help: "Every folder" },
+        harness: { value: "NAMES", help: `Only some of ${NAMES.join(",")}` },
+        headless: { help: "Also the sessions that were started with no UI" },
+        limit: { value: "N", help: "The most rows (default: all)" },
+        "since-time": {
+          value: "TIME",
+          help: "Only those written since, as in 2027-01-31T09:00:00Z",
+        },
+        json: { help: "Changes nothing" },
+      },
+      example: "hcn transcript ls --all-workspaces --headless --limit 5",
+    },
+    {
+      name: "ls",
+      summary: "List the harnesses, each with its tested release",
+      flags: {},
+      example: "hcn ls",
+    },
+    {
+      name: "check",
+      summary: "Compare the tested releases with the latest on npm",
+      notes:
+        "It runs `npm view`. Exits 1 if a tested release is behind, or if npm gives no answer.",
+      flags: { json: { help: "Write one JSON object" } },
+      example: "hcn check",
     },
     {
       name: "doctor",

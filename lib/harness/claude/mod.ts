@@ -9,7 +9,8 @@ export const claude: Harness = {
   title: "Claude Code",
   npmPackage: "@anthropic-ai/claude-code",
   testedVersion: "2.1.358",
-  abilities: [],
+  abilities: ["viewImages"],
+  streamsTokens: ["headless-turn", "headless-session"],
   isProcess: named("claude"),
   // A natively installed Claude Code is named after its version.
   daemon: {
@@ -36,6 +37,8 @@ export const claude: Harness = {
     "sessions",
     "headless",
     "portable",
+    "descriptor",
+    "context",
     "tui",
     "changes",
     "routing",

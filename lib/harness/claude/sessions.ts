@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { readObject } from "../../system/files.ts";
-import { asText } from "../../system/json.ts";
+import { asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { fileStore, peek, within } from "../file_store.ts";
 import { EmptySession } from "../saved.ts";
-import type { SessionStore, Wanted } from "../session.ts";
+import type { Origin, SessionStore, Wanted } from "../session.ts";
 import { foldersOf, showsFolders } from "./extra_folders.ts";
 import { holder } from "./holder.ts";
 import { withReport } from "./reported.ts";
@@ -55,10 +55,20 @@ function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   };
 }
 
+function origin(source: SourceFile): Partial<Origin> {
+  const { timestamp, entrypoint } = source.head().map(parseObject).find((record) => record?.cwd) ??
+    {};
+  const isHeadless = asText(entrypoint)?.startsWith("sdk-");
+  return {
+    startedAt: asText(timestamp),
+    mode: entrypoint === "cli" ? "interactive" : isHeadless ? "headless" : "unknown",
+  };
+}
+
 export const sessions: SessionStore<ClaudeSession> = {
   variables: ["CLAUDE_CONFIG_DIR"],
   root,
-  ...fileStore({ locate, list, folder, latest, titles: () => titleOf }),
+  ...fileStore({ locate, list, folder, origin, latest, titles: () => titleOf }),
   withReport,
   holder: (id, place) => holder(id, claudeHome(place)),
 };

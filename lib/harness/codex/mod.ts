@@ -11,7 +11,8 @@ export const codex: Harness = {
   title: "Codex",
   npmPackage: "@openai/codex",
   testedVersion: "0.177.4",
-  abilities: ["inspect", "relayApprovals", "sandbox"],
+  abilities: ["inspect", "relayApprovals", "sandbox", "viewImages"],
+  streamsTokens: ["headless-session"],
   isProcess: named("codex"),
   isServer: (argv) => argv.includes("app-server"),
   daemon: {
@@ -34,6 +35,7 @@ export const codex: Harness = {
     "sessions",
     "headless",
     "portable",
+    "descriptor",
     "tui",
     "changes",
     "routing",

@@ -1,10 +1,10 @@
-import { asText, type JsonObject, parseObject } from "../../system/json.ts";
-import { isBlank, LineSplitter } from "../../system/lines.ts";
+import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { isBlank, LineSplitter, readLines } from "../../system/lines.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
 import { fileStore } from "../file_store.ts";
 import { badSettings } from "../saved.ts";
-import type { SessionStore, Wanted } from "../session.ts";
+import type { Origin, SessionStore, Wanted } from "../session.ts";
 import { holder } from "./holder.ts";
 import {
   type CodexSession,
@@ -82,6 +82,24 @@ function folder(source: SourceFile): string | undefined {
   return asText(parseObject(`{"cwd":${quoted}}`)?.cwd);
 }
 
+/** By the client that started a thread. Its `source` is the same for every client of a server. */
+const MODES = new Map<unknown, Origin["mode"]>([
+  ["codex-tui", "interactive"],
+  ["codex_cli_rs", "interactive"],
+  ["codex_exec", "headless"],
+  ["baton", "headless"],
+]);
+
+async function origin(source: SourceFile): Promise<Partial<Origin>> {
+  const lines = source.packed ? readLines(source.blocks(), source.limits.line) : source.head();
+  for await (const line of lines) {
+    if (isBlank(line)) continue;
+    const { timestamp, originator } = asObject(parseObject(line)?.payload);
+    return { startedAt: asText(timestamp), mode: MODES.get(originator) };
+  }
+  return {};
+}
+
 export const sessions: SessionStore<CodexSession> = {
   variables: ["CODEX_HOME"],
   root: (place) => `${codexHome(place)}/sessions`,
@@ -91,6 +109,7 @@ export const sessions: SessionStore<CodexSession> = {
     locate,
     list,
     folder,
+    origin,
     latest,
     titles,
     strict: {

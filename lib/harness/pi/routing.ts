@@ -1,10 +1,8 @@
-import { ifPresent } from "../../system/files.ts";
-import { asList, asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { expandPath } from "../../system/paths.ts";
-import { decode } from "../../system/text.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
 import { without } from "../options.ts";
-import { agentFolder } from "./store.ts";
+import { agentFolder, readModelsFile } from "./store.ts";
 
 const AZURE = /^AZURE_OPENAI_(BASE_URL|ENDPOINT|RESOURCE_NAME)$/;
 const CLOUDFLARE = /^CLOUDFLARE_(ACCOUNT|GATEWAY)_ID$/;
@@ -25,16 +23,8 @@ const BUILT_IN: Record<string, { where?: RegExp; keys: readonly string[] }> = {
   "llama.cpp": { where: /^LLAMA_BASE_URL$/, keys: ["LLAMA_API_KEY"] },
 };
 
-/** The providers in `models.json`, which may have `//` comments and trailing commas. */
 export function declaredProviders(folder: string): JsonObject {
-  const text = decode(
-    ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array(),
-  );
-  const dropOutsideStrings = (source: string, noise: string): string =>
-    source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${noise}`, "g"), "$1");
-  return asObject(
-    parseObject(dropOutsideStrings(dropOutsideStrings(text, "//.*"), ",(?=\\s*[}\\]])"))?.providers,
-  );
+  return asObject(readModelsFile(folder)?.providers);
 }
 
 export const routing: Routing = {

@@ -51,6 +51,8 @@ export const sessions: SessionStore = {
     locate,
     list,
     folder: (source) => asText(firstRecord(source)?.cwd),
+    // Pi saves the same with a UI as without.
+    origin: (source) => ({ startedAt: asText(firstRecord(source)?.timestamp) }),
     titles: () => titleOf,
     latest: (source, id, wanted) =>
       settingsOf(

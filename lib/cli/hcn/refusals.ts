@@ -1,0 +1,25 @@
+/** What stdout gets when a command with `--json` is refused, and has not said so itself. */
+import type { PlanReason } from "../../harness/events.ts";
+import { UsageError } from "../../system/args.ts";
+import { type Refusal, refuse } from "../../system/refusal.ts";
+import { refusalEvents } from "../../turn/failure.ts";
+import { type Inspection, inspectionOf } from "./inspections.ts";
+
+/** Hosts parse any output of these as the answer. */
+const PROSE_ONLY: readonly Inspection[] = ["native-settings", "capabilities", "runtime", "argv"];
+
+export function refusalLines(
+  refusal: Refusal,
+  command: string | undefined,
+  words: string[],
+): unknown[] | undefined {
+  const inspection = inspectionOf({ has: (flag) => words.includes(`--${flag}`) });
+  if (command === "inspect" && PROSE_ONLY.includes(inspection)) return [];
+  const isUsage = refusal instanceof UsageError;
+  if (command === "sessions" && !isUsage) return undefined;
+  const [failure, done] = refusalEvents(
+    isUsage ? refuse("invalid-option-value", refusal.message) : refusal as Refusal<PlanReason>,
+    false,
+  );
+  return [failure, command === "session" ? { ...done, kind: "closed" } : done];
+}

@@ -1,0 +1,50 @@
+/** Gives Claude a prompt that it keeps and does not answer, and then asks what its context holds. */
+import { asNumber, asObject, asText, type JsonObject } from "../../system/json.ts";
+import type { Context, Counter, CountStep } from "../context.ts";
+import { asData } from "../dialect.ts";
+import { StreamDialect } from "./stream.ts";
+
+function request(subtype: string): JsonObject {
+  return { type: "control_request", request_id: subtype, request: { subtype } };
+}
+
+function countOf(usage: JsonObject): CountStep {
+  const model = asText(usage.model);
+  const [totalTokens, window] = [usage.totalTokens, usage.maxTokens].map(asNumber);
+  if (!model || totalTokens === undefined || !window) {
+    return { error: { message: "Claude's answer has no token count." } };
+  }
+  const threshold = usage.isAutoCompactEnabled ? asNumber(usage.autoCompactThreshold) : undefined;
+  const inputLimitTokens = Math.min(window, threshold ?? window);
+  return { count: { model, totalTokens, contextWindowTokens: window, inputLimitTokens } };
+}
+
+function counter(prompt: string, uuid: string): Counter {
+  const stream = new StreamDialect();
+  const answered = ({ request_id, subtype, response, error }: JsonObject): CountStep => {
+    if (subtype !== "success") return { error: { message: asText(error) ?? "" } };
+    if (request_id !== "initialize") return countOf(asObject(response));
+    const message = { role: "user", content: asData(prompt, "/") };
+    return { send: { type: "user", message, uuid, shouldQuery: false } };
+  };
+  return {
+    first: request("initialize"),
+    read(message): CountStep | undefined {
+      if (message.type === "control_response") return answered(asObject(message.response));
+      // Only the result says that the prompt is in the context: a hook may have blocked it.
+      const outcome = stream.read(message).find((move) => move.type === "end")?.outcome;
+      if (outcome?.status === "failed") return { error: outcome };
+      return outcome && { send: request("get_context_usage") };
+    },
+  };
+}
+
+export const context: Context = {
+  kind: "claude-control-v1",
+  args: (isResume) => [
+    "--input-format=stream-json",
+    "--no-session-persistence",
+    ...(isResume ? ["--fork-session"] : []),
+  ],
+  counter,
+};
