@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pinnedVersion } from "../lab/harnesses.ts";
 import { type Lab, labTest } from "../lab/lab.ts";
-import { claudeSession } from "../lab/sessions.ts";
+import { claudeSession, sessionFile } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 
 const CONTEXT = ["hcn", "inspect", "claude", "--context", "--json"];
@@ -60,7 +60,9 @@ labTest(
 
 labTest("--context takes a history to another endpoint only if told to", async (lab) => {
   const id = await claudeSession(lab);
-  const moved = ["--resume", id, "--env", `ANTHROPIC_BASE_URL=${lab.model.url}/other`, "hi"];
+  const file = await sessionFile(lab, id);
+  lab.write(file, lab.read(file).replaceAll('"customEndpoint"', '"bedrock"'));
+  const moved = ["--resume", id, "hi"];
   const run = await lab.run(["hcn", "run", "claude", "--json", ...moved]);
   const refused = await lab.run([...CONTEXT, ...moved]);
   assert.deepEqual([refused.code, refused.events], [2, run.events]);
@@ -76,16 +78,11 @@ labTest("--context gives a reason where there is no count, and leaves no process
       pinnedVersion(name),
     ]);
   }
-  const hook = (command: string) =>
-    lab.write(`${lab.home}/.claude/settings.json`, {
-      hooks: { UserPromptSubmit: [{ hooks: [{ type: "command", command }] }] },
-    });
-  hook("cat >&2; exit 2");
-  const blocked = await lab.ok([...CONTEXT, "private words"]);
-  assert.equal(blocked.json.accounting.reason, "protocol");
-  assert.doesNotMatch(blocked.stdout + blocked.stderr, /private words/);
-
-  hook("touch waiting; sleep 600");
+  lab.write(`${lab.home}/.claude/settings.json`, {
+    hooks: {
+      SessionStart: [{ hooks: [{ type: "command", command: "touch waiting; sleep 600" }] }],
+    },
+  });
   const stopped = lab.spawn([...CONTEXT, "hi"]);
   await eventually("the hook", () => lab.read("waiting") !== null);
   stopped.child.kill();
@@ -97,6 +94,14 @@ labTest("--context gives a reason where there is no count, and leaves no process
     lab.program("claude", `[ "$1" = --version ] && echo ${version} || { touch started; exit 1; }`);
     assert.equal((await count(lab, "hi")).reason, reason);
     assert.equal(lab.read("started") !== null, reason === "native-exit");
+  }
+  const errors = { "Not logged in": "auth", "Too many requests": "limit", "No": "protocol" };
+  for (const [words, reason] of Object.entries(errors)) {
+    const result = JSON.stringify({ type: "result", is_error: true, result: `${words}: private` });
+    lab.program("claude", `[ "$1" = --version ] && echo 99.0.0 || { echo '${result}'; cat; }`);
+    const { json, stdout, stderr } = await lab.ok([...CONTEXT, "private"]);
+    assert.equal(json.accounting.reason, reason);
+    assert.doesNotMatch(stdout + stderr, /private/);
   }
   assert.equal((await count(lab, "--env", "PATH=/nowhere", "hi")).reason, "transport");
   assert.equal((await lab.run([...CONTEXT, "hi", "--", "--continue"])).code, 2);

@@ -1,9 +1,11 @@
 /** Each claim of a descriptor, against the real harness. */
 import assert from "node:assert/strict";
 import { harnessNamed } from "../../lib/harness/registry.ts";
+import { running } from "../hcom/agents.ts";
 import { configureCodex, configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { appServer, READY, sessionFile, SESSIONS } from "../lab/sessions.ts";
+import { eventually } from "../lab/wait.ts";
 
 const NAMES = ["codex", "claude", "pi"];
 const PNG =
@@ -129,9 +131,14 @@ labTest("streaming is what a run gives, and identity repeats the claims", async 
 for (const name of NAMES) {
   tmuxTest(`the UI of ${name} gives whole messages`, async (lab) => {
     const pane = await lab.pane();
-    await pane.start("hcom", name, "--name", "luna");
+    await pane.start("hcom", name);
     await pane.shows(READY[name]);
-    const { events } = await lab.ok(["hcom", "ask", "luna", "--json", "hi"]);
+    const agent = await eventually(
+      "the agent",
+      async () => (await lab.ok(["hcom", "list", "--json"])).json[0],
+    );
+    await running(lab, agent.name);
+    const { events } = await lab.ok(["hcom", "ask", agent.name, "--json", "hi"]);
     const claimed = await capabilities(lab, name, "--mode", "interactive");
     assert.deepEqual(identityOf(events).capabilities, claimed);
     assert.equal(claimed.streaming, streamingOf(events));

@@ -31,7 +31,7 @@ function counter(prompt: string, uuid: string): Counter {
     first: request("initialize"),
     read(message): CountStep | undefined {
       if (message.type === "control_response") return answered(asObject(message.response));
-      // Only the result says that the prompt is in the context: a hook may have blocked it.
+      // A prompt that is held back gets a result too, once it is in the context.
       const outcome = stream.read(message).find((move) => move.type === "end")?.outcome;
       if (outcome?.status === "failed") return { error: outcome };
       return outcome && { send: request("get_context_usage") };
