@@ -41,6 +41,9 @@ labTest("a descriptor has the keys that hosts read, and starts no process", asyn
       Object.keys(found.turnOptions),
       ["effort", "access", ...own, ...Object.keys(await harness.portable())],
     );
+    for (const [key, { spelling }] of Object.entries(await harness.portable())) {
+      assert.deepEqual(found.turnOptions[key], { spelling });
+    }
     assert(Object.values(found.turnOptions).every(({ spelling }) => spelling));
     assert.deepEqual(
       [found.nativeContextManagement.kind, found.contextInspection, !!found.sessionMode],
@@ -141,7 +144,9 @@ for (const name of NAMES) {
     const { events } = await lab.ok(["hcom", "ask", agent.name, "--json", "hi"]);
     const claimed = await capabilities(lab, name, "--mode", "interactive");
     assert.deepEqual(identityOf(events).capabilities, claimed);
-    assert.equal(claimed.streaming, streamingOf(events));
+    // The answer is read from the session, and its one token is a copy of the whole message.
+    const said = events.filter(({ text }) => text).map(({ kind, text }) => `${kind} ${text}`);
+    assert.deepEqual([claimed.streaming, said], ["message", ["token ok", "message ok"]]);
   });
 }
 
