@@ -58,12 +58,15 @@ export class Args {
     const parsed = new Args();
     const end = args.includes("--") ? args.indexOf("--") : args.length;
     const own = args.slice(0, end);
-    // Loading node:util takes a third of an empty `deno run`, so a line with no flag goes without.
-    if (own.some((arg) => arg.startsWith("-"))) await parsed.#read(flags, args);
-    else {
-      parsed.operands.push(...own);
+    const isOperand = (arg: string): boolean => !arg.startsWith("-");
+    const isSwitch = (arg: string): boolean =>
+      arg.startsWith("--") && Object.hasOwn(flags, arg.slice(2)) && !flags[arg.slice(2)].value;
+    // Loading node:util takes a third of an empty `deno run`, so a line with no value goes without.
+    if (own.every((arg) => isOperand(arg) || isSwitch(arg))) {
+      parsed.operands.push(...own.filter(isOperand));
+      for (const arg of own.filter(isSwitch)) parsed.#values.set(arg.slice(2), []);
       if (end < args.length) parsed.rest = args.slice(end + 1);
-    }
+    } else await parsed.#read(flags, args);
     return parsed;
   }
 
