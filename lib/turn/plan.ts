@@ -62,7 +62,7 @@ export function planOf(
     rules: {
       harness,
       dialect,
-      capabilities: capabilitiesOf(harness, "headless-turn"),
+      capabilities: capabilitiesOf(harness, dialect.submit ? "headless-session" : "headless-turn"),
       prompt,
       questions,
       hidden: redact(harmlessOf(harness), args, sessionId ? [sessionId] : []).hidden,

@@ -1,5 +1,4 @@
 /** Works out the command of a session. It is planned as a run is, and so has a run's permissions. */
-import { capabilitiesOf } from "../harness/capabilities.ts";
 import { harnessNamed, namesWith, supports } from "../harness/registry.ts";
 import { NoSuchSession } from "../harness/saved.ts";
 import { locateSession } from "../settings/read.ts";
@@ -58,7 +57,7 @@ export async function previewSession(request: SessionRequest): Promise<Plan> {
     timeoutSeconds: 0,
   };
   const plan = await previewTurn(run, false, { id });
-  const capabilities = capabilitiesOf(harness, "headless-session");
+
   const handle = sessionId === undefined ? undefined : id;
-  return { ...plan, rules: { ...plan.rules, prompt: undefined, capabilities, handle } };
+  return { ...plan, rules: { ...plan.rules, prompt: undefined, handle } };
 }

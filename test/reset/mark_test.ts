@@ -132,5 +132,5 @@ tmuxTest("pi: past the mark, an open menu stays open", async (lab) => {
     ],
   );
   await pane.keys("Escape");
- await continued(lab, "the handoff");
+  await continued(lab, "the handoff");
 });

@@ -9,8 +9,8 @@ import { parseObject } from "../../system/json.ts";
 import { LineTooLong, readLines } from "../../system/lines.ts";
 import { messageOf } from "../../system/refusal.ts";
 import { isOlder } from "../../system/release.ts";
+import type { Plan } from "../../turn/connection.ts";
 import { classify } from "../../turn/failure.ts";
-import type { Plan } from "../../turn/turn.ts";
 import type { Runtime } from "./runtime.ts";
 
 type Obstacle =

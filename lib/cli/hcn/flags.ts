@@ -52,11 +52,3 @@ export const RUN_FLAGS: Record<string, Flag> = {
   ...PORTABLE_FLAGS,
   json: { help: "Write JSON" },
 };
-
-/** Flags of the original hcn that Baton does not have. They are refused by name. */
-export const FOREIGN_FLAGS: readonly string[] = `--context-window --tools --exclude-tools --skills
-  --agent --isolation --max-steps --system-prompt --append-system-prompt --autonomy --no-autonomy
-  --write --no-write --shell --no-shell --no-tools --no-instruction-files --no-extensions --no-skills
-  --memory --no-memory --extension --capabilities --models --context --native-approvals`.split(
-  /\s+/,
-);

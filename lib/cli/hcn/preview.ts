@@ -1,13 +1,12 @@
 /** `hcn inspect --argv` and `--runtime`. */
 import { redact } from "../../harness/redact.ts";
-import { harmlessOf, harnessNamed } from "../../harness/registry.ts";
-import { versionOf } from "../../harness/version.ts";
+import { harmlessOf } from "../../harness/registry.ts";
 import { type Args, UsageError } from "../../system/args.ts";
-import { which } from "../../system/executable.ts";
 import { printJson } from "../../system/output.ts";
 import { previewTurn } from "../../turn/plan.ts";
 import { previewSession } from "../../turn/session_plan.ts";
 import { readRequest, readSessionRequest } from "./request.ts";
+import { runtimeOf } from "./runtime.ts";
 
 export async function preview(args: Args): Promise<void> {
   if (args.has("argv") === args.has("runtime")) {
@@ -22,7 +21,7 @@ export async function preview(args: Args): Promise<void> {
       ...await previewSession(readSessionRequest(args, ["prompt", "prompt-file"])),
     }
     : await previewTurn(await readRequest(args), false);
-  const { program, args: words, env, cwd } = invocation;
+  const { program, args: words } = invocation;
   const session = rules.resume ? [rules.resume.id] : [];
   const { shown } = redact(harmlessOf(program), words, session);
   const argv = [
@@ -30,20 +29,11 @@ export async function preview(args: Args): Promise<void> {
     ...shown.map((word, at) => at === promptAt ? `[prompt:${words[at].length}ch]` : word),
   ];
   if (args.has("argv")) return printJson(argv);
-  const path = which(program, env, cwd) ?? null;
-  const version = path && await versionOf(path, env, cwd);
-  const reason = version
-    ? null
-    : path
-    ? `${path} did not print its version.`
-    : `There is no ${program} on PATH.`;
   printJson({
     v: 1,
     argvKind: "redacted-preview",
     argv,
-    executable: { path, version },
-    resume: { status: version ? "supported" : "unknown", reason },
-    verifiedAgainst: harnessNamed(program)?.testedVersion,
+    ...await runtimeOf(invocation),
     extensionOptions: null,
   });
 }

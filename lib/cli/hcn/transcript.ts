@@ -1,7 +1,7 @@
 /** `hcn transcript`. Every answer, a refusal too, is lines of JSON that end with a result. */
 import { isKnownName, namesWith } from "../../harness/registry.ts";
-import { listTranscripts, type TranscriptQuery } from "../../settings/transcripts.ts";
 import { requestedFolder } from "../../settings/read.ts";
+import { listTranscripts, type TranscriptQuery } from "../../settings/transcripts.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { printJson, tell } from "../../system/output.ts";
 import { Refusal, refuse } from "../../system/refusal.ts";

@@ -2,13 +2,14 @@ import { asText } from "../../system/json.ts";
 import type { Access } from "../access.ts";
 import { type Changes, oneOf, rebased } from "../changes.ts";
 import { readConfig } from "./config.ts";
+import { descriptor } from "./descriptor.ts";
 import { SANDBOX_MODES, sandboxFor } from "./grant.ts";
 import { contains } from "./reach.ts";
 import { unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
 /** Codex sends any word on to the model's server, a mistyped one too. */
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
+const EFFORTS = ["none", "minimal", ...descriptor.vocabulary.efforts];
 
 export const changes: Changes<CodexSession> = {
   model(saved, { model, effort }, { place, options }) {
