@@ -1,14 +1,17 @@
 /** hcn's config files: the user's own, and those of the project that a run is in. */
 import { dirname } from "node:path";
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
+import type { PortableOptions } from "../harness/portable.ts";
+import { isKnownName } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
 import { exists, ifPresent } from "../system/files.ts";
-import { parseObject } from "../system/json.ts";
+import { isObject, parseObject } from "../system/json.ts";
 import { expandPath } from "../system/paths.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
-import { MAX_SECONDS, SANDBOXES } from "./request.ts";
+import { type Check, NAMES, OPTIONS } from "./options.ts";
+import { MAX_SECONDS, type RunRequest, SANDBOXES } from "./request.ts";
 
 export interface ConfigFile {
   path: string;
@@ -18,24 +21,65 @@ export interface ConfigFile {
   timeout?: number;
   /** From either of the two keys that set it. */
   access?: { key: "access" | "sandbox"; level: Access };
+  questions?: RunRequest["questions"];
+  options: PortableOptions;
+  /** Lists of tools, by a name that stands for each. */
+  toolsets?: Record<string, string[]>;
+  /** For each harness, its own tool for a portable name. */
+  toolMap?: Record<string, Record<string, string>>;
+}
+
+const OPTION_KEYS = [
+  "contextWindow",
+  "tools",
+  "excludeTools",
+  "autonomy",
+  "write",
+  "shell",
+  "memory",
+  "maxSteps",
+  "systemPrompt",
+  "appendSystemPrompt",
+] as const;
+
+/** A harness's name for a tool, or a pattern. It cannot be read as a flag, a list or a rule. */
+export const NATIVE_NAME = /^[\w*][\w.*-]*$/;
+
+/** Whether `value` is an object whose every entry passes. */
+function isTable(value: unknown, passes: (name: string, item: unknown) => boolean): boolean {
+  return isObject(value) && Object.entries(value).every(([name, item]) => passes(name, item));
+}
+
+function isToolMap(value: unknown): boolean {
+  return isTable(value, (harness, names) =>
+    isKnownName(harness) &&
+    isTable(names, (_, tool) => typeof tool === "string" && NATIVE_NAME.test(tool)));
 }
 
 const MAX_BYTES = 1024 * 1024;
 const TEXT = [isSetting, "text of 1 to 1024 characters"] as const;
 
-/** For each key: whether a value will do, and what will. */
-const KEYS = new Map<string, readonly [(value: unknown) => boolean, string]>([
+const KEYS = new Map<string, Check>([
   ["version", [(value) => value === 1, "1"]],
   ["model", TEXT],
   ["effort", TEXT],
   ["provider", TEXT],
   ["access", [(value) => value === "read" || value === "write", "read or write"]],
   ["sandbox", [(value) => SANDBOXES.includes(value as string), `one of ${SANDBOXES.join(", ")}`]],
-  ["questions", [(value) => value === "none", "none"]],
+  ["questions", [
+    (value) => ["none", "ask", "assume"].includes(value as string),
+    "none, ask or assume",
+  ]],
   ["timeout", [
     (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= MAX_SECONDS,
     `a whole number of seconds up to ${MAX_SECONDS}`,
   ]],
+  ...OPTION_KEYS.map((key): [string, Check] => [key, OPTIONS[key].check]),
+  ["toolsets", [
+    (value) => isTable(value, (_, tools) => NAMES[0](tools)),
+    "an object that gives each name a list of tools",
+  ]],
+  ["toolMap", [isToolMap, 'an object such as {"HARNESS": {"web-search": "its_own_name"}}']],
 ]);
 
 function contentOf(path: string): Uint8Array | undefined {
@@ -75,7 +119,8 @@ function readConfigFile(path: string): ConfigFile | undefined {
     }
     if (!isValid(value)) throw invalid(`"${key}" must be ${wanted}`);
   }
-  const { access, sandbox, model, effort, provider, timeout } = values;
+  const { access, sandbox, model, effort, provider, timeout, questions, toolsets, toolMap } =
+    values;
   if (access && sandbox) throw invalid('only one of "access" and "sandbox" may be set');
   const level = access ?? ACCESS_LEVELS[SANDBOXES.indexOf(sandbox as string)];
   return {
@@ -84,6 +129,10 @@ function readConfigFile(path: string): ConfigFile | undefined {
     effort,
     provider,
     timeout,
+    questions,
+    toolsets,
+    toolMap,
+    options: Object.fromEntries(OPTION_KEYS.map((key) => [key, values[key]])) as PortableOptions,
     access: level && { key: access ? "access" : "sandbox", level },
   } as ConfigFile;
 }
@@ -98,4 +147,9 @@ export function userConfig({ env, cwd }: Place): ConfigFile | undefined {
 export function projectConfigs(cwd: string): ConfigFile[] {
   const here = [readConfigFile(`${cwd}/.hcn/config.json`) ?? []].flat();
   return cwd === "/" || exists(`${cwd}/.git`) ? here : [...here, ...projectConfigs(dirname(cwd))];
+}
+
+/** The files that hold for a session: those of its own project, and of the one that it is resumed in. */
+export function resumeConfigs(ownCwd: string, cwd: string): ConfigFile[] {
+  return [...new Set([ownCwd, cwd])].flatMap(projectConfigs);
 }

@@ -7,8 +7,10 @@ import type { Headless } from "../harness/dialect.ts";
 import { supports } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
+import { sameJson } from "../system/json.ts";
 import { refuse } from "../system/refusal.ts";
-import { type ConfigFile, projectConfigs, userConfig } from "./config_files.ts";
+import { type ConfigFile, projectConfigs, resumeConfigs, userConfig } from "./config_files.ts";
+import { limitsIn, notForProjects } from "./option_defaults.ts";
 import type { RunRequest } from "./request.ts";
 
 /** The run that the files are applied to. */
@@ -18,11 +20,8 @@ export interface Run {
   place: Place;
 }
 
-function notForProjects({ path }: ConfigFile, key: string, effect: string): Error {
-  return refuse(
-    "invalid-option-value",
-    `In ${path}, "${key}" would ${effect}, which a project's file may not do. Remove the key, or pass --${key} yourself.`,
-  );
+function notAllowed({ path }: ConfigFile, key: string, effect: string): Error {
+  return notForProjects(path, key, effect, `pass --${key} yourself`);
 }
 
 /** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
@@ -49,13 +48,29 @@ function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access |
       ? ACCESS_LEVELS.indexOf(level) > ACCESS_LEVELS.indexOf(before)
       : headless.limits.widens(level, place);
     if (!widens) return level;
-    throw notForProjects(file, file.access.key, "widen access");
+    throw notAllowed(file, file.access.key, "widen access");
   }, start);
+}
+
+/** A run with saved settings takes no portable option, so it cannot be held to one. */
+function assertOnlyAccess({ headless, place }: Run, saved: SavedSession, file: ConfigFile): void {
+  const mayBeAutonomous = file.options.autonomy === false &&
+    !sameJson(headless.limits.capped(saved, "write", place), saved);
+  const key = mayBeAutonomous ? "autonomy" : limitsIn(file)[0];
+  if (key === undefined) return;
+  throw refuse(
+    "unsupported-on-resume",
+    `In ${file.path}, "${key}" is a limit that a run with saved settings cannot be held to. Resume with --resume alone.`,
+  );
 }
 
 /** The session within the limits of its own project, and of the one that it is resumed in. */
 export function withinProject(run: Run, saved: SavedSession): SavedSession {
-  return [...new Set([saved.cwd, run.place.cwd])].flatMap(projectConfigs).reduce(
+  const files = resumeConfigs(saved.cwd, run.place.cwd);
+  if (run.request.fingerprint !== undefined || run.request.savedSettings) {
+    files.forEach((file) => assertOnlyAccess(run, saved, file));
+  }
+  return files.reduce(
     (session, file) => {
       const level = levelOf(file, run);
       return level ? run.headless.limits.capped(session, level, run.place) : session;
@@ -75,14 +90,14 @@ export function withDefaults(
     (supports(request.harness, "chooseProvider") ? user?.provider : undefined);
   for (const file of request.provider === undefined ? project : []) {
     if ((file.provider ?? provider) !== provider) {
-      throw notForProjects(file, "provider", "change the provider");
+      throw notAllowed(file, "provider", "change the provider");
     }
     // A harness with several providers finds a model in any of them, unless one is named.
     if (
       file.model && supports(request.harness, "chooseProvider") && provider === undefined &&
       request.model === undefined
     ) {
-      throw notForProjects(file, "model", "choose the provider too");
+      throw notAllowed(file, "model", "choose the provider too");
     }
   }
   const first = <Key extends keyof ConfigFile>(key: Key): ConfigFile[Key] | undefined =>
@@ -94,6 +109,7 @@ export function withDefaults(
       model: request.model ?? first("model"),
       effort: request.effort ?? first("effort"),
       timeoutSeconds: request.timeoutSeconds ?? first("timeout"),
+      questions: request.questions ?? first("questions"),
     },
     access: accessIsNamed ? undefined : narrowedAccess(run, project, user && levelOf(user, run)),
   };

@@ -7,7 +7,7 @@ import { isSetting } from "../harness/saved.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
 import { refuse } from "../system/refusal.ts";
-import { portableFlags } from "./portable.ts";
+import { portableFlags, unsupported } from "./options.ts";
 
 /** One response from a harness. */
 export interface RunRequest extends PortableOptions {
@@ -112,9 +112,11 @@ export function checkModel(
     );
   }
   if (provider !== undefined && !supports(harness, "chooseProvider")) {
-    throw refuse(
-      "unsupported-option",
-      `--provider is for ${titlesWith("chooseProvider")}. Set ${harness}'s in its own config.`,
+    throw unsupported(
+      "provider",
+      `--provider is for ${titlesWith("chooseProvider")}.`,
+      `Set ${harness}'s in its own config.`,
+      namesWith("chooseProvider").map((harness) => ({ harness, spelling: "--provider" })),
     );
   }
   if (provider !== undefined && model === undefined) {
@@ -160,9 +162,11 @@ export function requestedAccess(
     throw refuse("mutually-exclusive-options", "Pass --access or --sandbox, not both.");
   }
   if (!supports(harness, "sandbox")) {
-    throw refuse(
-      "unsupported-option",
-      `${harness} takes no --sandbox. Pass --access read or --access write.`,
+    throw unsupported(
+      "sandbox",
+      `${harness} takes no --sandbox.`,
+      "Pass --access read or --access write.",
+      namesWith("sandbox").map((harness) => ({ harness, spelling: "--sandbox" })),
     );
   }
   if (SANDBOXES.includes(sandbox)) return ACCESS_LEVELS[SANDBOXES.indexOf(sandbox)];

@@ -8,7 +8,7 @@ import { settingsLayers } from "./settings.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /** The mode of `claude -p`, resumed or not. Claude lets no project choose one of the two widest. */
-function defaultMode(place: Place, options: NativeOption[] = []): string {
+export function defaultMode(place: Place, options: NativeOption[] = []): string {
   return settingsLayers(place, options).map(({ source, settings }) => {
     const mode = asText(asObject(settings.permissions).defaultMode);
     const isProjects = source === "project" || source === "local";

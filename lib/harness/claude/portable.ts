@@ -1,3 +1,129 @@
-import type { Portable } from "../portable.ts";
+import { refuse } from "../../system/refusal.ts";
+import { type NativeOption, splitForeign } from "../options.ts";
+import {
+  assertNoToolFlag,
+  fixed,
+  type NativeWords,
+  type Portable,
+  type Row,
+  type Setting,
+} from "../portable.ts";
+import { limitOptions } from "./flags.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { defaultMode } from "./limits.ts";
+import { NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
+import { settingsVariables } from "./settings.ts";
+import type { ClaudeSession } from "./transcript.ts";
 
-export const portable: Portable = {};
+type Run = Setting<ClaudeSession>;
+
+const SHELL = ["Bash", "PowerShell", "Monitor", "Workflow"];
+const EDIT = ["Edit", "NotebookEdit"];
+const NO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+
+function optionsOf({ passthrough }: Run): NativeOption[] {
+  return splitForeign(GRAMMAR, passthrough);
+}
+
+/** Claude adds up its `--tools`, so one that the command already has is cut down by denials. */
+function onlyTools(tools: string[], run: Run): NativeWords {
+  const { saved, access, granted } = run;
+  assertNoToolFlag(optionsOf(run).filter(([name]) => name === "--tools"));
+  if (tools.some((tool) => tool.startsWith("mcp__"))) {
+    throw refuse(
+      "invalid-tool-grant",
+      "Claude cannot be held to some of its MCP tools. Use --exclude-tools for the others.",
+    );
+  }
+  const earlier = [...saved?.tools ?? [], ...(access === "read" ? READ_TOOLS : [])];
+  const denied = new Set(["mcp__*", ...earlier.filter((tool) => !tools.includes(tool))]);
+  // An allowed tool may write anywhere, which would undo each of these limits.
+  const isLimited = access || saved?.sandboxed || saved?.permissionMode === NARROWEST_MODE;
+  return {
+    args: [
+      `--tools=${tools}`,
+      `--disallowedTools=${[...denied]}`,
+      ...(granted.length > 0 && !isLimited ? [`--allowedTools=${granted}`] : []),
+    ],
+  };
+}
+
+function autonomy(isOn: boolean, run: Run): NativeWords {
+  const { saved, access, place } = run;
+  if (isOn) {
+    return {
+      args: ["--dangerously-skip-permissions", ...limitOptions({ tools: saved?.tools }).flat()],
+    };
+  }
+  const mode = access ? undefined : saved?.permissionMode ?? defaultMode(place, optionsOf(run));
+  return { args: mode === "bypassPermissions" ? ["--permission-mode=default"] : [] };
+}
+
+/** A resume sends the system prompt that the session recorded, unless that record is turned off. */
+function promptRow(flag: string): Row<string> {
+  return {
+    spelling: flag,
+    native: (text, { isResume }) => ({
+      args: [`${flag}=${text}`, ...(isResume ? ["--system-prompt-snapshot=off"] : [])],
+    }),
+  };
+}
+
+function noMemory(_: boolean, run: Run): NativeWords {
+  const set = settingsVariables(run.place, optionsOf(run)).findLast((env) => NO_MEMORY in env);
+  if (!set || /^(1|true)$/i.test(String(set[NO_MEMORY]))) return { env: { [NO_MEMORY]: "1" } };
+  throw refuse(
+    "invalid-option-value",
+    `Claude's settings set ${NO_MEMORY}, which would keep its memory on. Remove it from their "env".`,
+  );
+}
+
+export const portable: Portable<ClaudeSession> = {
+  tools: {
+    spelling: "--tools",
+    names: {
+      read: ["Read"],
+      write: ["Write"],
+      edit: EDIT,
+      shell: SHELL,
+      grep: ["Grep"],
+      glob: ["Glob"],
+      "web-fetch": ["WebFetch"],
+      "web-search": ["WebSearch"],
+      subagent: ["Agent", "Workflow"],
+      skill: ["Skill"],
+    },
+    readOnly: READ_TOOLS,
+    usual: ({ saved }) => (tool) => saved?.tools?.includes(tool) ?? true,
+    native: onlyTools,
+  },
+  excludeTools: {
+    spelling: "--disallowedTools",
+    native: (tools) => ({ args: [`--disallowedTools=${tools}`] }),
+  },
+  write: { spelling: "--disallowedTools", excludes: ["Write", ...EDIT] },
+  shell: { spelling: "--disallowedTools", excludes: SHELL },
+  autonomy: { spelling: "--dangerously-skip-permissions", native: autonomy },
+  // `--bare` would do too, but reads no login of a subscription.
+  isolation: {
+    ...fixed("--safe-mode", "--tools=", "--disallowedTools=*", "--strict-mcp-config"),
+    isForNewSessions: true,
+  },
+  systemPrompt: promptRow("--system-prompt"),
+  appendSystemPrompt: promptRow("--append-system-prompt"),
+  contextWindow: {
+    spelling: "--autocompact",
+    range: [100_000, 1_000_000],
+    native: (tokens) => ({ args: [`--autocompact=${tokens}`] }),
+  },
+  maxSteps: { spelling: "--max-turns", native: (steps) => ({ args: [`--max-turns=${steps}`] }) },
+  memory: { spelling: `${NO_MEMORY}=1`, native: noMemory },
+  // `--setting-sources` would drop the user's denials with their hooks, and keep the project's hooks.
+  noExtensions: fixed("--safe-mode"),
+  noSkills: fixed("--disable-slash-commands"),
+  agent: {
+    spelling: "--agent",
+    isForNewSessions: true,
+    native: (name) => ({ args: [`--agent=${name}`] }),
+  },
+};

@@ -1,3 +1,113 @@
-import type { Portable } from "../portable.ts";
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { homeOf } from "../../system/environment.ts";
+import { readObject } from "../../system/files.ts";
+import { refuse } from "../../system/refusal.ts";
+import { visibleLine } from "../../system/text.ts";
+import { listed, splitForeign } from "../options.ts";
+import { assertNoToolFlag, fixed, type Portable, type Row, type Setting } from "../portable.ts";
+import type { Place } from "../session.ts";
+import { GRAMMAR } from "./grammar.ts";
+import { recordedTools } from "./sessions.ts";
+import { agentFolder } from "./store.ts";
 
-export const portable: Portable = {};
+const SHELL = ["bash", "powershell"];
+const READ_TOOLS = ["read", "grep", "find", "ls"];
+
+/** Of two such flags, Pi keeps only the last. */
+function assertNotRepeated(flags: string, { passthrough }: Setting): void {
+  assertNoToolFlag(splitForeign(GRAMMAR, passthrough).filter(([name]) => listed(flags, name)));
+}
+
+/** `--tools` turns on what the `defaultTools` of Pi's settings leave off, so those are read here. */
+function usual({ saved, place }: Setting): (tool: string) => boolean {
+  const recorded = saved && (saved.tools ?? recordedTools(saved));
+  if (recorded) return (tool) => recorded.includes(tool);
+  const lists = [agentFolder(place), `${place.cwd}/.pi`]
+    .map((folder) => readObject(`${folder}/settings.json`)?.defaultTools).filter(Array.isArray);
+  const allows = (list: string[], tool: string): boolean =>
+    list.length > 0 && list.every((entry) => /^[+-]/.test(entry))
+      ? !list.includes(`-${tool}`)
+      : list.includes(tool) || list.includes(`+${tool}`);
+  return (tool) => lists.every((list) => allows(list, tool));
+}
+
+function promptRow(flag: string): Row<string> {
+  return {
+    spelling: flag,
+    native(text, { place, saved }) {
+      const isPath = [place.cwd, saved?.cwd ?? place.cwd]
+        .some((folder) => existsSync(isAbsolute(text) ? text : `${folder}/${text}`));
+      if (!isPath && !/^--?([A-Za-z]|$)/.test(text)) return { args: [flag, text] };
+      throw refuse(
+        "invalid-option-value",
+        `Pi could take the text of ${flag} for a ${
+          isPath ? "path" : "flag"
+        }. Start it with another word.`,
+      );
+    },
+  };
+}
+
+/** A project's skills are not looked for, since Pi loads a path without asking whom it trusts. */
+function skillPath(skill: string, place: Place): string {
+  const folders = [`${agentFolder(place)}/skills`, `${homeOf(place.env)}/.agents/skills`];
+  const path = folders.map((folder) => resolve(folder, skill)).find((path) => existsSync(path));
+  if (path) return path;
+  throw refuse(
+    "invalid-option-value",
+    `There is no skill ${visibleLine(skill)}. Name a folder in ${
+      folders.join(" or ")
+    }, or give an absolute path.`,
+  );
+}
+
+export const portable: Portable = {
+  tools: {
+    spelling: "--tools",
+    names: {
+      read: ["read"],
+      write: ["write"],
+      edit: ["edit"],
+      shell: SHELL,
+      grep: ["grep"],
+      glob: ["find"],
+      list: ["ls"],
+    },
+    readOnly: READ_TOOLS,
+    usual,
+    native(tools, setting) {
+      assertNotRepeated("--tools -t --exclude-tools -xt", setting);
+      // `--no-tools` gives way to a `--tools` that the command already has.
+      if (tools.length === 0) return { args: ["--exclude-tools", "*", "--no-mcp"] };
+      const hasMcp = tools.some((tool) => tool.startsWith("mcp__"));
+      return { args: ["--tools", tools.join(), ...(hasMcp ? [] : ["--no-mcp"])] };
+    },
+  },
+  excludeTools: {
+    spelling: "--exclude-tools",
+    native(tools, setting) {
+      assertNotRepeated("--exclude-tools -xt", setting);
+      return { args: ["--exclude-tools", tools.join()] };
+    },
+  },
+  write: { spelling: "--exclude-tools", excludes: ["write", "edit"] },
+  shell: { spelling: "--exclude-tools", excludes: SHELL },
+  noTools: { ...fixed("--no-tools", "--no-mcp"), spelling: "--no-tools", excludes: ["*"] },
+  systemPrompt: promptRow("--system-prompt"),
+  appendSystemPrompt: promptRow("--append-system-prompt"),
+  memory: { spelling: "nothing, as Pi keeps no memory" },
+  noExtensions: fixed("--no-extensions"),
+  noSkills: fixed("--no-skills"),
+  noInstructionFiles: fixed("--no-context-files"),
+  skills: {
+    spelling: "--skill",
+    native: (skills, { place }) => ({
+      args: ["--no-skills", ...skills.flatMap((skill) => ["--skill", skillPath(skill, place)])],
+    }),
+  },
+  extension: {
+    spelling: "--extension",
+    native: (paths) => ({ args: paths.flatMap((path) => ["-e", path]) }),
+  },
+};
