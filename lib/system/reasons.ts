@@ -64,16 +64,16 @@ export const REASONS = {
         "Pass the native flag after `--`",
       ],
       "unsupported-on-resume": [
-        "The option holds only for a new session",
-        "Leave it out, or start a new session",
+        "The option, or a project's limit, cannot hold for this kind of resume",
+        "Leave out the flag that the message names, or start a new session",
       ],
       "unknown-tool-name": [
         "No portable tool has that name",
         "Use one that the message lists, or `native:NAME`",
       ],
       "invalid-tool-grant": [
-        "The tools that are asked for cannot be granted",
-        "Ask for those that the message allows",
+        "`--tools` goes beyond another limit, or beyond what the harness can be held to",
+        "Ask for less, or lift the limit that the message names",
       ],
       "no-session-mode": [
         "The harness cannot be held open for many turns",

@@ -13,12 +13,25 @@ import { GRAMMAR } from "./grammar.ts";
 import { defaultMode } from "./limits.ts";
 import { NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
 import { settingsVariables } from "./settings.ts";
+import { claudeHome } from "./store.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 type Run = Setting<ClaudeSession>;
 
 const SHELL = ["Bash", "PowerShell", "Monitor", "Workflow"];
 const EDIT = ["Edit", "NotebookEdit"];
+const NAMES = {
+  read: ["Read"],
+  write: ["Write"],
+  edit: EDIT,
+  shell: SHELL,
+  grep: ["Grep"],
+  glob: ["Glob"],
+  "web-fetch": ["WebFetch"],
+  "web-search": ["WebSearch"],
+  subagent: ["Agent", "Workflow"],
+  skill: ["Skill"],
+};
 const NO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 
 function optionsOf({ passthrough }: Run): NativeOption[] {
@@ -35,7 +48,12 @@ function onlyTools(tools: string[], run: Run): NativeWords {
       "Claude cannot be held to some of its MCP tools. Use --exclude-tools for the others.",
     );
   }
-  const earlier = [...saved?.tools ?? [], ...(access === "read" ? READ_TOOLS : [])];
+  const earlier = [
+    ...(access === "read" ? READ_TOOLS : []),
+    ...saved?.tools ?? [],
+    // A resume offers, and so records, each tool of the first turn that is not denied.
+    ...(saved ? Object.values(NAMES).flat() : []),
+  ];
   const denied = new Set(["mcp__*", ...earlier.filter((tool) => !tools.includes(tool))]);
   // An allowed tool may write anywhere, which would undo each of these limits.
   const isLimited = access || saved?.sandboxed || saved?.permissionMode === NARROWEST_MODE;
@@ -71,7 +89,11 @@ function promptRow(flag: string): Row<string> {
 
 function noMemory(_: boolean, run: Run): NativeWords {
   const set = settingsVariables(run.place, optionsOf(run)).findLast((env) => NO_MEMORY in env);
-  if (!set || /^(1|true)$/i.test(String(set[NO_MEMORY]))) return { env: { [NO_MEMORY]: "1" } };
+  if (!set || /^(1|true)$/i.test(String(set[NO_MEMORY]))) {
+    // With only the variable, Claude still writes its memory unasked.
+    const files = `/${claudeHome(run.place)}/projects/*/memory/**`;
+    return { env: { [NO_MEMORY]: "1" }, args: [`--disallowedTools=Edit(${files})`] };
+  }
   throw refuse(
     "invalid-option-value",
     `Claude's settings set ${NO_MEMORY}, which would keep its memory on. Remove it from their "env".`,
@@ -81,18 +103,7 @@ function noMemory(_: boolean, run: Run): NativeWords {
 export const portable: Portable<ClaudeSession> = {
   tools: {
     spelling: "--tools",
-    names: {
-      read: ["Read"],
-      write: ["Write"],
-      edit: EDIT,
-      shell: SHELL,
-      grep: ["Grep"],
-      glob: ["Glob"],
-      "web-fetch": ["WebFetch"],
-      "web-search": ["WebSearch"],
-      subagent: ["Agent", "Workflow"],
-      skill: ["Skill"],
-    },
+    names: NAMES,
     readOnly: READ_TOOLS,
     usual: ({ saved }) => (tool) => saved?.tools?.includes(tool) ?? true,
     native: onlyTools,
