@@ -322,7 +322,7 @@ labTest(
       ["pi", { provider: "second", model: "gamma" }, /"provider" would change the provider/],
       ["pi", { model: "second/gamma" }, /"model" would choose the provider/],
       ["pi", { sandbox: "workspace-write" }, /"sandbox" is a limit that pi cannot/],
-      ["codex", { autonomy: true }, /"autonomy" is not supported/],
+      ["codex", { autonomy: true }, /"autonomy" would widen access/],
       ["codex", { version: 2 }, /"version" must be 1/],
       ["codex", { Sandbox: "read-only" }, /"Sandbox" is not supported/],
     ] as const;
