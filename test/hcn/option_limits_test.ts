@@ -45,6 +45,7 @@ labTest("only a tool that the caller names runs unasked in Claude", async (lab) 
     tools: ["Write"],
     wrote: "tool",
   });
+  assert.match((await refusal(lab, again("claude", "--tools", "shell"))).message, /lacks Bash/);
   project(lab, { tools: ["read", "list", "write", "shell"], toolsets: { review: ["shell"] } });
   assert.deepEqual(await writers(lab, again("claude")), { tools: ["Write"], wrote: "" });
   assert.deepEqual(await writers(lab, run("claude")), {

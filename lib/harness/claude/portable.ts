@@ -48,6 +48,14 @@ function onlyTools(tools: string[], run: Run): NativeWords {
       "Claude cannot be held to some of its MCP tools. Use --exclude-tools for the others.",
     );
   }
+  // The command already holds the session to its own tools, and a denial cannot be taken back.
+  const lost = tools.find((tool) => saved?.tools?.includes(tool) === false);
+  if (lost) {
+    throw refuse(
+      "invalid-tool-grant",
+      `This session is held to a list of tools that lacks ${lost}. Ask for less, or resume it with --access write.`,
+    );
+  }
   const earlier = [
     ...(access === "read" ? READ_TOOLS : []),
     ...saved?.tools ?? [],
