@@ -172,3 +172,16 @@ labTest("--max-steps stops Claude, and the lowest of the files' holds", async (l
   assert.deepEqual(await steps(again("claude")), [1, 3]);
   assert.deepEqual(await steps(run("claude")), [1, 1]);
 });
+
+labTest("a later resume with no flag regains no tool", async (lab) => {
+  addMcpServer(lab);
+  allowAll(lab);
+  await sent(lab, run("claude", "--tools", "write,shell"));
+  await sent(lab, again("claude", "--tools", "write"));
+  await sent(lab, again("claude"));
+  assert.equal(await wrote(lab, again("claude")), "tool");
+  for (const limit of [["--tools", "read"], ["--access", "read"]]) {
+    await sent(lab, run("pi", ...limit));
+    assert.equal(await wrote(lab, again("pi")), "");
+  }
+});

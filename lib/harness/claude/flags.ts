@@ -25,9 +25,12 @@ export function limitOptions(
   { tools, sandboxed }: Pick<ClaudeSession, "tools" | "sandboxed">,
 ): NativeOption[] {
   const isMcp = (name: string): boolean => name.startsWith("mcp__");
+  // A resume offers, and so records, each tool of the first turn that is not denied.
+  const gone = ["Bash", "Read", "Write", "Edit"].filter((name) => !tools?.includes(name));
   const options: (NativeOption | false | undefined)[] = [
     tools && [`--tools=${tools.filter((name) => !isMcp(name))}`],
     tools && !tools.some(isMcp) && ["--disallowedTools=mcp__*"],
+    tools && gone.length > 0 && [`--disallowedTools=${gone}`],
     sandboxed && sandboxOption(false),
   ];
   return options.filter((option) => !!option);

@@ -42,10 +42,18 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
 
 const READ_TOOLS = ["read", "grep", "find", "ls"];
 
+/** Pi restores a session's few tools, and then adds those that reach its MCP servers. */
+function hadNoMcp(saved: SavedSession): boolean {
+  const tools = recordedTools(saved);
+  if (!tools) return false;
+  return ["read", "bash", "edit", "write"].some((tool) => !tools.includes(tool)) &&
+    !tools.some((tool) => /^(codemode$|tool_search$|mcp__)/.test(tool));
+}
+
 /** Pi has no sandbox, so its tools are its only limit. */
 function toolFlags(access: string | undefined, saved: SavedSession | undefined): string[] {
   const tools = access === "read" ? READ_TOOLS : saved?.tools;
-  if (!tools) return [];
+  if (!tools) return access === undefined && saved && hadNoMcp(saved) ? ["--no-mcp"] : [];
   return tools.length > 0 ? ["--tools", tools.join(), "--no-mcp"] : ["--no-tools"];
 }
 
