@@ -102,8 +102,10 @@ export interface VerifiedRun<Saved> {
   saved: Saved;
   /** The session with the permissions that it must be left with, where those of `saved` are only lent. */
   restore?: Saved;
-  /** A host's extensions, for a harness that has them, and the one prompt that they are to see. */
-  hosted?: { extensions: string[]; prompt: string };
+  /** The one prompt, where a host's extensions must see it as they would in an ordinary run. */
+  hostedPrompt?: string;
+  /** Native arguments that only narrow the run, or load those extensions. */
+  passthrough?: string[];
   /** The id for a fork, which then takes the prompt. Only a harness that moves by a fork is given one. */
   forkAs?: string;
   /** In place of the saved permissions. */

@@ -10,6 +10,7 @@ export type FailureClass =
   | "unavailable"
   | "trust-refused"
   | "task"
+  | "budget"
   | "rejected"
   | "native"
   | "timeout"

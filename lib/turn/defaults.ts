@@ -10,7 +10,7 @@ import type { Place } from "../harness/session.ts";
 import { sameJson } from "../system/json.ts";
 import { refuse } from "../system/refusal.ts";
 import { type ConfigFile, projectConfigs, resumeConfigs, userConfig } from "./config_files.ts";
-import { limitsIn, notForProjects } from "./option_defaults.ts";
+import { notForProjects } from "./option_defaults.ts";
 import type { RunRequest } from "./request.ts";
 
 /** The run that the files are applied to. */
@@ -52,15 +52,19 @@ function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access |
   }, start);
 }
 
-/** A run with saved settings takes no portable option, so it cannot be held to one. */
-function assertOnlyAccess({ headless, place }: Run, saved: SavedSession, file: ConfigFile): void {
-  const mayBeAutonomous = file.options.autonomy === false &&
-    !sameJson(headless.limits.capped(saved, "write", place), saved);
-  const key = mayBeAutonomous ? "autonomy" : limitsIn(file)[0];
-  if (key === undefined) return;
+/** A run with saved settings confirms its permissions, so nothing else may change them. */
+function assertNotAutonomous(
+  { headless, place }: Run,
+  saved: SavedSession,
+  file: ConfigFile,
+): void {
+  if (
+    file.options.autonomy !== false ||
+    sameJson(headless.limits.capped(saved, "write", place), saved)
+  ) return;
   throw refuse(
     "unsupported-on-resume",
-    `In ${file.path}, "${key}" is a limit that a run with saved settings cannot be held to. Resume with --resume alone.`,
+    `In ${file.path}, "autonomy" is off, and this session may have had it. Pass --access, or resume with --resume alone.`,
   );
 }
 
@@ -68,7 +72,7 @@ function assertOnlyAccess({ headless, place }: Run, saved: SavedSession, file: C
 export function withinProject(run: Run, saved: SavedSession): SavedSession {
   const files = resumeConfigs(saved.cwd, run.place.cwd);
   if (run.request.fingerprint !== undefined || run.request.savedSettings) {
-    files.forEach((file) => assertOnlyAccess(run, saved, file));
+    files.forEach((file) => assertNotAutonomous(run, saved, file));
   }
   return files.reduce(
     (session, file) => {

@@ -2,7 +2,6 @@
 import type { Access } from "../harness/access.ts";
 import { capabilitiesOf } from "../harness/capabilities.ts";
 import type { Headless, OrdinaryRun, Script } from "../harness/dialect.ts";
-import type { NativeOption } from "../harness/options.ts";
 import { redact } from "../harness/redact.ts";
 import { harmlessOf, type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
@@ -192,23 +191,24 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
     ? recorded
     : headless.limits.narrowed(recorded, place, []);
   const saved = access ? own : withinProject({ ...checked, place }, own);
-  // Of the portable options, only extensions get this far.
-  const { args } = await nativeWords(request, {
+  const hostedPrompt = request.extension?.length && !checked.lasting
+    ? promptOf(request)
+    : undefined;
+  // Besides extensions, these are only the limits that a project sets.
+  const native = await nativeFor(request, {
     place,
     saved,
     isResume: true,
     isSession: !!checked.lasting,
   });
-  const { extension: extensions = [] } = request;
-  const hosted = extensions.length > 0 && !checked.lasting
-    ? { extensions, prompt: promptOf(request) }
-    : undefined;
-  const options = hosted || args.length === 0 ? [] : [args as NativeOption];
   const script = await refusingAs(
     "native-settings-unavailable",
-    () => headless.verified({ saved, hosted, place, access, options }),
+    () => headless.verified({ saved, hostedPrompt, ...native, access, options: [] }),
   );
-  return withNotice(planOf(request, script, place, relay, saved.id), access ? undefined : saved);
+  return withNotice(
+    planOf(request, script, native.place, relay, saved.id),
+    access ? undefined : saved,
+  );
 }
 
 /** Has the response open with a warning if the session's permissions had to be assumed. */

@@ -106,5 +106,5 @@ export async function countContext(
   } catch (error) {
     return unavailable("transport", `${name} cannot be started: ${messageOf(error)}`);
   }
-  return supervise(child, context.counter(rules.input ?? rules.prompt, newId()), seconds, cancel);
+  return supervise(child, context.counter(rules.input ?? "", newId()), seconds, cancel);
 }

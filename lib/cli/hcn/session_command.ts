@@ -3,8 +3,7 @@ import type { Command } from "../../system/args.ts";
 import { RUN_FLAGS } from "./flags.ts";
 
 const NAMES = namesWith("headless");
-const ONE_TURN =
-  /^(prompt|resume-last$|native-|timeout$|inactivity-|isolation$|(no-)?(write|shell)$)/;
+const ONE_TURN = /^(prompt|resume-last$|native-|timeout$|inactivity-)/;
 
 export const SESSION: Command = {
   name: "session",

@@ -86,11 +86,13 @@ export const headless: Headless<ClaudeSession> = {
     dialect: new ControlDialect({
       id: run.resume?.id ?? id,
       cwd: run.place.cwd,
-      permissionMode: permissionsOf(run)?.permissionMode,
+      permissionMode: limits.namesAccess(run.place, run.passthrough)
+        ? undefined
+        : permissionsOf(run)?.permissionMode,
     }),
   }),
 
-  verified({ saved, restore, access, options }) {
+  verified({ saved, restore, passthrough = [], access, options }) {
     const session = { ...saved, ...(access && permissionsFor(access)) };
     return {
       args: [
@@ -99,6 +101,7 @@ export const headless: Headless<ClaudeSession> = {
         "--permission-prompt-tool=stdio",
         ...resumeFlags(session, options),
         ...(access === "write" ? sandboxOption(true) : []),
+        ...passthrough,
       ],
       env: NO_EFFORT_OVERRIDE,
       dialect: new ControlDialect({ ...session, leftIn: restore?.permissionMode }),

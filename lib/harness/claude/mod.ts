@@ -30,7 +30,8 @@ export const claude: Harness = {
     --restricted --strict-mcp-config --disable-slash-commands --dangerously-skip-permissions
     --allow-dangerously-skip-permissions --no-session-persistence`,
     flags: `--model --fallback-model --effort --permission-mode --permission-prompt-tool -r --resume
-    --session-id --input-format --output-format --add-dir --setting-sources --tools --max-turns`,
+    --session-id --input-format --output-format --add-dir --setting-sources --tools --max-turns
+    --autocompact --agent --system-prompt-snapshot`,
   },
   ...parts(
     import.meta,

@@ -90,6 +90,7 @@ export class StreamDialect implements Dialect {
       return { type: "end", outcome: { status: "completed" } };
     }
     const text = asText(result) || asList(errors).join("; ") || `Claude ended with ${subtype}.`;
+    if (subtype === "error_max_turns") return failed(text, { kind: "budget" });
     // Claude reports its own exceptions here too, and their text is crash output.
     if (subtype === "error_during_execution") return failed(text, { kind: "task" });
     return failed(text, {

@@ -33,8 +33,8 @@ function sandboxFlags(run: OrdinaryRun<CodexSession>): string[] {
 /** A resumed thread takes its model and permissions from the request, and a new one from the flags. */
 function lasting(run: OrdinaryRun<CodexSession>): Script {
   const { resume, model, effort, passthrough, place, saved } = run;
-  const grant = grantFor(run);
   const own = flagSettings(splitForeign(GRAMMAR, passthrough));
+  const grant = own.sandbox_mode ? undefined : grantFor(run);
   const { sandbox_mode: sandbox, default_permissions: permissions } = grant?.config ?? own;
   // A named model would lose the thread's provider, and its history would go to the config's.
   const chosen = (model ?? effort) === undefined ? {} : {
@@ -91,7 +91,7 @@ export const headless: Headless<CodexSession> = {
 
   lasting,
 
-  verified({ saved, restore, place, access, options }) {
+  verified({ saved, restore, passthrough = [], place, access, options }) {
     const replayed = unrecorded(options);
     const config = resumeConfig(place, replayed);
     const sandbox = access ? sandboxFor(access, place, config, saved.sandbox) : saved.sandbox;
@@ -100,7 +100,7 @@ export const headless: Headless<CodexSession> = {
     // A provider that only a profile defines is unknown to the server until the thread loads.
     const model = { ...modelConfig(saved), ...(config.profile && { model_provider: null }) };
     return {
-      args: ["app-server", ...flags, ...configFlags(model), "--listen", "stdio://"],
+      args: ["app-server", ...flags, ...configFlags(model), ...passthrough, "--listen", "stdio://"],
       dialect: new AppServerDialect({
         ...exactOpening(saved, grant, threadConfig),
         leftWith: restore && sandboxUpdate(grantOf(restore, place, config), saved.cwd),

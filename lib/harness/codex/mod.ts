@@ -4,7 +4,7 @@ import { type Harness, named, parts } from "../harness.ts";
 /** The config keys whose values are never secrets. */
 const KEYS = `model model_reasoning_effort model_provider sandbox_mode approval_policy
   approvals_reviewer default_permissions sandbox_workspace_write(\\.\\w+)?
-  features\\.\\w+`;
+    model_context_window features\\.\\w+`;
 
 export const codex: Harness = {
   name: "codex",

@@ -3,8 +3,8 @@ import { refuse } from "../../system/refusal.ts";
 import { splitForeign } from "../options.ts";
 import { fixed, type NativeWords, type Portable, type Setting } from "../portable.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
-import { SANDBOX_MODES } from "./grant.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { SANDBOX_MODES } from "./grant.ts";
 import { configFlags } from "./overrides.ts";
 import type { CodexSession } from "./rollout.ts";
 

@@ -1,14 +1,7 @@
 import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
 import type { Limits } from "../access.ts";
-import {
-  asData,
-  flag,
-  type Headless,
-  type OrdinaryRun,
-  type Script,
-  type VerifiedRun,
-} from "../dialect.ts";
+import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import { splitForeign, without } from "../options.ts";
 import type { SavedSession } from "../saved.ts";
 import { THINKING_LEVELS } from "./entries.ts";
@@ -94,7 +87,7 @@ function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
 function hostedScript(
   args: string[],
   saved: SavedSession,
-  { extensions, prompt }: NonNullable<VerifiedRun<SavedSession>["hosted"]>,
+  prompt: string,
 ): Script {
   if (Deno.build.standalone) {
     throw refuse(
@@ -102,12 +95,10 @@ function hostedScript(
       "A compiled hcn has no file for Pi to confirm its settings with. Use an installed one with --extension.",
     );
   }
-  const loaded = [...extensions, `${import.meta.dirname}/settings_check.mjs`].flatMap((
-    path,
-  ) => ["-e", path]);
+  const check = ["-e", `${import.meta.dirname}/settings_check.mjs`];
   const { id, provider, model, effort } = saved;
   return {
-    ...withPrompt([...args, "--mode", "json", ...loaded], prompt),
+    ...withPrompt([...args, "--mode", "json", ...check], prompt),
     env: { BATON_PI_SETTINGS: JSON.stringify([id, provider, model, effort]) },
     dialect: new HostedDialect(saved),
   };
@@ -127,15 +118,16 @@ export const headless: Headless = {
     dialect: new RpcDialect({ id: run.resume?.id ?? id }),
   }),
 
-  verified({ saved, hosted, access, options, forkAs }) {
+  verified({ saved, hostedPrompt, passthrough = [], access, options, forkAs }) {
     const args = [
       ...without(RECORDED, options).flat(),
       ...toolFlags(access, saved),
+      ...passthrough,
       ...[forkAs ? "--fork" : "--session", saved.location],
       ...flag("--session-id", forkAs),
       ...modelFlags(saved),
     ];
-    return hosted ? hostedScript(args, saved, hosted) : {
+    return hostedPrompt ? hostedScript(args, saved, hostedPrompt) : {
       args: ["--mode", "rpc", ...args],
       dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }),
     };

@@ -18,7 +18,7 @@ export const pi: Harness = {
     --no-context-files -nc --approve -a --no-approve -na`,
     flags:
       `--mode --provider --model --models --thinking --session --session-id --fork --session-dir
-    --agent-dir --tools -t --exclude-tools -xt`,
+    --agent-dir --tools -t --exclude-tools -xt --skill`,
   },
   ...parts(
     import.meta,

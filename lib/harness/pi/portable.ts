@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
-import { readObject } from "../../system/files.ts";
+import { exists, readObject } from "../../system/files.ts";
 import { refuse } from "../../system/refusal.ts";
 import { visibleLine } from "../../system/text.ts";
 import { listed, splitForeign } from "../options.ts";
@@ -13,6 +12,15 @@ import { agentFolder } from "./store.ts";
 
 const SHELL = ["bash", "powershell"];
 const READ_TOOLS = ["read", "grep", "find", "ls"];
+
+/** Any text may be asked about, also one that is too long for a path. */
+function isThere(path: string): boolean {
+  try {
+    return exists(path);
+  } catch {
+    return false;
+  }
+}
 
 /** Of two such flags, Pi keeps only the last. */
 function assertNotRepeated(flags: string, { passthrough }: Setting): void {
@@ -37,7 +45,7 @@ function promptRow(flag: string): Row<string> {
     spelling: flag,
     native(text, { place, saved }) {
       const isPath = [place.cwd, saved?.cwd ?? place.cwd]
-        .some((folder) => existsSync(isAbsolute(text) ? text : `${folder}/${text}`));
+        .some((folder) => isThere(isAbsolute(text) ? text : `${folder}/${text}`));
       if (!isPath && !/^--?([A-Za-z]|$)/.test(text)) return { args: [flag, text] };
       throw refuse(
         "invalid-option-value",
@@ -52,7 +60,7 @@ function promptRow(flag: string): Row<string> {
 /** A project's skills are not looked for, since Pi loads a path without asking whom it trusts. */
 function skillPath(skill: string, place: Place): string {
   const folders = [`${agentFolder(place)}/skills`, `${homeOf(place.env)}/.agents/skills`];
-  const path = folders.map((folder) => resolve(folder, skill)).find((path) => existsSync(path));
+  const path = folders.map((folder) => resolve(folder, skill)).find((path) => isThere(path));
   if (path) return path;
   throw refuse(
     "invalid-option-value",
