@@ -1,5 +1,6 @@
 /** What hosts are told about a harness before they run it. */
 import type { Mode } from "./capabilities.ts";
+import type { PortableOptions } from "./portable.ts";
 import type { Place } from "./session.ts";
 
 /** The words that the tested release offers. A harness also takes models that are not here. */
@@ -15,8 +16,10 @@ export interface Descriptor {
   vocabulary: Vocabulary;
   /** The protocol in which it stays open for many turns. */
   sessionProtocol: string;
-  /** Its own names for the options that are not in its `portable` part. */
-  spellings: { effort: string; access: string; sandbox?: string; provider?: string };
+  /** Its own name for each option. Those of its `portable` part are repeated, as that loads slowly. */
+  spellings: {
+    [Name in keyof PortableOptions | "effort" | "access" | "sandbox" | "provider"]?: string;
+  };
   /** How it makes room in a full context by itself. */
   nativeContextManagement: { kind: string; modes: readonly Mode[] };
   /** The `compaction` events of an ordinary run, and whether they count tokens. */

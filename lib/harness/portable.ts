@@ -83,8 +83,6 @@ export interface Setting<Saved extends SavedSession = SavedSession> {
 }
 
 export interface Row<Value, Saved extends SavedSession = SavedSession> {
-  /** The harness's own name for the option, for people. */
-  spelling: string;
   /** The harness would pass over it on a resume. */
   isForNewSessions?: boolean;
   /** The least and the most that a number may be. */
@@ -114,7 +112,7 @@ export type Portable<Saved extends SavedSession = SavedSession> = {
 
 /** The row of an option that stands for fixed arguments. */
 export function fixed(...args: string[]): Row<unknown> {
-  return { spelling: args.join(" "), native: () => ({ args }) };
+  return { native: () => ({ args }) };
 }
 
 /** Refuses a native argument that would undo a limit on tools. */

@@ -141,6 +141,7 @@ export const REASONS = {
         "The harness exited with no error event",
         "Read the message; the prompt may have run",
       ],
+      "budget": ["The response used up `--max-steps`", "Resume it, or raise the limit"],
       "rejected": ["The run was refused", "See its `issue`"],
       "internal": ["A fault in Baton", "Report it"],
     },

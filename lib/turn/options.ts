@@ -1,5 +1,6 @@
 /** What each portable option is called and takes, whichever harness it is for. */
 import { isAbsolute } from "node:path";
+import type { Descriptor } from "../harness/descriptor.ts";
 import type { OptionName, Portable, PortableOptions } from "../harness/portable.ts";
 import { namesWith, partOf } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
@@ -95,10 +96,12 @@ interface Offer {
 }
 
 /** The harnesses in whose table `find` finds a spelling. */
-export async function offeredBy(find: (table: Portable) => string | undefined): Promise<Offer[]> {
+export async function offeredBy(
+  find: (table: Portable, descriptor: Descriptor) => string | undefined,
+): Promise<Offer[]> {
   const offers = await Promise.all(
     namesWith("portable").map(async (harness) => {
-      const spelling = find(await partOf(harness, "portable"));
+      const spelling = find(await partOf(harness, "portable"), await partOf(harness, "descriptor"));
       return spelling === undefined ? [] : [{ harness, spelling }];
     }),
   );

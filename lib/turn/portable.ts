@@ -62,7 +62,7 @@ function assertNoRivals(request: RunRequest): void {
 }
 
 async function lacking(name: OptionName, problem: string, hint: string): Promise<Error> {
-  return unsupported(name, problem, hint, await offeredBy((table) => table[name]?.spelling));
+  return unsupported(name, problem, hint, await offeredBy((_, { spellings }) => spellings[name]));
 }
 
 /** Whether this value asks for nothing of the harness. */

@@ -95,10 +95,10 @@ labTest("a project's tools give Pi none that its session or settings lack", asyn
   await piSession(lab, ["--tools", "read,ls,write"]);
   project(lab, { tools: ["read", "list", "shell", "web-search"] });
   assert.deepEqual(await writers(lab, again("pi")), { tools: ["ls", "read"], wrote: "" });
-  assert.equal(
-    (await refusal(lab, again("pi", "--saved-settings"))).issue,
-    "unsupported-on-resume",
-  );
+  assert.deepEqual(await writers(lab, again("pi", "--saved-settings", "--access", "write")), {
+    tools: ["ls", "read"],
+    wrote: "",
+  });
   configurePi(lab, undefined, {
     defaultProvider: "first",
     defaultModel: "alpha",

@@ -221,10 +221,14 @@ labTest(
     const large = lab.write("large.txt", "x".repeat(16 * 1024 * 1024 + 1));
     const cases = [
       [["codex", "secret", "--tools", "x"], "unsupported-option", /--tools/],
-      [["codex", "secret", "--no-memory"], "unsupported-option", /--no-memory/],
+      [["codex", "secret", "--no-skills"], "unsupported-option", /--no-skills/],
       [["codex", "secret", "--provider", "p"], "unsupported-option", /--provider/],
       [["codex", "secret", "--bogus"], "invalid-option-value", /--bogus/],
-      [["codex", "secret", "--questions", "ask"], "invalid-option-value", /--questions takes none/],
+      [
+        ["codex", "secret", "--questions", "often"],
+        "invalid-option-value",
+        /--questions takes none/,
+      ],
       [["codex", "secret", "--timeout", "1.5"], "invalid-option-value", /whole number/],
       [["codex", "secret", "--prompt", "secret"], "invalid-option-value", /exactly one prompt/],
       [["codex", "secret", "--cwd", "/no/such"], "invalid-option-value", /not a folder/],

@@ -299,3 +299,28 @@ tmuxTest("without --json it is a prompt loop, in which Ctrl-C stops only the tur
   const stdin = `${lab.model.prompt({ say: "one" })}\r\n\n${lab.model.prompt({ say: "two" })}`;
   assert.equal((await lab.ok(["hcn", "session", "pi"], { stdin })).stdout, "one\ntwo\n");
 });
+
+labTest("portable flags hold in a session, also over what a resumed one had", async (lab) => {
+  const outside = `${lab.root}/outside/made`;
+  const writesOutside = async (...flags: string[]) => {
+    lab.remove(outside);
+    const session = await open(lab, "codex", ...flags);
+    await session.turn(lab.model.prompt({ shell: `touch ${outside}` }));
+    await session.close();
+    return [lab.read(outside) !== null, session.opened.sessionId];
+  };
+  const [wrote, id] = await writesOutside("--autonomy", "--system-prompt", "Be a heron.");
+  assert.deepEqual([wrote, JSON.parse(lab.model.turns()[0].body).instructions], [
+    true,
+    "Be a heron.",
+  ]);
+  assert.deepEqual(await writesOutside("--resume", id, "--no-autonomy"), [false, id]);
+  assert.deepEqual(await writesOutside("--resume", id), [false, id]);
+
+  for (const harness of ["claude", "pi"]) {
+    await (await open(lab, harness, "--tools", "read")).turn("look");
+    assert.deepEqual(lab.model.requests.all.at(-1).tools.map(({ name }) => name.toLowerCase()), [
+      "read",
+    ]);
+  }
+});

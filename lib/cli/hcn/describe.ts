@@ -16,16 +16,12 @@ function subject(args: Args, accepted: string[], remedy: string): string {
 
 export async function describe(args: Args): Promise<void> {
   const name = subject(args, [], "needs one of --native-settings, --argv, --runtime and --context");
-  const [own, portable, context] = await Promise.all([
+  const [own, context] = await Promise.all([
     partOf(name, "descriptor"),
-    supports(name, "portable") ? partOf(name, "portable") : {},
     supports(name, "context") ? partOf(name, "context") : undefined,
   ]);
   const { testedVersion, npmPackage } = harnessNamed(name) as Harness;
-  const spellings = [
-    ...Object.entries(own.spellings),
-    ...Object.entries<{ spelling: string }>(portable).map(([key, row]) => [key, row.spelling]),
-  ];
+  const spellings = Object.entries(own.spellings);
   const descriptor = {
     name,
     bin: name,

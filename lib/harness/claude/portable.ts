@@ -88,7 +88,6 @@ function autonomy(isOn: boolean, run: Run): NativeWords {
 /** A resume sends the system prompt that the session recorded, unless that record is turned off. */
 function promptRow(flag: string): Row<string> {
   return {
-    spelling: flag,
     native: (text, { isResume }) => ({
       args: [`${flag}=${text}`, ...(isResume ? ["--system-prompt-snapshot=off"] : [])],
     }),
@@ -110,19 +109,17 @@ function noMemory(_: boolean, run: Run): NativeWords {
 
 export const portable: Portable<ClaudeSession> = {
   tools: {
-    spelling: "--tools",
     names: NAMES,
     readOnly: READ_TOOLS,
     usual: ({ saved }) => (tool) => saved?.tools?.includes(tool) ?? true,
     native: onlyTools,
   },
   excludeTools: {
-    spelling: "--disallowedTools",
     native: (tools) => ({ args: [`--disallowedTools=${tools}`] }),
   },
-  write: { spelling: "--disallowedTools", excludes: ["Write", ...EDIT] },
-  shell: { spelling: "--disallowedTools", excludes: SHELL },
-  autonomy: { spelling: "--dangerously-skip-permissions", native: autonomy },
+  write: { excludes: ["Write", ...EDIT] },
+  shell: { excludes: SHELL },
+  autonomy: { native: autonomy },
   // `--bare` would do too, but reads no login of a subscription.
   isolation: {
     ...fixed("--safe-mode", "--tools=", "--disallowedTools=*", "--strict-mcp-config"),
@@ -131,17 +128,15 @@ export const portable: Portable<ClaudeSession> = {
   systemPrompt: promptRow("--system-prompt"),
   appendSystemPrompt: promptRow("--append-system-prompt"),
   contextWindow: {
-    spelling: "--autocompact",
     range: [100_000, 1_000_000],
     native: (tokens) => ({ args: [`--autocompact=${tokens}`] }),
   },
-  maxSteps: { spelling: "--max-turns", native: (steps) => ({ args: [`--max-turns=${steps}`] }) },
-  memory: { spelling: `${NO_MEMORY}=1`, native: noMemory },
+  maxSteps: { native: (steps) => ({ args: [`--max-turns=${steps}`] }) },
+  memory: { native: noMemory },
   // `--setting-sources` would drop the user's denials with their hooks, and keep the project's hooks.
   noExtensions: fixed("--safe-mode"),
   noSkills: fixed("--disable-slash-commands"),
   agent: {
-    spelling: "--agent",
     isForNewSessions: true,
     native: (name) => ({ args: [`--agent=${name}`] }),
   },

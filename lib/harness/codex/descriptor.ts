@@ -31,7 +31,16 @@ export const descriptor: Descriptor = {
     modelFlag: "--model",
   },
   sessionProtocol: "app-server",
-  spellings: { effort: "-c model_reasoning_effort", access: "--sandbox", sandbox: "--sandbox" },
+  spellings: {
+    effort: "-c model_reasoning_effort",
+    access: "--sandbox",
+    sandbox: "--sandbox",
+    autonomy: '-c sandbox_mode="danger-full-access" -c approval_policy="never"',
+    systemPrompt: "-c instructions",
+    contextWindow: "-c model_context_window",
+    memory: "--disable memories",
+    shell: "--disable shell_tool",
+  },
   nativeContextManagement: { kind: "auto-compaction", modes: ["headless-turn"] },
   compactionReporting: null,
 };

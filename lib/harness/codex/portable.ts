@@ -46,12 +46,10 @@ function systemPrompt(instructions: string, run: Run): NativeWords {
 
 export const portable: Portable<CodexSession> = {
   autonomy: {
-    spelling: '-c sandbox_mode="danger-full-access" -c approval_policy="never"',
     native: autonomy,
   },
-  systemPrompt: { spelling: "-c instructions", native: systemPrompt },
+  systemPrompt: { native: systemPrompt },
   contextWindow: {
-    spelling: "-c model_context_window",
     range: [1, 272_000],
     native: (tokens) => ({ args: configFlags({ model_context_window: tokens }) }),
   },

@@ -42,7 +42,6 @@ function usual({ saved, place }: Setting): (tool: string) => boolean {
 
 function promptRow(flag: string): Row<string> {
   return {
-    spelling: flag,
     native(text, { place, saved }) {
       const isPath = [place.cwd, saved?.cwd ?? place.cwd]
         .some((folder) => isThere(isAbsolute(text) ? text : `${folder}/${text}`));
@@ -72,7 +71,6 @@ function skillPath(skill: string, place: Place): string {
 
 export const portable: Portable = {
   tools: {
-    spelling: "--tools",
     names: {
       read: ["read"],
       write: ["write"],
@@ -93,29 +91,26 @@ export const portable: Portable = {
     },
   },
   excludeTools: {
-    spelling: "--exclude-tools",
     native(tools, setting) {
       assertNotRepeated("--exclude-tools -xt", setting);
       return { args: ["--exclude-tools", tools.join()] };
     },
   },
-  write: { spelling: "--exclude-tools", excludes: ["write", "edit"] },
-  shell: { spelling: "--exclude-tools", excludes: SHELL },
-  noTools: { ...fixed("--no-tools", "--no-mcp"), spelling: "--no-tools", excludes: ["*"] },
+  write: { excludes: ["write", "edit"] },
+  shell: { excludes: SHELL },
+  noTools: { ...fixed("--no-tools", "--no-mcp"), excludes: ["*"] },
   systemPrompt: promptRow("--system-prompt"),
   appendSystemPrompt: promptRow("--append-system-prompt"),
-  memory: { spelling: "nothing, as Pi keeps no memory" },
+  memory: {},
   noExtensions: fixed("--no-extensions"),
   noSkills: fixed("--no-skills"),
   noInstructionFiles: fixed("--no-context-files"),
   skills: {
-    spelling: "--skill",
     native: (skills, { place }) => ({
       args: ["--no-skills", ...skills.flatMap((skill) => ["--skill", skillPath(skill, place)])],
     }),
   },
   extension: {
-    spelling: "--extension",
     native: (paths) => ({ args: paths.flatMap((path) => ["-e", path]) }),
   },
 };
