@@ -16,7 +16,7 @@ export interface Descriptor {
   vocabulary: Vocabulary;
   /** The protocol in which it stays open for many turns. */
   sessionProtocol: string;
-  /** Its own name for each option. Those of its `portable` part are repeated, as that loads slowly. */
+  /** Its own name for each option. They are not in its `portable` part, which is slow to load. */
   spellings: {
     [Name in keyof PortableOptions | "effort" | "access" | "sandbox" | "provider"]?: string;
   };

@@ -146,6 +146,18 @@ export const REASONS = {
       "internal": ["A fault in Baton", "Report it"],
     },
   },
+  "Inputs": {
+    intro: "Why a session rejected a `send` or an `answer`.",
+    codes: {
+      "closed": ["The session was closing, and nothing was sent", "Resume it, and send it there"],
+      "no-open-question": ["The last turn asked nothing", "Use `send`"],
+      "native-rejected": ["The harness refused it; an `error` says why", "Send it again later"],
+      "write-failed": [
+        "The harness ended before it answered, so it may have arrived",
+        "Look at the session before you send it again",
+      ],
+    },
+  },
   "Decisions": {
     intro: "Why an answer to an approval request was rejected.",
     codes: {

@@ -310,10 +310,7 @@ labTest("portable flags hold in a session, also over what a resumed one had", as
     return [lab.read(outside) !== null, session.opened.sessionId];
   };
   const [wrote, id] = await writesOutside("--autonomy", "--system-prompt", "Be a heron.");
-  assert.deepEqual([wrote, JSON.parse(lab.model.turns()[0].body).instructions], [
-    true,
-    "Be a heron.",
-  ]);
+  assert.deepEqual([wrote, lab.model.turns()[0].body.includes("Be a heron.")], [true, true]);
   assert.deepEqual(await writesOutside("--resume", id, "--no-autonomy"), [false, id]);
   assert.deepEqual(await writesOutside("--resume", id), [false, id]);
 

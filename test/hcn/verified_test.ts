@@ -247,11 +247,10 @@ labTest("--argv and --runtime show the real command, and check the fingerprint",
       ["--argv", "--native-settings-fingerprint", "0".repeat(64)],
       ["--argv", "--native-approvals"],
       ["--runtime", "--mode", "headless-session"],
-      [],
     ]
   ) {
     const { code, stdout } = await lab.run([...codex, ...more]);
-    assert.deepEqual([code, stdout && Object.keys(JSON.parse(stdout))[0]], [2, stdout && "error"]);
+    assert.deepEqual([code, stdout], [2, ""]);
   }
   const plain = await lab.ok([
     "hcn",

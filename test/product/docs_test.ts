@@ -107,7 +107,7 @@ labTest("the API's examples type-check and run, with no write or net access", as
       (await lab.ok([Deno.execPath(), "run", "--check", "-R", "-E", "--allow-run", file])).stdout,
     );
   }
-  assert.deepEqual([examples.length, printed[0], lab.read("denied")], [6, "went on\n", null]);
+  assert.deepEqual([examples.length, printed[0], lab.read("denied")], [7, "went on\n", null]);
 });
 
 Deno.test("every link in the docs leads to a page and a heading", () => {

@@ -101,6 +101,7 @@ export const portable: Portable = {
   noTools: { ...fixed("--no-tools", "--no-mcp"), excludes: ["*"] },
   systemPrompt: promptRow("--system-prompt"),
   appendSystemPrompt: promptRow("--append-system-prompt"),
+  // Pi keeps no memory.
   memory: {},
   noExtensions: fixed("--no-extensions"),
   noSkills: fixed("--no-skills"),
