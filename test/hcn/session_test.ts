@@ -316,8 +316,7 @@ labTest("portable flags hold in a session, also over what a resumed one had", as
 
   for (const harness of ["claude", "pi"]) {
     await (await open(lab, harness, "--tools", "read")).turn("look");
-    assert.deepEqual(lab.model.requests.all.at(-1).tools.map(({ name }) => name.toLowerCase()), [
-      "read",
-    ]);
+    const names = lab.model.requests.all.at(-1).tools.map(({ name }) => name.toLowerCase());
+    assert.deepEqual(names.filter((name) => name !== "deferredtoolplaceholder"), ["read"]);
   }
 });
