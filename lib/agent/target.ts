@@ -39,10 +39,11 @@ export interface Shell {
 
 /** An unset variable is kept as "", so that a later shell's own value does not move the store. */
 async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
-  const { variables } = await partOf(harness, "sessions");
-  return Object.fromEntries(
-    variables.map((name) => [name, env[name] ? expandPath(cwd, env[name], env.HOME) : ""]),
-  );
+  const { variables, carried = [] } = await partOf(harness, "sessions");
+  return Object.fromEntries([
+    ...variables.map((name) => [name, env[name] ? expandPath(cwd, env[name], env.HOME) : ""]),
+    ...carried.map((name) => [name, env[name] ?? ""]),
+  ]);
 }
 
 /** The agent may be in another folder when its options are replayed. */

@@ -73,14 +73,17 @@ export class Ask {
     try {
       // A harness with a queue would run the mail that a killed UI has left there.
       await recover(new Mailbox(store, instance.principal), place);
-      const { options, files } = await withTeam(store, instance, intent);
+      const { options, files, env: forTeam } = await withTeam(store, instance, intent);
       const ownAccess = claim.profile.ownPermissions;
       const restore = ownAccess && ownAccess.access !== saved.access
         ? { ...saved, ...ownAccess }
         : undefined;
       const script = headless.verified({ saved, restore, place, options, forkAs });
       writePrivate(files);
-      const own = { ...place, env: agentEnvironment(place.env, store, instance) };
+      const own = {
+        ...place,
+        env: { ...agentEnvironment(place.env, store, instance), ...forTeam },
+      };
       const plan = planOf({ harness, ...question }, script, own, true, forkAs ?? saved.id);
       return new Ask(store, instance, withNotice(plan, saved), intent);
     } catch (error) {

@@ -1,4 +1,5 @@
 /** What a running harness tells its launcher. */
+import type { JsonObject } from "../system/json.ts";
 import type { NativeRequest } from "./dialect.ts";
 import type { NativeOption } from "./options.ts";
 import type { Place, SessionRef } from "./session.ts";
@@ -21,6 +22,8 @@ export interface Settings {
   folders?: string[];
   /** The permission rules that last only as long as its process. */
   rules?: { behavior: string; rule: string }[];
+  /** What else its UI remembers until it ends, in a form that only its own module reads. */
+  memory?: JsonObject;
 }
 
 /** The settings as they were last reported, and when that was. */

@@ -14,7 +14,7 @@ const STATES: readonly ActivityState[] = ["working", "idle", "waiting"];
 const OUTCOMES: readonly TurnOutcome[] = ["completed", "interrupted", "failed"];
 
 function settingsOf(
-  { provider, model, effort, thinks, permissions, folders, rules }: JsonObject,
+  { provider, model, effort, thinks, permissions, folders, rules, memory }: JsonObject,
 ): Settings {
   const words = Object.entries({ provider, model, effort, permissions }).filter(([, value]) =>
     value === null || isSetting(value)
@@ -22,6 +22,7 @@ function settingsOf(
   return {
     ...Object.fromEntries(words),
     ...(typeof thinks === "boolean" && { thinks }),
+    ...(isObject(memory) && { memory }),
     ...(Array.isArray(folders) && { folders: folders.filter(isFolderName) }),
     ...(Array.isArray(rules) && {
       rules: asList(rules).map(asObject).flatMap(({ behavior, rule }) =>

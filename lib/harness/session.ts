@@ -40,6 +40,8 @@ export interface Origin {
 export interface SessionStore<Saved extends SavedSession = SavedSession> {
   /** The variables that say where the store is. */
   variables: readonly string[];
+  /** Further variables that an agent must keep across a break. They are no paths, and hold no secret. */
+  carried?: readonly string[];
   /** Where the sessions are, for people. */
   root(place: Place): string;
   /** Every session, with the time when it was last written. */

@@ -24,9 +24,9 @@ export interface TeamSetup {
 }
 
 export interface Team {
-  /** The launch's options with those that add the tools, and the files to write first, by path. */
+  /** The launch's options with those that add the tools, the files to write first, by path, and the variables to set. */
   equip(
     options: readonly NativeOption[],
     setup: TeamSetup,
-  ): { options: NativeOption[]; files?: Record<string, string> };
+  ): { options: NativeOption[]; files?: Record<string, string>; env?: Env };
 }

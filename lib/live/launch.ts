@@ -38,9 +38,9 @@ async function prepare(
     const env = agentEnvironment(place.env, store, instance);
     const fork = claim.profile.basis?.forkedAt !== undefined;
     await recover(new Mailbox(store, instance.principal), place);
-    const { options, files } = await withTeam(store, instance, intent);
+    const { options, files, env: forTeam } = await withTeam(store, instance, intent);
     const launch = await prepareLaunch(harness, {
-      place: { ...place, env },
+      place: { ...place, env: { ...env, ...forTeam } },
       saved,
       fork,
       options,

@@ -64,3 +64,12 @@ export function nestsPast(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsPast(item, levels - 1));
 }
+
+/** As {@link parseObject}, for a file that may have comments and trailing commas. */
+export function parseLoosely(text: string): JsonObject | undefined {
+  const dropOutsideStrings = (source: string, noise: RegExp): string =>
+    source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${noise.source}`, "g"), "$1");
+  return parseObject(
+    dropOutsideStrings(dropOutsideStrings(text, /\/\/.*|\/\*[^]*?\*\//), /,(?=\s*[}\]])/),
+  );
+}

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { ifPresent, readObject, realFolder } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
-import { asText, type JsonObject, parseObject } from "../../system/json.ts";
+import { asText, type JsonObject, parseLoosely, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
 import { expandPath } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
@@ -21,9 +21,7 @@ export function readModelsFile(folder: string): JsonObject | undefined {
   const text = decode(
     ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array(),
   );
-  const dropOutsideStrings = (source: string, noise: string): string =>
-    source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${noise}`, "g"), "$1");
-  return parseObject(dropOutsideStrings(dropOutsideStrings(text, "//.*"), ",(?=\\s*[}\\]])"));
+  return parseLoosely(text);
 }
 
 /** The one folder for all projects that the user chose, if any. */
