@@ -44,6 +44,8 @@ export class Machine {
   #outcome: Outcome | undefined;
   #abort: Abort | undefined;
   #isClosing = false;
+  /** The turn has been told to stop. A prompt would join it, and be lost with it. */
+  #isStopping = false;
   /** It is all over, and only the child's exit is awaited. */
   #isEnding = false;
   #isDone = false;
@@ -145,11 +147,14 @@ export class Machine {
       const [order] = this.#orders;
       // It is meant for the turn that is about to begin.
       const isEarly = order?.op === "interrupt" && !this.#narrator.isInTurn && this.#isBusy;
-      if (!order || (isEarly && !this.#isEnding)) break;
+      if (!order || ((isEarly || this.#isStopping) && !this.#isEnding)) break;
       this.#orders.shift();
       if ("text" in order) this.#submit(order);
       else if (order.op === "close") this.#isClosing = true;
-      else if (this.#narrator.isInTurn && !this.#isEnding) this.#moves(dialect.interrupt?.());
+      else if (this.#narrator.isInTurn && !this.#isEnding) {
+        this.#isStopping = true;
+        this.#moves(dialect.interrupt?.());
+      }
     }
     if (this.#isClosing && !this.#isBusy && !this.#isEnding) this.#leave();
   }
@@ -170,7 +175,8 @@ export class Machine {
     const text = order.op === "answer" && question
       ? answerTo(question, order.text)
       : withInstructions(questions, order.text);
-    this.#moves(dialect.submit?.(text, ticket));
+    // A harness may drop a line that has half of a character, and never answer it.
+    this.#moves(dialect.submit?.(text.toWellFormed(), ticket));
   }
 
   /** Settles the prompt that the harness was given last. */
@@ -265,6 +271,7 @@ export class Machine {
       if (this.#verified) this.#leave();
     } else if (this.#narrator.isInTurn) {
       const { harness } = this.#rules;
+      this.#isStopping = false;
       this.#narrator.endTurn(
         verdictOf({ harness, outcome, verified: true, promptSent: true, code: null, stderr: "" }),
       );

@@ -67,6 +67,9 @@ export function checkShape(request: RunRequest, relay: boolean): HarnessName {
       "The prompt is empty. Pass it as an argument, with --prompt, or with --prompt-file.",
     );
   }
+  if (!["none", "ask", "assume"].includes(request.questions ?? "none")) {
+    throw invalid("--questions takes none, ask or assume.");
+  }
   if (resume !== undefined && request.resumeLast) {
     throw refuse("mutually-exclusive-options", "Pass --resume or --resume-last, not both.");
   }

@@ -55,7 +55,10 @@ for (const harness of HARNESSES) {
       const hangs = lab.model.prompt(HANG);
       session.send(hangs);
       session.child.send({ op: "interrupt" });
+      session.send("half of \ud83d, straight after");
       assert.equal((await session.child.event("done", 3)).cause, "killed");
+      assert.equal((await session.child.event("done", 4)).cause, "clean");
+      assert.match(lab.model.requests.all.at(-1).prompt, /half of \ufffd, straight after/);
 
       const early = session.send("too early", "answer");
       assert.equal(
@@ -293,6 +296,9 @@ tmuxTest("without --json it is a prompt loop, in which Ctrl-C stops only the tur
   await pane.shows(/2\. teal[^]*^> *$/m);
   await pane.keys("2", "Enter");
   await lab.model.request("The answer: teal");
+  await pane.keys("-l", "x".repeat(5000));
+  await pane.keys("Enter");
+  await pane.shows("was not sent");
   await pane.keys("C-d");
   assert.equal(await pane.exitCode(), 0);
 
@@ -320,3 +326,33 @@ labTest("portable flags hold in a session, also over what a resumed one had", as
     assert.deepEqual(names.filter((name) => name !== "deferredtoolplaceholder"), ["read"]);
   }
 });
+
+labTest(
+  "Claude gets no prompt with an agent that it lacks, or with settings that undo --access write",
+  async (lab) => {
+    const { opened } = await open(lab, "claude", "--agent", "reviwer");
+    assert.match(opened.failure.message, /no agent reviwer/);
+    for (
+      const permissions of [{ allow: ["Write"] }, { allow: ["Edit(~/**)"] }, {
+        additionalDirectories: ["../outside"],
+      }]
+    ) {
+      lab.write(".claude/settings.local.json", { permissions });
+      assert.match(
+        (await open(lab, "claude", "--access", "write")).opened.failure.message,
+        /local settings/,
+      );
+    }
+    assert.deepEqual(lab.model.requests.all, []);
+    const planning = await lab.run([
+      "hcn",
+      "run",
+      "claude",
+      "--json",
+      lab.model.prompt({ shell: "touch a" }, { say: "an answer" }),
+      "--",
+      "--permission-mode=plan",
+    ]);
+    assert.match(planning.last.failure.message, /^Claude could not check/);
+  },
+);

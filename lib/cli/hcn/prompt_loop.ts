@@ -8,10 +8,14 @@ import { Connection, type Plan } from "../../turn/connection.ts";
 import { MAX_PROMPT_MIB } from "../input.ts";
 import { asProse } from "../response.ts";
 
+/** A terminal cuts a longer line to one byte more than this, and says nothing. */
+const MAX_TYPED_BYTES = Deno.build.os === "linux" ? 4094 : 1022;
+
 /** Returns the exit code: 1 if the session failed, or any turn that nobody was there to see fail. */
 export async function promptLoop(plan: Plan): Promise<number> {
   const isTyped = Deno.stdin.isTerminal();
-  const lines = linesWithin(Deno.stdin.readable, MAX_PROMPT_MIB * 1024 * 1024);
+  const limit = isTyped ? MAX_TYPED_BYTES : MAX_PROMPT_MIB * 1024 * 1024;
+  const lines = linesWithin(Deno.stdin.readable, limit);
   const render = asProse();
   let state: "starting" | "reading" | "working" | "interrupted" = "starting";
   let options: string[] | undefined;
@@ -34,7 +38,11 @@ export async function promptLoop(plan: Plan): Promise<number> {
       if (isTyped) draw("> ");
       const { done, value: line } = await lines.next();
       if (done) return connection.order({ op: "close" });
-      if (!line) tell(`hcn: that line is longer than ${MAX_PROMPT_MIB} MiB, and was not sent.`);
+      if (!line) {
+        tell(
+          `hcn: that line is longer than ${limit} bytes, and was not sent. Save it in a file, and name that.`,
+        );
+      }
       if (!line || isBlank(line)) continue;
       const typed = decode(line).replace(/\r$/, "");
       // A number picks one of the question's options.

@@ -1,5 +1,5 @@
 /** The dialect of Claude's stdio control protocol: confirm the settings, and then take prompts. */
-import { asObject, asText, type JsonObject } from "../../system/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { abort, asData, type Dialect, emit, mismatch, type Move, send } from "../dialect.ts";
 import { readRequest, reply } from "./requests.ts";
 import { blocksOf, StreamDialect } from "./stream.ts";
@@ -14,6 +14,8 @@ export type Wanted =
   & {
     /** The mode that the session is left in, where it has another for now. */
     leftIn?: string;
+    /** With many prompts, Claude takes an agent that it does not know for none, and has every tool. */
+    agent?: string;
   };
 
 function control(subtype: string, fields: JsonObject = {}): Move {
@@ -115,7 +117,17 @@ export class ControlDialect implements Dialect {
       ];
     }
     if (this.#stage === "initialize") {
-      this.#mode = asObject(response).current_permission_mode;
+      const { agents, current_permission_mode } = asObject(response);
+      const { agent } = this.#wanted;
+      if (agent && !asList(agents).some((known) => asObject(known).name === agent)) {
+        return [
+          abort(
+            "native-settings-mismatch",
+            `Claude has no agent ${agent} with these options. Check its name.`,
+          ),
+        ];
+      }
+      this.#mode = current_permission_mode;
       this.#stage = "get_settings";
       return [{ type: "opening" }, control(this.#stage)];
     }

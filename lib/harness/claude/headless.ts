@@ -1,6 +1,9 @@
+import { asList, asObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
 import { asData, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
+import { type NativeOption, optionValue, splitForeign } from "../options.ts";
+import type { Place } from "../session.ts";
 import { EFFORTS } from "./choices.ts";
 import { ControlDialect } from "./control.ts";
 import {
@@ -10,8 +13,10 @@ import {
   resumeFlags,
   sandboxOption,
 } from "./flags.ts";
+import { GRAMMAR } from "./grammar.ts";
 import { limits } from "./limits.ts";
 import { READ_TOOLS } from "./modes.ts";
+import { settingsLayers } from "./settings.ts";
 import { StreamDialect } from "./stream.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
@@ -44,6 +49,28 @@ function assertNoSettings(passthrough: readonly string[]): void {
   );
 }
 
+/** A rule that lets a file tool write outside the folder. The sandbox holds only commands. */
+const REACHES_OUT = /^(Write|Edit|MultiEdit|NotebookEdit)(\((\/\/|~|\.\.|\*+\)).*)?$/;
+
+/** The option that gives `write` its sandbox. Claude cannot be made to pass over a setting that opens it. */
+function writeOption(place: Place, options: readonly NativeOption[]): NativeOption {
+  for (const { source, settings } of settingsLayers(place, options)) {
+    const { allow, additionalDirectories } = asObject(settings.permissions);
+    const rule = asList(allow).map(String).find((rule) =>
+      REACHES_OUT.test(rule) && !rule.includes(`(/${place.cwd}/`)
+    );
+    const opening = rule
+      ? `allow ${rule.replace(/\(.*/s, " outside the folder")}`
+      : asList(additionalDirectories).length > 0 && "have additionalDirectories";
+    if (!opening) continue;
+    throw refuse(
+      "invalid-option-value",
+      `Claude's ${source} settings ${opening}, so it cannot be held to writing in this folder. Remove that, or leave out --access write.`,
+    );
+  }
+  return sandboxOption(true);
+}
+
 /** The permissions that a run is given. Undefined leaves them to Claude. */
 function permissionsOf(
   { access, saved }: OrdinaryRun<ClaudeSession>,
@@ -64,7 +91,7 @@ function commandFor(
       ...more,
       ...joinedFlags({ resume: resume?.id, model, effort }),
       ...(permissions ? permissionFlags(permissions) : []),
-      ...(access === "write" ? sandboxOption(true) : []),
+      ...(access === "write" ? writeOption(run.place, splitForeign(GRAMMAR, passthrough)) : []),
       ...passthrough,
     ],
     env: effort ? NO_EFFORT_OVERRIDE : {},
@@ -85,6 +112,7 @@ export const headless: Headless<ClaudeSession> = {
     ...commandFor(run, [MANY_PROMPTS, ...run.resume ? [] : [`--session-id=${id}`]]),
     dialect: new ControlDialect({
       id: run.resume?.id ?? id,
+      agent: optionValue(run.passthrough, "--agent"),
       cwd: run.place.cwd,
       permissionMode: limits.namesAccess(run.place, run.passthrough)
         ? undefined
@@ -92,7 +120,7 @@ export const headless: Headless<ClaudeSession> = {
     }),
   }),
 
-  verified({ saved, restore, passthrough = [], access, options }) {
+  verified({ place, saved, restore, passthrough = [], access, options }) {
     const session = { ...saved, ...(access && permissionsFor(access)) };
     return {
       args: [
@@ -100,7 +128,7 @@ export const headless: Headless<ClaudeSession> = {
         MANY_PROMPTS,
         "--permission-prompt-tool=stdio",
         ...resumeFlags(session, options),
-        ...(access === "write" ? sandboxOption(true) : []),
+        ...(access === "write" ? writeOption(place, options) : []),
         ...passthrough,
       ],
       env: NO_EFFORT_OVERRIDE,

@@ -89,6 +89,15 @@ export class StreamDialect implements Dialect {
     if (!is_error && subtype === "success") {
       return { type: "end", outcome: { status: "completed" } };
     }
+    // Here the result is the model's own answer, and no cause.
+    if (
+      terminal_reason === "completed" && !this.#code &&
+      asList(message.permission_denials).length > 0
+    ) {
+      return failed("Claude could not check a tool call that needed approval, and denied it.", {
+        kind: "task",
+      });
+    }
     const text = asText(result) || asList(errors).join("; ") || `Claude ended with ${subtype}.`;
     if (subtype === "error_max_turns") return failed(text, { kind: "budget" });
     // Claude reports its own exceptions here too, and their text is crash output.

@@ -104,7 +104,7 @@ export class AppServerDialect implements Dialect {
     const remedy = /active writer/.test(text)
       ? " Close the other Codex that has this thread open."
       : "";
-    const message = `Codex refused ${method}: ${text}.${remedy}`;
+    const message = `Codex refused ${method}: ${text.replace(/\.$/, "")}.${remedy}`;
     switch (method) {
       // The turn has ended by itself.
       case "turn/interrupt":

@@ -41,6 +41,9 @@ export const descriptor: Descriptor = {
     memory: "--disable memories",
     shell: "--disable shell_tool",
   },
-  nativeContextManagement: { kind: "auto-compaction", modes: ["headless-turn"] },
+  nativeContextManagement: {
+    kind: "auto-compaction",
+    modes: ["headless-turn", "headless-session"],
+  },
   compactionReporting: null,
 };
