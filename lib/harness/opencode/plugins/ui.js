@@ -1,0 +1,72 @@
+// The plugin of OpenCode's UI: it restores a resume's settings, reports, and takes parcels.
+import process from "node:process";
+import { createEffect, getOwner, untrack } from "solid-js";
+import { listen, submit } from "./ui_inbox.js";
+import { Screen } from "./ui_screen.js";
+import { launch } from "./shared.js";
+import { startReporting } from "./ui_reporter.js";
+
+/** Ends the UI before any prompt, where it would otherwise go on with other settings. */
+function refuse(api, problem) {
+  api.renderer.destroy();
+  process.stderr.write(`${problem}\n`);
+  process.exit(1);
+}
+
+async function start(screen) {
+  const { api } = screen;
+  const { session, settings, memory, prompt } = launch.start;
+  const lack = settings && screen.restore(settings, memory);
+  if (lack) {
+    return refuse(
+      api,
+      `OpenCode does not have ${lack} here. Make it available, or choose another with --model or --effort.`,
+    );
+  }
+  if (session?.isFork && session.rules.length > 0) {
+    await api.client.session.update({ sessionID: screen.session().id, permission: session.rules }, {
+      throwOnError: true,
+    });
+  }
+  if (launch.tracking) {
+    startReporting(screen);
+    listen(screen);
+  }
+  if (prompt) await submit(screen, { text: prompt, isPrompt: true });
+}
+
+/** A resumed UI takes the settings of its last prompt once that has loaded, and so must be past that. */
+function isPastItsOwnStart({ api, choices, session }) {
+  if (!api.state.ready || !choices.model.ready || !choices.agent.current()) return false;
+  if (!launch.start.session) return true;
+  const shown = session();
+  return !!shown && api.state.session.messages(shown.id).length > 0;
+}
+
+export default {
+  id: "baton",
+  tui(api) {
+    let hasStarted = false;
+    function app() {
+      const screen = new Screen(api, getOwner());
+      if (!screen.choices) {
+        return refuse(
+          api,
+          "This Baton cannot read the settings of this OpenCode's UI. Update Baton.",
+        );
+      }
+      createEffect(() => {
+        if (hasStarted || !isPastItsOwnStart(screen)) return;
+        hasStarted = true;
+        untrack(() =>
+          setTimeout(() =>
+            start(screen).catch(() =>
+              refuse(api, "OpenCode refused the session's rules or its first prompt.")
+            )
+          )
+        );
+      });
+    }
+    api.slots.register({ slots: { app } });
+  },
+};
