@@ -5,10 +5,11 @@ import { claude } from "./claude/mod.ts";
 import { codex } from "./codex/mod.ts";
 import { grok } from "./grok/mod.ts";
 import type { Ability, Harness, Parts } from "./harness.ts";
+import { opencode } from "./opencode/mod.ts";
 import { pi } from "./pi/mod.ts";
 import type { Harmless } from "./redact.ts";
 
-export const HARNESSES: readonly Harness[] = [codex, claude, pi, grok];
+export const HARNESSES: readonly Harness[] = [codex, claude, pi, opencode, grok];
 
 /** The name of a harness, as `hcn --help` lists it. */
 export type HarnessName = string;
@@ -17,7 +18,7 @@ export type HarnessName = string;
 export const DAEMONS: readonly Daemon[] = HARNESSES.flatMap(({ daemon }) => daemon ?? []);
 
 /** Further names that callers of the original hcn send. They are unsupported, not misspelt. */
-const OTHER_NAMES: readonly unknown[] = ["muse", "cursor", "antigravity", "popeye", "opencode"];
+const OTHER_NAMES: readonly unknown[] = ["muse", "cursor", "antigravity", "popeye"];
 
 export function harnessNamed(name: unknown): Harness | undefined {
   return HARNESSES.find((harness) => harness.name === name);

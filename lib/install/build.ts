@@ -40,7 +40,8 @@ export function pack(out: string): string {
 
 /** Commands and harnesses are loaded by URL, where `deno compile` cannot follow. */
 function modules(folder: string): string[] {
-  return [...Deno.readDirSync(`${sourceRoot()}/${folder}`)]
+  // A harness loads its plugins from the disk, and resolves their imports itself.
+  return [...Deno.readDirSync(`${sourceRoot()}/${folder}`)].filter(({ name }) => name !== "plugins")
     .flatMap(({ name, isDirectory }) =>
       isDirectory ? modules(`${folder}/${name}`) : `${folder}/${name}`
     );

@@ -263,8 +263,10 @@ labTest("a Claude resume is the narrower of the session and plain Claude's", asy
 labTest(
   "--access holds Claude to its limit, whatever its settings allow (needs bwrap and socat)",
   async (lab) => {
-    lab.write(`${lab.home}/.claude/settings.json`, { permissions: { allow: ["Bash", "Edit(./**)"] } });
- assert.equal((await claudeWrites(lab, ["claude", "-p"])).length, 3);
+    lab.write(`${lab.home}/.claude/settings.json`, {
+      permissions: { allow: ["Bash", "Edit(./**)"] },
+    });
+    assert.equal((await claudeWrites(lab, ["claude", "-p"])).length, 3);
     assert.deepEqual(await claudeWrites(lab, ["hcn", "run", "claude", "--access", "write"]), [
       "by-tool",
       "by-command",

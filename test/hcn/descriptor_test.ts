@@ -180,9 +180,11 @@ labTest(
           ...await run(lab, name, ...resume, "go on"),
         ].filter(({ kind }) => kind === "compaction");
         assert(lab.read(await sessionFile(lab, id)).includes(marks[name]), `${name} ${mode}`);
-        const states = mode === "headless-turn" ? compactionReporting?.states ?? [] : ["started", "compacted"];
-assert.equal(events.some(({ state }) => state === "compacted"), states.length > 0, name);
-assert(events.every(({ state }) => states.includes(state)));
+        const states = mode === "headless-turn"
+          ? compactionReporting?.states ?? []
+          : ["started", "compacted"];
+        assert.equal(events.some(({ state }) => state === "compacted"), states.length > 0, name);
+        assert(events.every(({ state }) => states.includes(state)));
       }
     }
   },

@@ -2,11 +2,14 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { brotliDecompressSync } from "node:zlib";
-import { HARNESSES as REGISTERED, harnessNamed } from "../../lib/harness/registry.ts";
+import { HARNESSES as REGISTERED, harnessNamed, namesWith } from "../../lib/harness/registry.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const CACHE = `${PROJECT}/.lab`;
 export const HARNESSES = REGISTERED.map(({ name }) => name);
+
+/** Those that hcom launches and hcn runs. Each must pass the tests in `test/common/`. */
+export const AGENTS = namesWith("tui");
 
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
@@ -28,6 +31,7 @@ export function harnessExecutable(name: string) {
     codex: `${modules}/@openai/codex/bin/codex.js`,
     claude: `${modules}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
     pi: `${modules}/@earendil-works/pi-coding-agent/dist/bundle/cli.js`,
+    opencode: `${modules}/opencode-${PLATFORM}/bin/opencode`,
     grok: `${folder(name)}/grok`,
   }[name]!;
 }

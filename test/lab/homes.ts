@@ -79,3 +79,31 @@ context_window = 200000
 `,
   );
 }
+
+/** Replaces OpenCode's config; `settings` go over its top-level keys. */
+export function configureOpenCode(lab: Lab, settings: Record<string, unknown> = {}) {
+  const model = {
+    reasoning: true,
+    modalities: { input: ["text", "image"], output: ["text"] },
+    limit: { context: 200_000, output: 32_000 },
+    variants: { low: { effort: "low" }, high: { effort: "high" } },
+  };
+  const provider = (name: string, ...models: string[]) => [name, {
+    npm: "@ai-sdk/anthropic",
+    options: { baseURL: `${lab.model.url}/${name}/v1`, apiKey: "dummy-key" },
+    models: Object.fromEntries(models.map((id) => [id, model])),
+  }];
+  lab.write(`${lab.home}/.config/opencode/opencode.json`, {
+    $schema: "https://opencode.ai/config.json",
+    model: "first/alpha",
+    enabled_providers: ["first", "second"],
+    provider: Object.fromEntries([provider("first", "alpha", "beta"), provider("second", "gamma")]),
+    ...settings,
+  });
+  Object.assign(lab.env, {
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    npm_config_offline: "true",
+  });
+}

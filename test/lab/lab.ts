@@ -5,7 +5,13 @@ import { dirname, resolve } from "node:path";
 import { ownerMark } from "../../lib/system/owned.ts";
 import { commandLine, pidsWithVariable } from "../../lib/system/process.ts";
 import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
-import { configureClaude, configureCodex, configureGrok, configurePi } from "./homes.ts";
+import {
+  configureClaude,
+  configureCodex,
+  configureGrok,
+  configureOpenCode,
+  configurePi,
+} from "./homes.ts";
 import { ScriptedModel } from "./model.ts";
 import { Pane, quote } from "./pane.ts";
 import { Running } from "./running.ts";
@@ -75,7 +81,15 @@ export class Lab {
     this.write(`${this.home}/.profile`, "PATH=$LAB_PATH\n");
     // Claude's TUI tries ssh, which finds the user's keys whatever HOME says.
     this.program("ssh", "exit 255");
-    for (const configure of [configureCodex, configurePi, configureClaude, configureGrok]) {
+    for (
+      const configure of [
+        configureCodex,
+        configurePi,
+        configureClaude,
+        configureOpenCode,
+        configureGrok,
+      ]
+    ) {
       configure(this);
     }
   }

@@ -67,6 +67,7 @@ export const READY = {
   codex: /for shortcuts/,
   claude: /❯[^\n]*\n─+\n.*(mode|shortcuts|edits on|ask on)/,
   pi: /\(auto\)/,
+  opencode: /ctrl\+p commands/,
   grok: /│ ❯/,
 };
 

@@ -11,6 +11,7 @@ const FLAGS = {
   claude: ["--permission-mode", "manual"],
   codex: ["-s", "read-only"],
   pi: [],
+  opencode: [],
 };
 
 export async function launch(lab: Lab, harness: string, name: string, ...flags: string[]) {

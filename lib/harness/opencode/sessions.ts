@@ -139,8 +139,8 @@ export const sessions: SessionStore<OpenCodeSession> = {
       asObject(rule).permission === "plan_exit"
     );
     return Promise.resolve({
-      startedAt: time_created === undefined ? undefined : new Date(time_created).toISOString(),
-      ...(isRun && { mode: "headless" as const }),
+      startedAt: time_created === undefined ? null : new Date(time_created).toISOString(),
+      mode: isRun ? "headless" : "unknown",
     });
   },
 

@@ -1,6 +1,6 @@
 // The plugin of OpenCode's UI: it restores a resume's settings, reports, and takes parcels.
 import process from "node:process";
-import { createEffect, getOwner, untrack } from "solid-js";
+import { createEffect, getOwner, untrack } from "./solid.js";
 import { listen, submit } from "./ui_inbox.js";
 import { Screen } from "./ui_screen.js";
 import { launch } from "./shared.js";

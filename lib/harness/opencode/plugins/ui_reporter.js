@@ -1,7 +1,7 @@
 // Writes how things stand in the UI to the launch's report file, whenever any of it changes.
 import { renameSync, writeFileSync } from "node:fs";
 import process from "node:process";
-import { createEffect, createSignal, on, runWithOwner } from "solid-js";
+import { createEffect, createSignal, on, runWithOwner } from "./solid.js";
 import { call, launch } from "./shared.js";
 
 /** How each session's running turn has gone so far, and its last turn that ended. */
