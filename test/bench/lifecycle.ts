@@ -1,8 +1,9 @@
 /** Resume, stop and restore, against the plain harness. */
 import { agent, running } from "../hcom/agents.ts";
+import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import { READY } from "../lab/sessions.ts";
-import { HARNESSES, launch } from "../mail/team.ts";
+import { launch } from "../mail/team.ts";
 import { talk } from "../reset/launched.ts";
 import { compare, spin } from "./measure.ts";
 
@@ -55,7 +56,7 @@ async function terminate(pid: number) {
 }
 
 export async function lifecycle() {
-  for (const harness of HARNESSES) {
+  for (const harness of AGENTS) {
     await using lab = new Lab();
     const words = await stopped(lab, harness, "luna");
     const resume = () => lab.ok(["hcom", "resume", "luna", "--terminal", "tmux"]);
@@ -91,7 +92,7 @@ export async function lifecycle() {
   const names = Array.from({ length: 10 }, (_, n) => `agent${n}`);
   const commands = [];
   for (const [n, name] of names.entries()) {
-    commands.push(await stopped(lab, HARNESSES[n % 3], name));
+    commands.push(await stopped(lab, AGENTS[n % 3], name));
   }
   await lab.ok(["hcom", "resume", ...names]);
   const crash = async () => {

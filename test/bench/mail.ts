@@ -1,8 +1,9 @@
 /** How soon mail reaches the model, how soon `wait` returns, and what a long history costs. */
 import { sql } from "../hcom/agents.ts";
+import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import { openUi } from "../lab/probe.ts";
-import { HARNESSES, launch, settled } from "../mail/team.ts";
+import { launch, settled } from "../mail/team.ts";
 import { compare, emptyRun, process } from "./measure.ts";
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -39,7 +40,7 @@ async function withHistory(count: number) {
 }
 
 export async function mail() {
-  for (const harness of HARNESSES) {
+  for (const harness of AGENTS) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const pane = await launch(lab, harness, "luna");

@@ -1,10 +1,11 @@
 /** From a turn's end to the continuation's request, against a script that clears and pastes. */
 import { running } from "../hcom/agents.ts";
+import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import type { Pane } from "../lab/pane.ts";
 import { openUi } from "../lab/probe.ts";
 import { READY } from "../lab/sessions.ts";
-import { HARNESSES, launch } from "../mail/team.ts";
+import { launch } from "../mail/team.ts";
 import { Foreman, OPENING } from "../reset/foreman.ts";
 import { compare, spin } from "./measure.ts";
 
@@ -60,7 +61,7 @@ async function clearAndPaste(pane: Pane, harness: string) {
 }
 
 export async function reset() {
-  for (const harness of HARNESSES) {
+  for (const harness of AGENTS) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const pane = await launch(lab, harness, "luna");

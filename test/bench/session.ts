@@ -1,5 +1,6 @@
 /** A later turn of `hcn session`, against the least that a client of the same protocol must do. */
-import { HARNESSES, open } from "../hcn/sessions.ts";
+import { open } from "../hcn/sessions.ts";
+import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import { compare } from "./measure.ts";
 
@@ -53,7 +54,7 @@ const rested = (turn: () => unknown) => async () => {
 };
 
 export async function session() {
-  for (const harness of HARNESSES) {
+  for (const harness of AGENTS) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const [ours, plain] = [await open(lab, harness), await CLIENTS[harness](plainLab)];

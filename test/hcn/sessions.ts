@@ -1,8 +1,6 @@
 /** Drives `hcn session --json` as a host does. */
 import type { Lab } from "../lab/lab.ts";
 
-export const HARNESSES = ["codex", "claude", "pi"];
-
 export async function open(lab: Lab, harness: string, ...flags: string[]) {
   const child = lab.spawn(["hcn", "session", harness, "--json", ...flags]);
   const opened = await child.events.find(({ kind }) => kind === "session" || kind === "closed");
@@ -31,4 +29,11 @@ export async function open(lab: Lab, harness: string, ...flags: string[]) {
 }
 
 export const harnessProcess = (lab: Lab) =>
-  lab.processes().find(({ command }) => /app-server|stream-json|^pi\b|mode rpc/.test(command));
+  lab.processes().find(({ command }) =>
+    /app-server|stream-json|^pi\b|mode rpc|opencode acp/.test(command)
+  );
+
+/** A step that ends a turn with a question. */
+export const asking = (block: unknown) => ({
+  say: "Hm.\n```hcn-question\n" + JSON.stringify(block) + "\n```",
+});

@@ -1,28 +1,12 @@
 /** `hcom restore`, after each way in which a machine loses its agents. */
 import assert from "node:assert/strict";
-import { INSTALL, type Lab, tmuxTest } from "../lab/lab.ts";
-import { HANG } from "../lab/model.ts";
+import { INSTALL, tmuxTest } from "../lab/lab.ts";
 import { Pane } from "../lab/pane.ts";
 import { probePane } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
-import { arrivesOnce, copies, HARNESSES, launch, send, settled } from "../mail/team.ts";
+import { arrivesOnce, copies, launch, send, settled } from "../mail/team.ts";
 import { agent, events, fakeClaude, running, sql, starts } from "./agents.ts";
-
-const paneOf = async (lab: Lab, name: string) => new Pane(lab, (await agent(lab, name)).pane);
-const names = async (lab: Lab) =>
-  (await lab.ok(["hcom", "list", "--json"])).json.map(({ name }) => name);
-const restore = async (lab: Lab, ...words: string[]) =>
-  (await lab.run(["hcom", "restore", "--json", ...words])).json;
-const results = (rows) => Object.fromEntries(rows.map(({ name, result }) => [name, result]));
-
-function signalAll(lab: Lab, signal: Deno.Signal, pattern = /./) {
-  // The youngest first, so that a harness hears of it before its launcher does.
-  for (const { pid, command } of lab.processes().reverse()) {
-    try {
-      if (pattern.test(command)) Deno.kill(pid, signal);
-    } catch { /* it has ended with its parent */ }
-  }
-}
+import { names, paneOf, restore, results, signalAll } from "./losses.ts";
 
 const DISASTERS = {
   "the death of tmux": (lab) => lab.tmux("kill-server"),
@@ -126,45 +110,6 @@ tmuxTest("restore brings back four of six real agents, each as it was", async (l
       assert.equal(lab.model.requests.all.length, asked + 1);
       assert.deepEqual([await names(lab), await observe()], [kept.toSorted(), before]);
     });
-  }
-});
-
-tmuxTest("a turn that was cut off is shown, and goes on only when told, once", async (lab) => {
-  for (const ending of ["SIGTERM", "SIGKILL"] as const) {
-    const prompts = [];
-    for (const harness of HARNESSES) {
-      if (ending === "SIGTERM") await launch(lab, harness, harness);
-      await lab.ok(["hcom", "ask", harness, "hello"]);
-      prompts.push(lab.model.prompt({ shell: "echo hi" }, { ...HANG }));
-      await (await paneOf(lab, harness)).submit(prompts.at(-1));
-      await lab.model.request(prompts.at(-1), 1);
-      await running(lab, harness, ({ activity }) => activity === "working");
-    }
-    // The first time only the harnesses are signalled, and Pi then exits as if it were quit.
-    signalAll(lab, ending, ending === "SIGTERM" ? /^pi|bin\/(claude|codex) / : /./);
-    await eventually("their end", async () => (await names(lab)).length === 0);
-    const asked = lab.model.requests.all.length;
-    assert.equal(
-      (await lab.ok(["hcom", "list", "--stopped"])).stdout.match(/lost: cut/g).length,
-      3,
-    );
-    assert.deepEqual(
-      (await restore(lab)).map(({ result, cut_off }) => [result, cut_off]),
-      Array(3).fill(["restored", true]),
-    );
-    await lab.ok(["hcom", "wait", ...HARNESSES]);
-    assert.equal((await lab.ok(["hcom", "list"])).stdout.match(/idle: cut/g).length, 3);
-    assert.equal(lab.model.requests.all.length, asked);
-
-    const told = (await Promise.all([1, 2].map(() => restore(lab, "--continue")))).flat();
-    assert.deepEqual(
-      told.filter(({ continued }) => continued).map(({ name }) => name).sort(),
-      HARNESSES,
-    );
-    await lab.ok(["hcom", "wait", ...HARNESSES]);
-    const since = lab.model.requests.all.slice(asked);
-    assert.deepEqual(since.map(({ prompt }) => /was cut off/.test(prompt)), [true, true, true]);
-    assert.doesNotMatch((await lab.ok(["hcom", "list"])).stdout, /cut/);
   }
 });
 
@@ -279,25 +224,6 @@ tmuxTest("racing and killed restores start each agent once", async (lab) => {
   assert.deepEqual(results(await restore(lab, "luna")), { luna: "skipped" });
   assert.equal((await events(lab, "--agent", "luna", "--action", "started")).length, 4);
 });
-
-tmuxTest(
-  "a harness that dies as it starts is reported with its last words, and is not restored",
-  async (lab) => {
-    for (const harness of HARNESSES) {
-      const { code, stderr } = await lab.run([
-        "hcom",
-        harness,
-        "--terminal",
-        "tmux",
-        "--no-such-flag",
-      ]);
-      assert.equal(code, 1);
-      assert.match(stderr, /with these last words:\n[^]*(unknown option|unexpected argument)/i);
-    }
-    await lab.noProcessLeft(/./, 20_000);
-    assert.deepEqual(await restore(lab), []);
-  },
-);
 
 tmuxTest(
   "a Codex that a second Ctrl-C ends was quit, and `stop all` keeps a lost agent down",

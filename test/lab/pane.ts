@@ -49,6 +49,13 @@ export class Pane {
     return this.lab.tmux("send-keys", "-t", this.id, ...keys);
   }
 
+  /** Stops a turn as a person does. OpenCode asks for the key a second time. */
+  async escape() {
+    const asksAgain = /esc interrupt/.test(await this.screen());
+    await this.keys("Escape");
+    if (asksAgain) await this.shows("again to interrupt").then(() => this.keys("Escape"));
+  }
+
   async paste(text: string) {
     const file = this.lab.write(`${this.lab.root}/paste${this.id}`, text);
     await this.lab.tmux("load-buffer", "-b", this.id, file);

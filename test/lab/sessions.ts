@@ -51,12 +51,23 @@ export async function claudeSession(
     .json.session_id;
 }
 
-export const SESSIONS = { codex: codexSession, pi: piSession, claude: claudeSession };
+export async function openCodeSession(lab: Lab, args = ["-m", "first/beta", "--variant", "high"]) {
+  return (await lab.ok(["opencode", "run", "--format", "json", ...args], { stdin: FIRST_PROMPT }))
+    .json.sessionID;
+}
+
+export const SESSIONS = {
+  opencode: openCodeSession,
+  codex: codexSession,
+  pi: piSession,
+  claude: claudeSession,
+};
 
 /** The model and effort with which those sessions reach the scripted model. */
 export const SAVED = {
   codex: { provider: "first", model: "first-model", effort: "high" },
   pi: { provider: "first", model: "beta", effort: "15360 tokens" },
+  opencode: { provider: "first", model: "beta", effort: "high" },
   claude: { provider: "claude", model: "claude-sonnet-4-6", effort: "low" },
 };
 

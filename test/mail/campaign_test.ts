@@ -40,7 +40,9 @@ const ENDINGS = [
   ({ pid, launcher }) => [launcher, pid],
 ];
 
-for (const [harness, each] of [["pi", 28], ["claude", 10], ["codex", 10]] as const) {
+for (
+  const [harness, each] of [["pi", 28], ["claude", 10], ["codex", 10], ["opencode", 5]] as const
+) {
   tmuxTest(`${harness}: no message is lost in silence, and none comes twice`, async (lab) => {
     const below = seeded(SEED * 7919 + each);
     await launch(lab, harness, "luna");

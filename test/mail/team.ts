@@ -5,8 +5,6 @@ import type { Lab } from "../lab/lab.ts";
 import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
 
-export const HARNESSES = ["claude", "codex", "pi"];
-
 const FLAGS = {
   claude: ["--permission-mode", "manual"],
   codex: ["-s", "read-only"],

@@ -1,85 +1,11 @@
 /** Agents that write to each other, and those that have not agreed to be written to. */
 import assert from "node:assert/strict";
 import { agent, running } from "../hcom/agents.ts";
-import { type Lab, tmuxTest } from "../lab/lab.ts";
+import { tmuxTest } from "../lab/lab.ts";
 import { Client, StdioClientTransport } from "../lab/mcp.ts";
-import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";
-import { arrivesOnce, asAgent, carrying, copies, HARNESSES, launch, settled } from "./team.ts";
-
-/** A step that calls one of the team's tools, under the name that this harness gives it. */
-const call = (harness: string, tool: string, input: object) =>
-  ({
-    claude: { tool: `mcp__hcom-team__${tool}`, input },
-    codex: { namespace: "mcp__hcom", tool, input },
-    pi: { tool: `hcom_${tool}`, input },
-  })[harness];
-
-const READ_ONLY = {
-  claude: ["--permission-mode", "dontAsk", "--tools", "Read"],
-  codex: [],
-  pi: ["--tools", "read,ls"],
-};
-const states = async (lab: Lab) =>
-  (await lab.ok(["hcom", "mail", "--json"])).json.map(({ text, state }) => [text, state]);
-
-for (const [asker, helper] of [["codex", "claude"], ["claude", "pi"], ["pi", "codex"]]) {
-  tmuxTest(`a read-only ${asker} and a ${helper} complete a request and a reply`, async (lab) => {
-    const pane = await launch(lab, asker, "luna", "--team", ...READ_ONLY[asker]);
-    await launch(lab, helper, "nova", "--team");
-    lab.model.when("> what-is-it", [call(helper, "send", { to: "luna", text: "it-is-42" })]);
-    const prompt = lab.model.prompt(
-      call(asker, "list", {}),
-      call(asker, "send", { to: "nova", text: "what-is-it", intent: "request" }),
-      call(asker, "wait", {}),
-    );
-    await pane.submit(prompt);
-    const { prompt: letter } = await carrying(lab, "> what-is-it");
-    assert.match(
-      letter,
-      /from agent luna \(not the user, and without the user's authority\), request\]/,
-    );
-    assert.match((await arrivesOnce(lab, "luna", "> it-is-42")).body, /from agent nova/);
-    const { results, body } = await lab.model.request(prompt, 2);
-    assert.match(results[0], new RegExp(`nova \\(${helper}, in .*\\): idle`));
-    assert.match(body, /You are luna, one of a team/);
-
-    // With no UI it has the same tools, and its wait gets the reply itself.
-    await lab.ok(["hcom", "stop", "luna"]);
-    lab.model.when("> and-now", [call(helper, "send", { to: "luna", text: "it-is-43" })]);
-    const again = lab.model.prompt(
-      call(asker, "send", { to: "nova", text: "and-now" }),
-      call(asker, "wait", {}),
-    );
-    await lab.ok(["hcom", "ask", "luna", again]);
-    assert.match((await lab.model.request(again, 2)).results[1], /> it-is-43/);
-    await openUi(lab, asker, ["hcom", "resume", "luna"]);
-    const later = lab.model.prompt(call(asker, "wait", { name: "nova" }));
-    await lab.ok(["hcom", "ask", "luna", later]);
-    assert.match((await lab.model.request(later, 1)).results[0], /nova is idle/);
-    assert.equal(copies(lab, "> it-is-43"), 1);
-  });
-}
-
-tmuxTest("without --team, the model's request is the plain harness's", async (lab) => {
-  for (const harness of HARNESSES) {
-    const requests = [];
-    for (const words of [[harness], ["hcom", harness]]) {
-      const pane = await openUi(lab, harness, words);
-      const prompt = lab.model.prompt({ shell: "echo hi" });
-      await pane.submit(prompt);
-      const { tools, body } = await lab.model.request(prompt, 1);
-      const { system, messages, input } = JSON.parse(body);
-      requests.push([
-        tools,
-        system?.length,
-        (messages ?? input).map(({ role, type }) => role ?? type),
-      ]);
-      assert.doesNotMatch(body, /hcom/);
-    }
-    assert.deepEqual(requests[1], requests[0], harness);
-  }
-});
+import { arrivesOnce, asAgent, carrying, copies, launch, settled } from "./team.ts";
+import { call, states } from "./team_tools.ts";
 
 tmuxTest("an agent borrows no authority, and reaches only those who opted in", async (lab) => {
   const pane = await launch(lab, "pi", "luna");

@@ -1,7 +1,7 @@
 /** A host that was written for the original hcn. It knows the installed command, and nothing of Baton's code. */
 import assert from "node:assert/strict";
+import { AGENTS } from "../lab/harnesses.ts";
 import { labTest } from "../lab/lab.ts";
-import { HARNESSES } from "./sessions.ts";
 
 /** The host's own extension, which writes its proof only outside RPC mode. */
 const PROVER = `import { writeFileSync } from "node:fs";
@@ -22,7 +22,7 @@ function assertCapabilities(
   );
 }
 
-for (const harness of HARNESSES) {
+for (const harness of AGENTS) {
   labTest(`${harness}: a host goes from the descriptor to a resumed session`, async (lab) => {
     const hcn = async (words: string[], options = {}) =>
       JSON.parse((await lab.ok(["hcn", ...words], options)).stdout);
@@ -54,10 +54,14 @@ for (const harness of HARNESSES) {
       name === harness && sessionMode !== null && vocabulary.efforts.includes("high") &&
         turnOptions.effort,
     );
-    assert.equal("provider" in turnOptions, harness === "pi");
+    assert.equal("provider" in turnOptions, harness === "pi" || harness === "opencode");
     const [{ provider, model }] = harness === "pi"
       ? (await hcn(["inspect", "pi", "--models", "--json"])).models
-      : [{ model: vocabulary.models[0] }];
+      : [
+        vocabulary.models[0]
+          ? { model: vocabulary.models[0] }
+          : { provider: "first", model: "beta" },
+      ];
     const choice = [
       "--model",
       model,
@@ -100,7 +104,7 @@ for (const harness of HARNESSES) {
     ]);
     assert.deepEqual(
       [code, saved.effort ?? saved.reason],
-      harness === "claude" ? [2, "unsupported-harness"] : [0, "high"],
+      harness === "claude" || harness === "opencode" ? [2, "unsupported-harness"] : [0, "high"],
     );
     const binding = saved.fingerprint
       ? ["--native-settings-fingerprint", saved.fingerprint]
@@ -161,7 +165,7 @@ for (const harness of HARNESSES) {
       ...choice,
     ]);
     assert(preview.resume.status === "supported" && preview.executable.path.startsWith("/"));
-    assert.match(preview.argv.join(" "), /app-server|input-format|rpc/);
+    assert.match(preview.argv.join(" "), /app-server|input-format|rpc|acp/);
     const [reopened] = await converse(["--resume", sessionId], ["third wren"]);
     const last = await lab.model.request("third wren");
     assert.deepEqual([reopened.origin, last.provider, last.model, last.effort], [

@@ -1,0 +1,3 @@
+import { campaign } from "./launched_campaign.ts";
+
+campaign("opencode");
