@@ -1,5 +1,4 @@
 /** What the tests of `hcom restore` share. */
-import type assert from "node:assert/strict";
 import type { Lab } from "../lab/lab.ts";
 import { Pane } from "../lab/pane.ts";
 import { agent } from "./agents.ts";

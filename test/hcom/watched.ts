@@ -1,5 +1,4 @@
 /** What the tests of the watcher share. */
-import type assert from "node:assert/strict";
 import type { Lab } from "../lab/lab.ts";
 import { openUi } from "../lab/probe.ts";
 import { eventually } from "../lab/wait.ts";

@@ -1,5 +1,4 @@
 /** What the tests of teams share. */
-import type assert from "node:assert/strict";
 import type { Lab } from "../lab/lab.ts";
 
 /** A step that calls one of the team's tools, under the name that this harness gives it. */

@@ -33,7 +33,8 @@ export function campaign(harness: string, isFull = false) {
       for (const command of [DELIVERER, "reset-hook.ts", ...isFull ? ["hcom.ts reset luna"] : []]) {
         for (const mode of ["before", "after", ...isFull ? ["fail"] : []]) {
           for (let step = 1, reached = true; reached; step++) {
-            const note = `${command} ${mode} ${step}.`;
+            // A note is an argument, and must not make `hcom reset` pass for the command that is to fail.
+            const note = `${command.replace(".ts", "")} ${mode} ${step}.`;
             await talk(pane);
             const disarm = arm(command, step, mode);
             const { code } = await reset(lab, "--note", note);
@@ -41,6 +42,7 @@ export function campaign(harness: string, isFull = false) {
             reached = disarm();
             const found = await recover(lab, pane, note);
             seen.add(found);
+
             if (!reached || code === 0) assert.deepEqual([code, found], [0, "delivered"], note);
             if (found !== "intact") await continued(lab, note);
             else {
@@ -83,7 +85,7 @@ export function campaign(harness: string, isFull = false) {
         await eventually("the paste", async () => await pane.screen() !== screen);
         await pane.keys("Enter");
         const lastBlock = async () =>
-          (await pane.screen()).match(/(?<=reset input \()\w+/g)?.at(-1);
+          [...(await pane.screen()).matchAll(/reset input[^(]{0,400}\((\w+)/g)].at(-1)?.[1];
         await eventually(() => pane.screen(), async () => await lastBlock() === code);
         await running(lab, "luna", ({ activity }) => activity === "idle");
         assert.equal(lab.model.requests.all.length, requests, prompt);

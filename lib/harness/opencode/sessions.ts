@@ -126,7 +126,10 @@ export const sessions: SessionStore<OpenCodeSession> = {
 
   find(id, place) {
     const session = { id, location: databasePath(place) };
-    if (id.startsWith("ses") && row(session)) return session;
+    // A prompt that was blocked leaves a row, and nothing to resume.
+    const hasMessage = (query: Query): boolean =>
+      query("SELECT 1 FROM message WHERE session_id = ? LIMIT 1", id).length > 0;
+    if (id.startsWith("ses") && reading(session.location, hasMessage)) return session;
     throw new NoSuchSession(id, session.location);
   },
 

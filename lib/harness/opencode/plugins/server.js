@@ -3,6 +3,7 @@ import process from "node:process";
 import { headlessHooks } from "./headless.js";
 import { call, launch } from "./shared.js";
 
+const NOTICE_MS = 500;
 const team = JSON.parse(process.env.BATON_OPENCODE_TEAM || '{"tools":[]}');
 
 /** Throws unless the gate lets a prompt through. OpenCode then neither saves nor sends it. */
@@ -23,7 +24,11 @@ async function gate({ sessionID }, { message, parts }, client, cwd) {
   });
   const reason = error ? "Baton's gate failed." : stdout && JSON.parse(stdout).reason;
   if (!reason) return;
-  await client.tui.showToast({ body: { message: reason, variant: "error", duration: 15_000 } });
+  // The UI shows one notice at a time, and its own, which comes first, does not give the cause.
+  setTimeout(
+    () => client.tui.showToast({ body: { message: reason, variant: "error", duration: 15_000 } }),
+    NOTICE_MS,
+  );
   throw new Error(reason);
 }
 

@@ -93,7 +93,10 @@ function report(screen) {
     ? request.permission ?? "question"
     : api.ui.dialog.open && "dialog open";
   const text = JSON.stringify({
-    session: { id, location: session && database },
+    session: {
+      id,
+      location: session && api.state.session.messages(id).length > 0 ? database : null,
+    },
     folder: session?.directory ?? api.state.path.directory,
     settings: {
       provider: model.providerID,
