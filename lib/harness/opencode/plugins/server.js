@@ -25,10 +25,9 @@ async function gate({ sessionID }, { message, parts }, client, cwd) {
   const reason = error ? "Baton's gate failed." : stdout && JSON.parse(stdout).reason;
   if (!reason) return;
   // The UI shows one notice at a time, and its own, which comes first, does not give the cause.
-  setTimeout(
-    () => client.tui.showToast({ body: { message: reason, variant: "error", duration: 15_000 } }),
-    NOTICE_MS,
-  );
+  // A notice is narrow, so the reason's code starts a line, where it stays in one piece.
+  const body = { message: reason.replace(" (", "\n("), variant: "error", duration: 15_000 };
+  setTimeout(() => client.tui.showToast({ body }), NOTICE_MS);
   throw new Error(reason);
 }
 
