@@ -5,12 +5,13 @@ import { Lab } from "../lab/lab.ts";
 import { READY } from "../lab/sessions.ts";
 import { launch } from "../mail/team.ts";
 import { talk } from "../reset/launched.ts";
-import { compare, spin } from "./measure.ts";
+import { compare, measured, spin } from "./measure.ts";
 
 const RESUME = {
   claude: (id: string) => ["claude", "--resume", id],
   codex: (id: string) => ["codex", "--no-daemon", "resume", id],
   pi: (id: string) => ["pi", "--session", id],
+  opencode: (id: string) => ["opencode", "--session", id],
 };
 
 async function timed(act: () => unknown) {
@@ -56,7 +57,7 @@ async function terminate(pid: number) {
 }
 
 export async function lifecycle() {
-  for (const harness of AGENTS) {
+  for (const harness of measured()) {
     await using lab = new Lab();
     const words = await stopped(lab, harness, "luna");
     const resume = () => lab.ok(["hcom", "resume", "luna", "--terminal", "tmux"]);
@@ -92,7 +93,7 @@ export async function lifecycle() {
   const names = Array.from({ length: 10 }, (_, n) => `agent${n}`);
   const commands = [];
   for (const [n, name] of names.entries()) {
-    commands.push(await stopped(lab, AGENTS[n % 3], name));
+    commands.push(await stopped(lab, AGENTS[n % AGENTS.length], name));
   }
   await lab.ok(["hcom", "resume", ...names]);
   const crash = async () => {

@@ -1,10 +1,9 @@
 /** How soon mail reaches the model, how soon `wait` returns, and what a long history costs. */
 import { sql } from "../hcom/agents.ts";
-import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import { openUi } from "../lab/probe.ts";
 import { launch, settled } from "../mail/team.ts";
-import { compare, emptyRun, process } from "./measure.ts";
+import { compare, emptyRun, measured, process } from "./measure.ts";
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -40,7 +39,7 @@ async function withHistory(count: number) {
 }
 
 export async function mail() {
-  for (const harness of AGENTS) {
+  for (const harness of measured()) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const pane = await launch(lab, harness, "luna");

@@ -1,4 +1,4 @@
-/** `deno task bench [GROUP...]`. It reports ratios, and fails on nothing. */
+/** `deno task bench [GROUP... [HARNESS...]]`. It reports ratios, and fails on nothing. */
 import { agents } from "./agents.ts";
 import { lifecycle } from "./lifecycle.ts";
 import { mail } from "./mail.ts";

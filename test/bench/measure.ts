@@ -1,9 +1,16 @@
 /** Ratios of medians, with the two sides taking turns so that both see the same machine. */
 import { table } from "../../lib/system/text.ts";
+import { AGENTS } from "../lab/harnesses.ts";
 import type { Lab } from "../lab/lab.ts";
 
 const rows = [["case", "measured", "baseline", "ratio", "target", ""]];
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The harnesses that the command line names, or else all. */
+export function measured() {
+  const named = AGENTS.filter((name) => Deno.args.includes(name));
+  return named.length > 0 ? named : AGENTS;
+}
 
 /** One sample: it returns its own figure, or else it is timed whole. */
 type Sample = () => unknown;

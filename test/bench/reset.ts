@@ -1,13 +1,12 @@
 /** From a turn's end to the continuation's request, against a script that clears and pastes. */
 import { running } from "../hcom/agents.ts";
-import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
 import type { Pane } from "../lab/pane.ts";
 import { openUi } from "../lab/probe.ts";
 import { READY } from "../lab/sessions.ts";
 import { launch } from "../mail/team.ts";
 import { Foreman, OPENING } from "../reset/foreman.ts";
-import { compare, spin } from "./measure.ts";
+import { compare, measured, spin } from "./measure.ts";
 
 const NOTE = "A line as long as one of the real instructions, give or take a little.\n".repeat(16);
 const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
@@ -49,8 +48,9 @@ async function clearAndPaste(pane: Pane, harness: string) {
     await pane.keys("/clear", "Enter");
     await spin(() => !status().includes(session) && status().includes('"idle"'));
   } else {
-    await spin(() =>
-      shows(harness === "codex" ? /the last reply[^]*Worked for/ : "the last reply")
+    await spin(async () =>
+      await shows(harness === "codex" ? /the last reply[^]*Worked for/ : "the last reply") &&
+      !(harness === "opencode" && await shows("esc interrupt"))
     );
     await pane.paste(harness === "pi" ? "/new" : "/clear");
     await pane.keys("Enter");
@@ -61,7 +61,7 @@ async function clearAndPaste(pane: Pane, harness: string) {
 }
 
 export async function reset() {
-  for (const harness of AGENTS) {
+  for (const harness of measured()) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const pane = await launch(lab, harness, "luna");

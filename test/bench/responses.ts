@@ -1,6 +1,6 @@
-/** One response, against the least that gets the same from Codex. Each sample has a new session. */
+/** One response, against the least that gets the same from its harness. Each sample has a new session. */
 import { Lab } from "../lab/lab.ts";
-import { codexSession, verifiedRun } from "../lab/sessions.ts";
+import { codexSession, openCodeSession, verifiedRun } from "../lab/sessions.ts";
 import { compare, denoRun } from "./measure.ts";
 
 const MINIMAL_CLIENT = `
@@ -24,9 +24,9 @@ await child.status;`;
 
 export async function responses() {
   await using lab = new Lab();
-  const timed = (command, steps = [], steer = (_) => {}) => async () => {
+  const timed = (command, steps = [], steer = (_) => {}, begin = codexSession) => async () => {
     const prompt = lab.model.prompt(...steps);
-    const words = [...await command(await codexSession(lab)), prompt];
+    const words = [...await command(await begin(lab)), prompt];
     const start = performance.now();
     const running = lab.spawn(words);
     await steer(running);
@@ -57,6 +57,15 @@ export async function responses() {
     timed((id) => verifiedRun(lab, "codex", id)),
     timed(exec, [], (running) => running.closeStdin()),
     { runs: 15 },
+  );
+
+  const run = (id) => ["opencode", "run", "-s", id, "-m", "first/beta", "--variant", "high"];
+  await compare(
+    "opencode: verified run / opencode run -s",
+    1.3,
+    timed((id) => verifiedRun(lab, "opencode", id), [], undefined, openCodeSession),
+    timed(run, [], (running) => running.closeStdin(), openCodeSession),
+    { runs: 5 },
   );
 
   const steps = [{ shell: "touch approved", escalate: true }];

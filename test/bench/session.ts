@@ -1,8 +1,7 @@
 /** A later turn of `hcn session`, against the least that a client of the same protocol must do. */
 import { open } from "../hcn/sessions.ts";
-import { AGENTS } from "../lab/harnesses.ts";
 import { Lab } from "../lab/lab.ts";
-import { compare } from "./measure.ts";
+import { compare, measured } from "./measure.ts";
 
 /** Starts the harness, and returns a function that runs one turn. */
 const CLIENTS = {
@@ -43,6 +42,17 @@ const CLIENTS = {
       return child.events.find(({ type }) => type === "agent_settled", ++turns);
     };
   },
+  async opencode(lab: Lab) {
+    const child = lab.spawn(["opencode", "acp"]);
+    let last = 0;
+    const call = (method, params, id = ++last) => {
+      child.send({ jsonrpc: "2.0", id, method, params });
+      return child.events.find((reply) => reply.id === id);
+    };
+    await call("initialize", { protocolVersion: 1, clientCapabilities: {} });
+    const { sessionId } = (await call("session/new", { cwd: lab.cwd, mcpServers: [] })).result;
+    return () => call("session/prompt", { sessionId, prompt: [{ type: "text", text: "hello" }] });
+  },
 };
 
 /** A harness goes on working after a turn, which must not be counted against the other side. */
@@ -54,7 +64,7 @@ const rested = (turn: () => unknown) => async () => {
 };
 
 export async function session() {
-  for (const harness of AGENTS) {
+  for (const harness of measured()) {
     await using lab = new Lab();
     await using plainLab = new Lab();
     const [ours, plain] = [await open(lab, harness), await CLIENTS[harness](plainLab)];

@@ -1,7 +1,8 @@
 /** Reading sessions, and resuming one in the terminal. */
+import { DatabaseSync } from "node:sqlite";
 import { Lab } from "../lab/lab.ts";
 import { inspect, sessionFile, SESSIONS } from "../lab/sessions.ts";
-import { compare, denoRun, emptyRun, process } from "./measure.ts";
+import { compare, denoRun, emptyRun, measured, process } from "./measure.ts";
 
 const BARE_LOOP = `
 const file = Deno.openSync(Deno.args[0]), block = new Uint8Array(2 << 20), decoder = new TextDecoder();
@@ -78,7 +79,7 @@ function untilStarted(lab: Lab, harness: string, id: string) {
 }
 
 export async function sessions() {
-  for (const harness of ["codex", "pi", "claude"]) {
+  for (const harness of measured()) {
     await using lab = new Lab();
     const empty = emptyRun(lab);
     await compare(
@@ -87,7 +88,7 @@ export async function sessions() {
       process(lab, ["hcn", "inspect", harness, "--json"], '"vocabulary"'),
       empty,
     );
-    const [small, large] = [{ id: await SESSIONS[harness](lab) }, await grown(lab, harness, 600)];
+    const small = { id: await SESSIONS[harness](lab) };
     await compare(
       `${harness}: started, small session / empty run`,
       4,
@@ -95,6 +96,9 @@ export async function sessions() {
       empty,
       { runs: 15 },
     );
+    // Only a session's last prompt is read from a database, so its size is no case of its own.
+    if (harness === "opencode") continue;
+    const large = await grown(lab, harness, 600);
     await compare(
       `${harness}: started, 600 MB / empty run`,
       4,
@@ -138,7 +142,33 @@ export async function sessions() {
   }
 }
 
+/** Copies a real session's rows, each time with ids and a date of their own. */
+async function largeDatabase() {
+  await using lab = new Lab();
+  await SESSIONS.opencode(lab);
+  const db = new DatabaseSync(`${lab.home}/.local/share/opencode/opencode.db`);
+  const numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 15999)";
+  for (const table of ["session", "message", "part"]) {
+    const columns = db.prepare(`PRAGMA table_info(${table})`).all().map(({ name }) =>
+      /^(session_|message_)?id$/.test(name)
+        ? `${name} || i`
+        : name === "time_updated"
+        ? `${name} - i * 7919 % 16000 * 60000`
+        : name
+    );
+    db.exec(`${numbers} INSERT INTO ${table} SELECT ${columns} FROM n, ${table}`);
+  }
+  db.close();
+  await compare(
+    "opencode: sessions, 16,000 sessions / empty run",
+    6,
+    process(lab, ["hcn", "sessions"], "beta"),
+    emptyRun(lab),
+  );
+}
+
 export async function largeStore() {
+  await largeDatabase();
   await using lab = new Lab();
   const id = await SESSIONS.codex(lab);
   const text = lab.read(await sessionFile(lab, id))!;

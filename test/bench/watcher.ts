@@ -1,12 +1,13 @@
 /** What watching costs, and how soon a change shows. It reads /proc, so it is for Linux. */
 import { Lab } from "../lab/lab.ts";
 import { openUi } from "../lab/probe.ts";
-import { compare, denoRun } from "./measure.ts";
+import { compare, denoRun, measured } from "./measure.ts";
 
 const FLAGS = {
   claude: ["--permission-mode", "manual", "--allowedTools=Bash"],
   codex: ["--no-daemon"],
   pi: [],
+  opencode: [],
 };
 const IDLE_MS = 5000;
 
@@ -37,7 +38,8 @@ const turn = (pane) => async () => {
 };
 
 export async function watcher() {
-  for (const [harness, flags] of Object.entries(FLAGS)) {
+  for (const harness of measured()) {
+    const flags = FLAGS[harness];
     await using lab = new Lab();
     await using plainLab = new Lab();
     const own = flags.filter((flag) => flag !== "--no-daemon");

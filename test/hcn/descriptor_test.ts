@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { harnessNamed } from "../../lib/harness/registry.ts";
 import { running } from "../hcom/agents.ts";
-import { configureCodex, configurePi } from "../lab/homes.ts";
+import { AGENTS } from "../lab/harnesses.ts";
+import { configureCodex, configureOpenCode, configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { appServer, READY, sessionFile, SESSIONS } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
 
-const NAMES = ["codex", "claude", "pi"];
 const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
 
@@ -26,6 +26,7 @@ labTest("a descriptor has the keys that hosts read, and starts no process", asyn
     codex: [["sandbox"], "auto-compaction", null],
     claude: [[], "native-session-auto-compaction", { kind: "claude-control-v1" }],
     pi: [["provider"], "auto-compaction", null],
+    opencode: [["provider"], "auto-compaction", null],
   };
   for (const [name, [own, management, inspection]] of Object.entries(expected)) {
     const [version] = (await lab.ok([name, "--version"])).stdout.match(/\d+\.\d+\.\d+/);
@@ -88,7 +89,8 @@ labTest("Claude's vocabulary is its own list of models, and Pi's its own levels"
 
 labTest("a model outside the vocabulary runs, and only its sight is not claimed", async (lab) => {
   configurePi(lab, { first: ["unheard-of"] }, {});
-  for (const name of NAMES) {
+  configureOpenCode(lab, {}, ["unheard-of"]);
+  for (const name of AGENTS) {
     assert.equal((await descriptor(lab, name)).vocabulary.extensible, true);
     assert.deepEqual(await capabilities(lab, name, "--model", "unheard-of"), {
       ...await capabilities(lab, name),
@@ -96,7 +98,7 @@ labTest("a model outside the vocabulary runs, and only its sight is not claimed"
       images: false,
     });
     const prompt = lab.model.prompt();
-    await run(lab, name, "--model", "unheard-of", prompt);
+    await run(lab, name, "--model", `${name === "opencode" ? "first/" : ""}unheard-of`, prompt);
     assert.equal(lab.model.turns(prompt)[0].model, "unheard-of");
   }
 });
@@ -107,20 +109,25 @@ labTest("vision is claimed where the harness's tool gives the model an image", a
     ["codex", "gpt-5.5", { tool: "view_image", input: { path } }],
     ["claude", "sonnet", { tool: "Read", input: { file_path: path } }],
     ["pi", "alpha", { tool: "read", input: { path } }],
+    ["opencode", "first/alpha", { tool: "read", input: { filePath: path } }],
   ];
   for (const [name, model, step] of cases) {
     const prompt = lab.model.prompt(step);
     await run(lab, name, "--model", model, prompt);
     const { body } = lab.model.requests.all.at(-1);
     const wasSent = /data:image\/\w+;base64|"media_type":"image\//.test(body);
-    const { vision, images } = await capabilities(lab, name, "--model", model);
+    const { vision, images } = await capabilities(
+      lab,
+      name,
+      ...name === "opencode" ? [] : ["--model", model],
+    );
     assert.deepEqual([vision, images], [wasSent, wasSent], name);
     assert.equal(wasSent, name !== "pi");
   }
 });
 
 labTest("streaming is what a run gives, and identity repeats the claims", async (lab) => {
-  for (const name of NAMES) {
+  for (const name of AGENTS) {
     const events = await run(lab, name, "hi");
     const { capabilities: claimed, sessionId } = identityOf(events);
     assert.deepEqual(claimed, await capabilities(lab, name));
@@ -134,7 +141,7 @@ labTest("streaming is what a run gives, and identity repeats the claims", async 
   }
 });
 
-for (const name of NAMES) {
+for (const name of AGENTS) {
   tmuxTest(`the UI of ${name} gives whole messages`, async (lab) => {
     const pane = await lab.pane();
     await pane.start("hcom", name);
@@ -162,8 +169,8 @@ labTest(
       defaultModel: "alpha",
       compaction: { keepRecentTokens: 1 },
     });
-    const marks = { codex: '"compacted"', claude: '"compact_boundary"', pi: '"compaction"' };
-    for (const name of NAMES) {
+    const marks = { codex: '"compacted"', claude: '"compact_boundary"' };
+    for (const name of AGENTS) {
       const { nativeContextManagement: { modes }, compactionReporting } = await descriptor(
         lab,
         name,
@@ -179,8 +186,12 @@ labTest(
           ...await run(lab, name, ...resume, lab.model.prompt({ tokens: 190_000 })),
           ...await run(lab, name, ...resume, "go on"),
         ].filter(({ kind }) => kind === "compaction");
-        assert(lab.read(await sessionFile(lab, id)).includes(marks[name]), `${name} ${mode}`);
-        const states = mode === "headless-turn"
+        const saved = name === "opencode"
+          ? (await lab.ok(["opencode", "export", id])).stdout
+          : lab.read(await sessionFile(lab, id));
+        assert(saved.includes(marks[name] ?? '"compaction"'), `${name} ${mode}`);
+        // ACP has no word for a compaction.
+        const states = mode === "headless-turn" || name === "opencode"
           ? compactionReporting?.states ?? []
           : ["started", "compacted"];
         assert.equal(events.some(({ state }) => state === "compacted"), states.length > 0, name);

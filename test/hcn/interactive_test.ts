@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { foldControl } from "../../mod.ts";
-import { configurePi } from "../lab/homes.ts";
+import { configureOpenCode, configurePi } from "../lab/homes.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { quote } from "../lab/pane.ts";
 import {
@@ -66,10 +66,15 @@ const ps = async (lab: Lab, column: string, pid: number) =>
   (await lab.run(["ps", "-o", `${column}=`, "-p", String(pid)])).stdout.trim();
 
 for (
-  const [harness, prompt] of [["codex", "!touch ran\n--next line"], [
-    "claude",
-    "--help\nsecond line",
-  ], ["pi", "@missing.txt\n-x"]]
+  const [harness, prompt] of [
+    ["codex", "!touch ran\n--next line"],
+    [
+      "claude",
+      "--help\nsecond line",
+    ],
+    ["pi", "@missing.txt\n-x"],
+    ["opencode", "/new\n-x"],
+  ]
 ) {
   tmuxTest(
     `${harness}: the real UI resumes with its settings, takes keys and signals, and closes`,
@@ -81,6 +86,7 @@ for (
         defaultModel: "gamma",
         defaultThinkingLevel: "low",
       });
+      configureOpenCode(lab, { model: "second/gamma" });
       Object.assign(lab.env, {
         CLAUDE_CODE_EFFORT_LEVEL: "max",
         ANTHROPIC_MODEL: "claude-haiku-4-5",
@@ -115,7 +121,7 @@ for (
         async () => !(await ps(lab, "stat", owner.pid)).includes("T"),
       );
       await lab.tmux("resize-window", "-t", pane.id, "-x", "70");
-      await pane.shows(/^─{70}$/m);
+      await pane.shows(harness === "opencode" ? /╹▀{60,66} *$/m : /^─{70}$/m);
       await pane.submit(harness === "claude" ? "/exit" : "/quit");
       await pane.shows("back=0");
       const { stdout } = await control.done;

@@ -36,7 +36,12 @@ export async function enter(harnesses: string[], denoArgs: string[]) {
     new Deno.Command(Deno.execPath(), { args, cwd: PROJECT, stderr: "inherit" }).outputSync()
       .success;
   // Inside there is no network, so a run that takes the lock file gets its packages here.
-  const packages = ["test/unit/property.ts", "test/lab/schema.ts", "test/lab/mcp.ts"];
+  const packages = [
+    "test/unit/property.ts",
+    "test/lab/schema.ts",
+    "test/lab/mcp.ts",
+    "test/lab/acp.ts",
+  ];
   if (denoArgs.includes(LOCK[0]) && !deno("cache", "--quiet", ...LOCK, ...packages)) return 1;
   // What the lab runs from the checkout finds the product's own package in the lab's cache.
   const cache = {

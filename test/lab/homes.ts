@@ -81,7 +81,11 @@ context_window = 200000
 }
 
 /** Replaces OpenCode's config; `settings` go over its top-level keys. */
-export function configureOpenCode(lab: Lab, settings: Record<string, unknown> = {}) {
+export function configureOpenCode(
+  lab: Lab,
+  settings: Record<string, unknown> = {},
+  more: string[] = [],
+) {
   const model = {
     reasoning: true,
     modalities: { input: ["text", "image"], output: ["text"] },
@@ -97,7 +101,10 @@ export function configureOpenCode(lab: Lab, settings: Record<string, unknown> = 
     $schema: "https://opencode.ai/config.json",
     model: "first/alpha",
     enabled_providers: ["first", "second"],
-    provider: Object.fromEntries([provider("first", "alpha", "beta"), provider("second", "gamma")]),
+    provider: Object.fromEntries([
+      provider("first", "alpha", "beta", ...more),
+      provider("second", "gamma"),
+    ]),
     ...settings,
   });
   Object.assign(lab.env, {

@@ -102,20 +102,12 @@ export async function inspect(lab: Lab, harness: string, id: string, options = {
 
 /** The start of a fingerprinted `hcn run`. */
 export async function verifiedRun(lab: Lab, harness: string, id: string) {
+  const resume = ["hcn", "run", harness, "--json", "--resume", id];
+  // Only a session that is a file has a fingerprint.
+  if (harness === "opencode") return [...resume, "--saved-settings"];
   const { fingerprint, detail } = await inspect(lab, harness, id);
   assert(fingerprint, detail);
-  return [
-    "hcn",
-    "run",
-    harness,
-    "--json",
-    "--resume",
-    id,
-    "--cwd",
-    lab.cwd,
-    "--native-settings-fingerprint",
-    fingerprint,
-  ];
+  return [...resume, "--cwd", lab.cwd, "--native-settings-fingerprint", fingerprint];
 }
 
 /** A minimal client of a real `codex app-server`. */

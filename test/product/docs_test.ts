@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { resumeTable } from "../demo/resume.ts";
 import { PROJECT } from "../lab/harnesses.ts";
 import { type Lab, labTest, needs } from "../lab/lab.ts";
 import { quote } from "../lab/pane.ts";
@@ -55,17 +56,12 @@ for (const page of PAGES.filter((path) => blocks(read(path), "sh").length > 0)) 
   }, needs("tmux", "jq"));
 }
 
-Deno.test("the README shows the demo's real output", async () => {
-  const { stdout } = await new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", "test/demo.ts"],
-    cwd: PROJECT,
-  }).output();
-  // Codex takes the shell from the user's account, whatever SHELL says.
-  const shown = new TextDecoder().decode(stdout).replace(
-    /Command: \/\S*\/\w*sh/,
-    "Command: /bin/bash",
-  );
-  assert.equal(shown, blocks(read("README.md"), "text")[0]);
+labTest("the docs show the demo's real tables", async () => {
+  const shown = PAGES.flatMap((page) => blocks(read(page), "text"));
+  for (const harness of ["codex", "opencode"]) {
+    const table = await resumeTable(harness);
+    assert(shown.includes(table), table);
+  }
 });
 
 labTest("the host in the docs relays an approval", async (lab) => {

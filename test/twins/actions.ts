@@ -23,7 +23,9 @@ const COMMON: Actions = {
     const prompt = side.lab.model.prompt({ ...HANG });
     await side.pane.submit(prompt);
     await side.lab.model.request(prompt);
-    await side.press("Escape");
+    if (side.harness === "opencode") await side.pane.shows("esc interrupt");
+    await side.pane.escape();
+    await side.rest();
     // Claude puts the prompt back into the box.
     await side.press("C-u");
   },
@@ -85,7 +87,7 @@ export const ACTIONS: Record<string, Actions> = {
     async "allow for the session"(side) {
       const [prompt, done] = side.nextTurn();
       side.lab.model.when(prompt, [side.reading, { say: done }]);
-      await side.converse(prompt, done, "2");
+      await side.converse(prompt, done, ["2"]);
     },
     worktree(side) {
       const [prompt, done] = side.nextTurn();
@@ -140,6 +142,35 @@ export const ACTIONS: Record<string, Actions> = {
     },
     "Ctrl-P": (side) => side.press("C-p"),
   },
+  opencode: {
+    ...COMMON,
+    ...commands("/clear", "/new", "/compact"),
+    Tab: (side) => side.press("Tab"),
+    "Ctrl-T": (side) => side.press("C-t"),
+    F2: (side) => side.press("F2"),
+    ...picks("/models", "beta", "Enter"),
+    ...picks("/models", "gamma", "Enter"),
+    ...picks("/agents", "plan", "Enter"),
+    ...picks("/variants", "high", "Enter"),
+    "auto-approve": (side) => side.press("C-p", "auto-approve", "Enter"),
+    async "allow always"(side) {
+      const [prompt, done] = side.nextTurn();
+      side.lab.model.when(prompt, [{ shell: `touch ${side.lab.root}/added/keep` }, { say: done }]);
+      await side.converse(prompt, done, ["Right", "Enter", "Enter"]);
+    },
+    ...rewinds("/undo"),
+    async "/redo"(side) {
+      await COMMON.turn(side);
+      await side.command("/undo", "C-u");
+      await side.command("/redo");
+    },
+    async "/fork"(side) {
+      await COMMON.turn(side);
+      await side.command("/fork", "Enter");
+    },
+    ...goesAway("/new", (side) => side.command("/sessions", side.left, "Enter")),
+    ...edits(".config/opencode/opencode.json", merged({ model: "second/gamma" })),
+  },
 };
 
 export const LAUNCHES: Record<string, string[][]> = {
@@ -159,4 +190,5 @@ export const LAUNCHES: Record<string, string[][]> = {
     ["-s", "workspace-write", "--worktree"],
   ],
   pi: [[], ["--model", "first/beta", "--thinking", "low"], ["--thinking", "high"]],
+  opencode: [[], ["--model", "first/beta"], ["--agent", "plan"], ["--agent", "reviewer", "--auto"]],
 };

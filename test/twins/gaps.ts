@@ -51,5 +51,6 @@ function forPi({ steps }: Sequence) {
 }
 
 export function avoidingGaps(sequence: Sequence) {
-  return { claude: forClaude, codex: forCodex, pi: forPi }[sequence.harness](sequence);
+  return { claude: forClaude, codex: forCodex, pi: forPi }[sequence.harness]?.(sequence) ??
+    sequence.steps;
 }

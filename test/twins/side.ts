@@ -1,4 +1,5 @@
 /** One twin: a real UI in a lab of its own, with what a person can do to it. */
+import { configureOpenCode } from "../lab/homes.ts";
 import { Lab } from "../lab/lab.ts";
 import type { Pane } from "../lab/pane.ts";
 import { openUi, probe } from "../lab/probe.ts";
@@ -7,7 +8,8 @@ import { eventually } from "../lab/wait.ts";
 
 /** No harness announces that it has finished a command, so a screen that rests this long has. */
 const AT_REST_MS = 300;
-const DIALOG = /[❯›] 1\. (Yes|Use current Git worktree|Use session directory)/;
+const DIALOG =
+  /[❯›] 1\. (Yes|Use current Git worktree|Use session directory)|Allow once|Select variant/;
 
 /** What a command of Claude's printed. It can quote a title, and is no part of the conversation. */
 const NOTICE = /<local-command-stdout>.*?<\/local-command-stdout>/g;
@@ -39,6 +41,9 @@ export class Side {
       'model = "careful-model"\nmodel_provider = "second"\nsandbox_mode = "workspace-write"\n' +
         'web_search = "disabled"\nshell_environment_policy.exclude = ["LAB_SECRET"]\n',
     );
+    configureOpenCode(this.lab, {
+      agent: { reviewer: { mode: "primary", model: "second/gamma", permission: { edit: "deny" } } },
+    });
     this.lab.write("strict.json", { permissions: { deny: ["WebFetch"] } });
     this.lab.write(
       ".claude/agents/reviewer.md",
@@ -65,8 +70,12 @@ export class Side {
     await this.lab.ok(["sh", "-c", `git init -qb main && git add . && git ${author} commit -qm a`]);
   }
 
-  /** The id of the conversation that had the last turn. */
+  /** What a picker finds the conversation of the last turn by: its id, or a title for OpenCode. */
   async session() {
+    if (this.harness === "opencode") {
+      await this.command("/rename", "C-u", `left${this.#turns}x`, "Enter");
+      return `left${this.#turns}x`;
+    }
     const { thread, body } = this.lab.model.requests.all.at(-1);
     if (this.harness === "codex") return thread;
     if (this.harness === "claude") return JSON.parse(JSON.parse(body).metadata.user_id).session_id;
@@ -113,7 +122,7 @@ export class Side {
   }
 
   /** Runs a turn to its end, saying yes to each approval. Returns how many there were. */
-  async converse(prompt: string, done: string, yes = "Enter") {
+  async converse(prompt: string, done: string, yes = ["Enter"]) {
     await this.pane.submit(prompt);
     let approvals = 0;
     while (true) {
@@ -122,7 +131,7 @@ export class Side {
       if (screen.includes(done)) return approvals;
       if (!DIALOG.test(screen)) continue;
       approvals++;
-      await this.pane.keys(yes);
+      await this.press(...yes);
     }
   }
 
@@ -143,6 +152,9 @@ export class Side {
       { shell: `touch ${lab.root}/added/edit` },
       { shell: "pwd" },
       ...this.harness === "claude" ? [write, this.reading] : [],
+      ...this.harness === "opencode"
+        ? [{ tool: "write", input: { filePath: write.input.file_path, content: "" } }]
+        : [],
       { say: "looked around" },
     );
     const asksToEdit = await this.converse(edit, "looked around");

@@ -34,7 +34,7 @@ const PURE =
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/choices harness/claude/commands harness/claude/extra_folders harness/claude/stream harness/claude/requests
-  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control  system/ids turn/failure turn/approvals turn/verdict turn/machine turn/narrator turn/orders turn/questions turn/quotes harness/codex/opening harness/pi/confirm harness/pi/hosted launch/records agent/model agent/names ask/card  foreman/shape harness/envelope_prefix reset/envelope reset/standing  mail/label mail/batch live/standing ask/reply cli/hcom/agent_table cli/hcom/session_table harness/codex/thread_state`
+  harness/claude/modes harness/claude/tool_limits harness/codex/reach harness/claude/control  system/ids turn/failure turn/approvals turn/verdict turn/machine turn/narrator turn/orders turn/questions turn/quotes harness/codex/opening harness/pi/confirm harness/pi/hosted launch/records agent/model agent/names ask/card  foreman/shape harness/envelope_prefix reset/envelope reset/standing  mail/label mail/batch live/standing ask/reply cli/hcom/agent_table cli/hcom/session_table harness/codex/thread_state harness/acp/dialect harness/acp/requests harness/acp/updates`
     .split(/\s+/).map((name) => `lib/${name}.ts`);
 
 Deno.test("imports point one way, and the product has one package", () => {

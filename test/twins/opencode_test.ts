@@ -1,0 +1,3 @@
+import { twinTests } from "./cases.ts";
+
+twinTests("opencode");
