@@ -4,14 +4,8 @@ import { splitForeign, without } from "../harness/options.ts";
 import { partOf, supports } from "../harness/registry.ts";
 import { locateSession } from "../settings/read.ts";
 import type { Env } from "../system/environment.ts";
-import {
-  commandLine,
-  environmentOf,
-  idOf,
-  probe,
-  type ProcessId,
-  sameProcess,
-} from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
+import { environmentOf, idOf, platform, probe, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { inheritedPane } from "../terminal/open.ts";
@@ -65,7 +59,7 @@ async function profileOf(
   }
   // The limits on its command line must hold when hcom resumes it.
   const { grammar } = await partOf(tool, "tui");
-  const words = toolOf(process) === tool ? commandLine(process.pid) : [];
+  const words = toolOf(process) === tool ? platform.arguments(process.pid) : [];
   const options = without(grammar.once, splitForeign(grammar, words));
   // A harness can hide variables from its commands, so its own are read where they can be.
   const own = toolOf(process) === tool ? environmentOf(process.pid) : {};

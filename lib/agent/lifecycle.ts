@@ -1,7 +1,8 @@
 /** Takes a process from its reservation to its stop. Each step is one transaction. */
 import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
-import { isAlive, type ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
+import { isAlive } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { closeApproval, pendingApprovals } from "./approvals.ts";

@@ -1,7 +1,8 @@
 /** Tells which rows still have a process behind them. Nothing here writes. */
 import { DAEMONS } from "../harness/registry.ts";
 import { remainsOf } from "../system/owned.ts";
-import { attempt, locate, type ProcessId, type ProcessInfo } from "../system/process.ts";
+import type { ProcessId, ProcessInfo } from "../system/platform/platform.ts";
+import { attempt, locate } from "../system/process.ts";
 import { type Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { allInstances } from "./lookup.ts";

@@ -6,7 +6,7 @@ import type { NativeOption } from "../harness/options.ts";
 import type { SavedSession } from "../harness/saved.ts";
 import type { SessionRef } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 import type { PaneAddress, Seat } from "../terminal/terminal.ts";
 
 /** The saved session that an unsaved one came from. A harness saves nothing before a first turn. */

@@ -1,5 +1,6 @@
 /** What the rest of hcom needs to know of an agent's resets, which `reset/` carries out. */
-import { isAlive, type ProcessId, sameProcess } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
+import { isAlive, sameProcess } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 import type { Instance } from "./model.ts";
 

@@ -7,7 +7,7 @@ import { findOriginalHooks } from "../hooks/original.ts";
 import { hookStatus } from "../hooks/status.ts";
 import { which } from "../system/executable.ts";
 import { ifPresent } from "../system/files.ts";
-import { ownIdentity } from "../system/process.ts";
+import { ownIdentity, platform } from "../system/process.ts";
 import { messageOf, Refusal } from "../system/refusal.ts";
 import { SCHEMA_VERSION, stateFolder, Store } from "../system/store.ts";
 import { shellWords } from "../system/text.ts";
@@ -132,12 +132,12 @@ export async function examine(place: Place): Promise<Check[]> {
     await check(
       "terminal",
       () => terminal(place),
-      Deno.build.os === "darwin" ? "brew install tmux" : "sudo apt-get install tmux",
+      platform.remedies.tmux,
     ),
     await check(
       "processes",
       () => ({ status: "ok", detail: `identified, as pid ${ownIdentity().pid}` }),
-      "mount -t proc proc /proc",
+      platform.remedies.processes,
     ),
     await check("state", () => state(place), "export BATON_HOME=~/.local/state/baton"),
   ];

@@ -1,7 +1,8 @@
 /** Which harness, and which of its sessions, a command is running under. */
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
-import { commandLine, lineage, type ProcessInfo } from "../system/process.ts";
+import type { ProcessInfo } from "../system/platform/platform.ts";
+import { lineage, platform } from "../system/process.ts";
 import { HARNESSES, type HarnessName, harnessNamed } from "./registry.ts";
 
 export interface Caller {
@@ -29,7 +30,7 @@ export function toolOf({ name }: Pick<ProcessInfo, "name">): HarnessName | undef
 
 /** Whether a process is a harness's server, which holds sessions for others. */
 export function isServer(process: ProcessInfo): boolean {
-  return harnessNamed(toolOf(process))?.isServer?.(commandLine(process.pid)) ?? false;
+  return harnessNamed(toolOf(process))?.isServer?.(platform.words(process.pid)) ?? false;
 }
 
 /** A nested harness inherits its parent's variables, so the nearest harness process decides. */

@@ -95,6 +95,6 @@ export function parts<Name extends keyof Parts>(
 
 /** Matches a program's own name, also with the suffix that an installer gives it. */
 export function named(program: string): Harness["isProcess"] {
-  const pattern = new RegExp(`^${program}(\\.exe|-\\d.*)?$`);
+  const pattern = new RegExp(`^${program}(\\.exe|-(\\d|linux-|macos-).*)?$`);
   return (name) => pattern.test(name);
 }

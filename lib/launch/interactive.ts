@@ -8,6 +8,7 @@ import { isFolderName } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
 import { tell } from "../system/output.ts";
 import { listed, survivorsOf } from "../system/owned.ts";
+import { platform } from "../system/process.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { redirected, writeLine } from "./descriptor.ts";
 import { Foreground } from "./foreground.ts";
@@ -94,7 +95,10 @@ export async function resumeInteractively(
     const { code, remains } = await foreground.run(
       redirected(invocation, descriptor),
       invocation.program,
-      (owner) => record({ kind: "started", sessionId, cwd, interface: request.interface, owner }),
+      (seen) => {
+        const owner = { ...seen, startedAt: platform.exactStart(seen) };
+        return record({ kind: "started", sessionId, cwd, interface: request.interface, owner });
+      },
     );
     const cleanupComplete = remains !== undefined && survivorsOf(remains).length === 0;
     if (remains?.shared.length) {

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { toolOf } from "../harness/caller.ts";
 import type { Child } from "../system/child.ts";
-import { executableOf, lineage, probe } from "../system/process.ts";
+import { lineage, platform, probe } from "../system/process.ts";
 import { until } from "../system/wait.ts";
 import type { Owner } from "./records.ts";
 
@@ -17,7 +17,7 @@ function isShell(executable: string): boolean {
 export async function ownerOf(child: Child, program: string): Promise<Owner | undefined> {
   if (!child.identity) return undefined;
   const settled = await until(() => {
-    const executable = executableOf(child.pid);
+    const executable = platform.executable(child.pid);
     return !isShell(executable) && executable;
   }, { within: WRAPPER_MS, every: 2 });
   if (settled !== undefined) {
@@ -29,7 +29,7 @@ export async function ownerOf(child: Child, program: string): Promise<Owner | un
     toolOf(info) && lineage(info.parent, all).some(({ pid }) => pid === child.pid)
   );
   // A fork of the script has its name, so the kernel's executable tells them apart.
-  const agent = below.find(({ pid }) => !isShell(executableOf(pid) || "sh"));
+  const agent = below.find(({ pid }) => !isShell(platform.executable(pid) || "sh"));
   const { pid, startedAt } = agent ?? child.identity;
-  return { pid, startedAt, executable: executableOf(pid) || program };
+  return { pid, startedAt, executable: platform.executable(pid) || program };
 }

@@ -6,14 +6,8 @@ import type { Ledger } from "../foreman/ledger.ts";
 import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
-import {
-  commandLine,
-  living,
-  locate,
-  probe,
-  type ProcessId,
-  sameProcess,
-} from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
+import { living, locate, platform, probe, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { PaneView } from "../terminal/terminal.ts";
 import type { Liveness } from "./standing.ts";
@@ -22,7 +16,7 @@ function pinsOf(processes: readonly ProcessId[]): Promise<Pin[]> {
   const live = processes.toSorted((a, b) => a.pid - b.pid);
   return Promise.all(
     live.map(async ({ pid, startedAt }) => ({
-      identity: await sha256(JSON.stringify([startedAt, commandLine(pid)])),
+      identity: await sha256(JSON.stringify([startedAt, platform.words(pid)])),
       pid,
     })),
   );

@@ -2,7 +2,8 @@
 import type { Env } from "./environment.ts";
 import { newId } from "./ids.ts";
 import { endOwned, GRACE_MS, ownerMark, type Ownership, type Remains, remainsOf } from "./owned.ts";
-import { attempt, idOf, probe, type ProcessId } from "./process.ts";
+import type { ProcessId } from "./platform/platform.ts";
+import { attempt, idOf, probe } from "./process.ts";
 import { encode } from "./text.ts";
 import { orTimeout } from "./wait.ts";
 

@@ -4,16 +4,8 @@
  * parentage.
  */
 import type { Env } from "./environment.ts";
-import {
-  attempt,
-  idOf,
-  living,
-  probe,
-  type ProcessId,
-  type ProcessInfo,
-  sameProcess,
-  variablesByPid,
-} from "./process.ts";
+import type { ProcessId, ProcessInfo } from "./platform/platform.ts";
+import { attempt, idOf, living, probe, sameProcess, variablesByPid } from "./process.ts";
 import { type Daemon, isSharedServer, movedVariables, placeOf, placeVariables } from "./shared.ts";
 import { until } from "./wait.ts";
 

@@ -1,6 +1,7 @@
 /** Recognises processes that serve others than whoever happened to start them. */
 import type { Env } from "./environment.ts";
-import { commandLine, type ProcessInfo } from "./process.ts";
+import type { ProcessInfo } from "./platform/platform.ts";
+import { platform } from "./process.ts";
 
 /** How a harness's shared daemon is recognised. */
 export interface Daemon {
@@ -62,6 +63,8 @@ export function isSharedServer(
   const daemon = daemons.find((known) => known.name.test(name));
   if (!daemon) return false;
   // A prompt may quote any of these words, but only as part of one argument.
-  const words = commandLine(pid).map((word, at) => at === 0 ? word : word.replaceAll(" ", "_"));
+  const words = platform.arguments(pid).map((word, at) =>
+    at === 0 ? word : word.replaceAll(" ", "_")
+  );
   return daemon.command.test(words.join(" "));
 }

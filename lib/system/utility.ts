@@ -30,3 +30,11 @@ export function utility(
   }).outputSync();
   return { ok: success, stdout: decode(stdout), stderr: decode(stderr) };
 }
+
+/** The error for a look at the processes that failed. It proves nothing about any of them. */
+export function blind(cause: string): Error {
+  return new Error(
+    `The system's processes cannot be read (${cause.trim().split("\n")[0] || "no answer"}). ` +
+      "Try again outside any sandbox, or run `hcn doctor`.",
+  );
+}

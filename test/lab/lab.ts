@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ownerMark } from "../../lib/system/owned.ts";
-import { commandLine, pidsWithVariable } from "../../lib/system/process.ts";
+import { platform, variablesByPid } from "../../lib/system/process.ts";
 import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
 import {
   configureClaude,
@@ -59,7 +59,7 @@ export class Lab {
     );
     this.cwd = `${this.root}/${folder}`;
     for (const name of [folder, "home", "bin", "tmp", "outside"]) {
-      Deno.mkdirSync(`${this.root}/${name}`);
+      Deno.mkdirSync(`${this.root}/${name}`, { recursive: true });
     }
     this.env = {
       HOME: this.home,
@@ -196,8 +196,8 @@ export class Lab {
 
   /** Every live process that inherited this lab's environment. */
   processes() {
-    return pidsWithVariable(`LAB_ROOT=${this.root}`)
-      .map((pid) => ({ pid, command: commandLine(pid).join(" ") }))
+    return [...variablesByPid("LAB_ROOT")].filter(([, env]) => env.LAB_ROOT === this.root)
+      .map(([pid]) => ({ pid, command: platform.words(pid).join(" ") }))
       .filter(({ command }) => command !== "")
       .sort((a, b) => a.pid - b.pid);
   }

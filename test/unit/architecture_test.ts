@@ -30,7 +30,7 @@ const LAYERS =
     .split(" ");
 
 const PURE =
-  `system/json system/text system/lines system/paths system/rpc system/refusal system/version harness/saved harness/tree
+  `system/platform/macos_output system/json  system/text system/lines system/paths system/rpc system/refusal system/version harness/saved harness/tree
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/choices harness/claude/commands harness/claude/extra_folders harness/claude/stream harness/claude/requests
@@ -81,6 +81,13 @@ Deno.test("the pure modules do no I/O, read no clock, and import only each other
       assert(PURE.includes(target) || target === "node:path", `${path} imports ${target}`);
     }
   }
+});
+
+Deno.test("one place chooses the platform, and one names a package after it", () => {
+  assert.deepEqual(
+    [...SOURCE].filter(([, text]) => text.includes("Deno.build.os")).map(([path]) => path).sort(),
+    ["lib/harness/codex/launcher.ts", "lib/system/process.ts"],
+  );
 });
 
 Deno.test("no file outside harness/ names a harness", () => {

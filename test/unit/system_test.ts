@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { optionValue, splitArguments } from "../../lib/harness/options.ts";
+import { freshName, splitName } from "../../lib/agent/names.ts";
 import { tui as claude } from "../../lib/harness/claude/tui.ts";
 import { tui as codex } from "../../lib/harness/codex/tui.ts";
-import { freshName, splitName } from "../../lib/agent/names.ts";
-import { askPs, isAlive, ownIdentity, parseStat } from "../../lib/system/process.ts";
+import { optionValue, splitArguments } from "../../lib/harness/options.ts";
+import { parseStat } from "../../lib/system/platform/linux.ts";
+import { isAlive, ownIdentity } from "../../lib/system/process.ts";
 import { shellWords, toml, visible } from "../../lib/system/text.ts";
 import { fc, property } from "./property.ts";
 
@@ -44,12 +45,6 @@ Deno.test("a process is its pid, its start time and its boot", () => {
     ],
   );
   assert.throws(() => parseStat(""), /cannot be read/);
-});
-
-Deno.test("the ps probe, which macOS uses, finds this process", () => {
-  const [{ pid, parent, startedAt }] = askPs([Deno.pid]);
-  assert.deepEqual([pid, parent], [Deno.pid, Deno.ppid]);
-  assert.match(startedAt, /^\d{10}:0$/);
 });
 
 Deno.test("a running harness's flag is read in each spelling, and never from its prompt", () => {

@@ -2,19 +2,17 @@
 import type { SessionEvent } from "../../harness/events.ts";
 import { isBlank, linesWithin } from "../../system/lines.ts";
 import { draw, tell } from "../../system/output.ts";
+import { platform } from "../../system/process.ts";
 import { onSignals, STOP_SIGNALS } from "../../system/signals.ts";
 import { decode } from "../../system/text.ts";
 import { Connection, type Plan } from "../../turn/connection.ts";
 import { MAX_PROMPT_MIB } from "../input.ts";
 import { asProse } from "../response.ts";
 
-/** A terminal cuts a longer line to one byte more than this, and says nothing. */
-const MAX_TYPED_BYTES = Deno.build.os === "linux" ? 4094 : 1022;
-
 /** Returns the exit code: 1 if the session failed, or any turn that nobody was there to see fail. */
 export async function promptLoop(plan: Plan): Promise<number> {
   const isTyped = Deno.stdin.isTerminal();
-  const limit = isTyped ? MAX_TYPED_BYTES : MAX_PROMPT_MIB * 1024 * 1024;
+  const limit = isTyped ? platform.maxTypedBytes : MAX_PROMPT_MIB * 1024 * 1024;
   const lines = linesWithin(Deno.stdin.readable, limit);
   const render = asProse();
   let state: "starting" | "reading" | "working" | "interrupted" = "starting";

@@ -1,6 +1,6 @@
 /** Which Claude has a session open. Each one that runs keeps a status file, named after its pid. */
 import { entriesOf, readObject } from "../../system/files.ts";
-import { probe } from "../../system/process.ts";
+import { platform, probe } from "../../system/process.ts";
 import type { Holder } from "../session.ts";
 
 export function holder(id: string, home: string): Holder | undefined {
@@ -11,7 +11,9 @@ export function holder(id: string, home: string): Holder | undefined {
   return probe(claims.map(({ pid }) => Number(pid))).find(({ pid, startedAt, ended }) =>
     !ended &&
     claims.some((claim) =>
-      claim.pid === pid && (Deno.build.os !== "linux" || startedAt.endsWith(`:${claim.procStart}`))
+      claim.pid === pid && (platform.name === "linux"
+        ? startedAt.endsWith(`:${claim.procStart}`)
+        : !(parseInt(startedAt) * 1000 > Number(claim.startedAt)))
     )
   );
 }

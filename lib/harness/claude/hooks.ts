@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { asList, asObject } from "../../system/json.ts";
-import { commandLine } from "../../system/process.ts";
+import { platform } from "../../system/process.ts";
 import { shellWords } from "../../system/text.ts";
 import { installedIn, readSettings } from "../hook_settings.ts";
 import { type Finding, type Hooks, NOT_INSTALLED, type Running } from "../hooks.ts";
@@ -16,7 +16,7 @@ const EVENTS = ["UserPromptSubmit", "SessionStart"];
 const file = (place: Place): string => `${claudeHome(place)}/settings.json`;
 
 function find(place: Place, running?: Running): Finding {
-  const argv = running ? commandLine(running.pid) : [];
+  const argv = running ? platform.arguments(running.pid) : [];
   const options = splitForeign(GRAMMAR, argv);
   const user = readSettings(file(place)).settings;
   if (hooksAreOff(place, options)) return { problem: "disableAllHooks is set" };

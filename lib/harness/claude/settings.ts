@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
+import { platform } from "../../system/process.ts";
 import type { NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
 import { claudeHome } from "./store.ts";
@@ -12,7 +13,7 @@ export interface Layer {
   settings: JsonObject;
 }
 
-const MANAGED = Deno.build.os === "darwin"
+const MANAGED = platform.name === "macos"
   ? "/Library/Application Support/ClaudeCode/managed-settings.json"
   : "/etc/claude-code/managed-settings.json";
 

@@ -35,10 +35,15 @@ export function projectFolder(place: Place, cwd: string): string {
   return `${root(place)}/${projectName(cwd)}`;
 }
 
-/** Whether a transcript lies where Claude keeps those of `cwd`. Releases differ in the hash. */
+/**
+ * Whether a transcript lies where Claude keeps those of `cwd`. Releases differ in the hash, and on
+ * macOS an accent may have been composed.
+ */
 function isFiledUnder(cwd: string | undefined, path: string): boolean {
   return cwd !== undefined &&
-    basename(dirname(path)).slice(0, 200) === projectName(cwd).slice(0, 200);
+    [cwd, cwd.normalize()].some((name) =>
+      basename(dirname(path)).slice(0, 200) === projectName(name).slice(0, 200)
+    );
 }
 
 /**

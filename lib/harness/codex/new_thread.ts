@@ -1,6 +1,6 @@
 /** What a thread starts with, whether a launch or a `/clear` opens it. */
 import { asText } from "../../system/json.ts";
-import { commandLine } from "../../system/process.ts";
+import { platform } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Settings } from "../live.ts";
 import { listed, type NativeOption, splitForeign } from "../options.ts";
@@ -39,7 +39,7 @@ export function assertClearKeeps(
   place: Place,
   { name, launched }: { name: string; launched?: string | null },
 ): void {
-  const options = splitForeign(GRAMMAR, commandLine(pid));
+  const options = splitForeign(GRAMMAR, platform.arguments(pid));
   const config = readConfig(place, options);
   const next = launchSettings(config, options);
   if (saved.planning) {

@@ -1,6 +1,6 @@
 /** What a reset needs from the app-server that holds a thread. */
 import type { JsonObject } from "../../system/json.ts";
-import { commandLine, executableOf } from "../../system/process.ts";
+import { platform } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { RpcClient } from "../../system/rpc_client.ts";
 import type { ActivityState } from "../live.ts";
@@ -127,7 +127,7 @@ function clearRestricts([, verb, ...rest]: readonly string[], place: Place): boo
 
 export const server: Servers = {
   launchCommand: "hcom codex --yolo",
-  isAlone: (pid) => commandLine(pid).includes("--no-daemon"),
+  isAlone: (pid) => platform.words(pid).includes("--no-daemon"),
   prepareLaunched,
   goalKeeper: async (place, isWorking) => new SideGoals(await sideServer(place), isWorking),
   connect: async (address) => new CodexServer(await connect(address)),
@@ -136,9 +136,9 @@ export const server: Servers = {
 
   async prepare(request) {
     const { pid, session, place, user, earlier, serverPid, checks } = request;
-    const words = commandLine(pid);
+    const words = platform.arguments(pid);
     const address = await discover(pid, place, user);
-    const program = executableOf(serverPid);
+    const program = platform.executable(serverPid);
     await assertProved(program, "threads", checks);
     await using threads = new CodexServer(await connect(address));
     await threads.assertUnattended(session, place.cwd);

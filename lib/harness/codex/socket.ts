@@ -1,7 +1,7 @@
 /** Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades one. */
 import { ifPresent } from "../../system/files.ts";
 import { asText, parseObject, sameJson } from "../../system/json.ts";
-import { commandLine, executableOf } from "../../system/process.ts";
+import { platform } from "../../system/process.ts";
 import { messageOf, refuse } from "../../system/refusal.ts";
 import { overSocket, RpcClient } from "../../system/rpc_client.ts";
 import { optionValue } from "../options.ts";
@@ -19,12 +19,12 @@ function fileOf(socket: string): ServerAddress["file"] | undefined {
 
 /** The socket that a Codex UI was told to use, if it was started with one. */
 function remoteSocket(pid: number): string | undefined {
-  return optionValue(commandLine(pid), "--remote")?.match(/^unix:\/\/(\/.+)/s)?.[1];
+  return optionValue(platform.arguments(pid), "--remote")?.match(/^unix:\/\/(\/.+)/s)?.[1];
 }
 
 async function daemonSocket(pid: number, { env, cwd }: Place): Promise<string | undefined> {
   const printed = await askHarness(
-    executableOf(pid),
+    platform.executable(pid),
     ["app-server", "daemon", "version"],
     env,
     cwd,

@@ -1,5 +1,6 @@
 import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { shellWords } from "../../system/text.ts";
+import { platform } from "../../system/process.ts";
+import { encode, shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
 import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
@@ -134,7 +135,9 @@ async function command(
     // Permissions that are in doubt stay so until a turn records them.
     permissions: saved.doubt ? null : nameOf(saved.sandbox),
   };
-  if (!tracking || !mayHaveServer(own, config, saved)) {
+  const socket = `${tracking?.folder}/codex.sock`;
+  const fits = encode(socket).length <= platform.maxSocketBytes;
+  if (!tracking || !fits || !mayHaveServer(own, config, saved)) {
     // A shared daemon would keep the thread, and run it with another terminal's environment.
     return {
       args: [
@@ -151,7 +154,7 @@ async function command(
       settings,
     };
   }
-  const socket = `${tracking.folder}/codex.sock`;
+
   const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();
   const args = ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`];
   return {

@@ -5,10 +5,10 @@
 import { dirname } from "node:path";
 import { entriesOf, exists, ifPresent } from "../../system/files.ts";
 import { isUuid } from "../../system/ids.ts";
-import { probe } from "../../system/process.ts";
+import { platform, probe } from "../../system/process.ts";
 import { toolOf } from "../caller.ts";
 import type { WatchedRun } from "../live.ts";
-import { lockFolder, lockOwners } from "./holder.ts";
+import { lockFolder } from "./holder.ts";
 import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { ThreadTail } from "./thread_tail.ts";
@@ -111,7 +111,7 @@ export class UiThreads {
     const fresh = locks.filter(({ id, stamp }) => this.#judged.get(id) !== stamp);
     this.isUnsettled = false;
     if (fresh.length === 0) return [];
-    const owners = lockOwners(fresh.map(({ id }) => `${this.#folder}/${id}.lock`));
+    const owners = platform.lockOwners(fresh.map(({ id }) => `${this.#folder}/${id}.lock`));
     return fresh.flatMap(({ id, at, stamp }, index) => {
       const owner = owners[index];
       // A lock is made just before it is taken. One that a killed Codex left may yet be taken by this one.

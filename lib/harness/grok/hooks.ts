@@ -2,7 +2,7 @@
 import { homeOf } from "../../system/environment.ts";
 import { which } from "../../system/executable.ts";
 import { asList, asObject, parseObject } from "../../system/json.ts";
-import { executableOf } from "../../system/process.ts";
+import { platform } from "../../system/process.ts";
 import { installedCommand, installedIn, readSettings } from "../hook_settings.ts";
 import { type Finding, type Hooks, NOT_INSTALLED, type Running } from "../hooks.ts";
 import type { Place } from "../session.ts";
@@ -13,7 +13,7 @@ const file = ({ env }: Place): string => `${homeOf(env)}/.claude/settings.json`;
 async function find(place: Place, running?: Running): Promise<Finding> {
   const own = installedIn(readSettings(file(place)).settings);
   if (!own) return NOT_INSTALLED;
-  const program = running ? executableOf(running.pid) : which("grok", place.env, place.cwd);
+  const program = running ? platform.executable(running.pid) : which("grok", place.env, place.cwd);
   const { hooks } = parseObject(
     program && await askHarness(program, ["inspect", "--json"], place.env, place.cwd) || "",
   ) ?? {};

@@ -2,7 +2,8 @@
  * Reads Linux's `/proc`. Deno may do so only under `--allow-all`, so a child reads it. A child can
  * fail or be cut off, so each read here ends with something that must be there, and throws without.
  */
-import { utility } from "./utility.ts";
+import { blind, utility } from "../utility.ts";
+import type { Viewpoint } from "./platform.ts";
 
 /** Why a file of a process was not read. */
 export type Gap = "missing" | "denied";
@@ -19,14 +20,6 @@ const OUTERMOST_TIME = "4026531834";
 
 const MISSING = /No such (file or directory|process)$/;
 const DENIED = /(Permission denied|Operation not permitted)$/;
-
-/** The error for a look that failed. It proves nothing about any process. */
-export function blind(cause: string): Error {
-  return new Error(
-    `The system's processes cannot be read (${cause.trim().split("\n")[0] || "no answer"}). ` +
-      "Try again outside any sandbox, or run `hcn doctor`.",
-  );
-}
 
 /** The text of these files below `/proc`, one after the other. */
 export function readFiles(files: readonly string[]): Reading {
@@ -52,14 +45,6 @@ export function everyPid(): number[] {
   // `self` sorts after every number.
   if (failure || !/^self$/m.test(stdout)) throw blind(stderr);
   return stdout.match(/^\d+$/gm)?.map(Number) ?? [];
-}
-
-/** What this process's view of pids and start times depends on. */
-export interface Viewpoint {
-  /** The number of its PID namespace. */
-  namespace: string;
-  /** By how much its time namespace shifts every start time; absent if it does not. */
-  shift?: string;
 }
 
 let viewpoint: Viewpoint | undefined;
