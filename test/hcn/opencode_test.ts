@@ -47,10 +47,8 @@ labTest("opencode: an agent, model or variant that it lacks gets no prompt", asy
 
 labTest("opencode: approvals are relayed, a subagent's too", async (lab) => {
   configureOpenCode(lab, { permission: { bash: "ask" } });
-  const run = [
-    ...await verifiedRun(lab, "opencode", await openCodeSession(lab)),
-    "--native-approvals",
-  ];
+  const env = { OPENCODE_SESSION_ID: await openCodeSession(lab) };
+  await lab.ok(["sh", "-c", "hcom start --as luna; :"], { env });
   const touching = (name: string) => lab.model.prompt({ shell: `touch ${name}` });
   const delegated = lab.model.prompt({
     tool: "task",
@@ -62,11 +60,11 @@ labTest("opencode: approvals are relayed, a subagent's too", async (lab) => {
     ["delegated", delegated, "once"],
   ];
   for (const [name, prompt, choiceId] of cases) {
-    const running = lab.spawn([...run, prompt]);
+    const running = lab.spawn(["hcom", "ask", "luna", "--json", prompt]);
     const { requestId, details } = await running.event("approval-request");
     assert.match(details, new RegExp(`touch ${name}`));
     assert.equal(lab.read(name), null);
-    await running.send({ v: 1, op: "approval", id: crypto.randomUUID(), requestId, choiceId });
+    await lab.ok(["hcom", "approve", requestId, choiceId]);
     await running.done;
     assert.equal(lab.read(name) !== null, choiceId === "once", name);
   }

@@ -143,9 +143,13 @@ labTest(
   async (lab) => {
     const cases = [
       [["codex", "--tools", "read"], "tools", "claude --tools,pi --tools"],
-      [["codex", "--no-write"], "write", "claude --disallowedTools,pi --exclude-tools"],
+      [
+        ["codex", "--no-write"],
+        "write",
+        "claude --disallowedTools,pi --exclude-tools,opencode a rule that denies edit",
+      ],
       [["claude", "--tools", "list"], "tools", "pi ls"],
-      [["claude", "--provider", "p"], "provider", "pi --provider"],
+      [["claude", "--provider", "p"], "provider", "pi --provider,opencode --model"],
       [["pi", "--sandbox", "read-only"], "sandbox", "codex --sandbox"],
       [["pi", "--max-steps", "3"], "maxSteps", "claude --max-turns"],
     ];

@@ -52,6 +52,10 @@ labTest("nothing that Baton itself puts on a command line is hidden", async (lab
     const id = await makeSession(lab);
     const settings = ["--resume", id, "--model", "beta", "--effort", "low"];
     const { stdout } = await lab.ok(["hcn", "inspect", harness, "--argv", "hi", ...settings]);
-    assert.deepEqual([stdout.includes(id), stdout.includes("[redacted]")], [true, false], stdout);
+    // ACP names the session in a message.
+    assert.deepEqual([stdout.includes(id), stdout.includes("[redacted]")], [
+      harness !== "opencode",
+      false,
+    ], stdout);
   }
 });

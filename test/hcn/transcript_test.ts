@@ -19,7 +19,7 @@ labTest("transcript ls lists what the real harnesses saved, newest first", async
   const { source, rows, result, stdout, ids: listed } = await ls(lab, ["--headless"]);
   assert.deepEqual([source.kind, source.harnesses, source.scope], [
     "session-list-source",
-    ["codex", "claude", "pi"],
+    ["codex", "claude", "pi", "opencode"],
     { workspace: lab.cwd, headless: true, limit: null },
   ]);
   assert.deepEqual([listed, rows.map(({ mode }) => mode)], [ids, [

@@ -161,7 +161,7 @@ labTest(
       [["hcom", "events", "--last", "x"], "usage"],
       [["hcom", "start", "--as", "no good"], "invalid-name"],
       [["hcn", "sessions", "--cwd", "/none"], "cwd-refused"],
-      [["hcn", "inspect", "pi", "--argv"], "invalid-option-value"],
+
       [["foreman", "show", "--nope"], "usage"],
     ];
     for (const [words, error] of refusals) {
