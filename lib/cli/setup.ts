@@ -5,6 +5,7 @@ import { homeOf } from "../system/environment.ts";
 import { print } from "../system/output.ts";
 import { expandPath } from "../system/paths.ts";
 import { sourceRoot } from "../system/self.ts";
+import { shellWords } from "../system/text.ts";
 import { bashCompletion, fishCompletion, zshCompletion } from "./completions.ts";
 import { FOREMAN } from "./foreman/program.ts";
 import { HCN } from "./hcn/program.ts";
@@ -45,7 +46,7 @@ export const setup: Entry = {
     commands: [
       command("install", "Install or upgrade the commands, with their own copy of Deno", ROOT),
       command("uninstall", "Remove what install put there; state and hook settings stay", ROOT),
-      command("package", "Build a source archive that can be installed from", OUT),
+      command("package", "Build an archive that `npm install -g` takes", OUT),
       command("compile", "Build standalone binaries", OUT),
     ],
   },
@@ -54,7 +55,7 @@ export const setup: Entry = {
       const bin = install(rootOf(args), completions());
       print(`Installed hcn, hcom, foreman and reset-hook in ${bin}.`);
       if (!Deno.env.get("PATH")?.split(":").includes(bin)) {
-        print("That folder is not on your PATH yet.");
+        print(`That folder is not on your PATH yet. Run: export PATH=${shellWords([bin])}:"$PATH"`);
       }
     },
     uninstall(args): void {

@@ -1,7 +1,7 @@
 /** What is kept about a foreman. These records are also its JSON output, hence the snake case. */
 import type { HarnessName } from "../harness/registry.ts";
 import type { Receipt } from "../harness/server.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
 
 /**

@@ -1,5 +1,5 @@
 /** What can be handed to others: a source archive, and standalone binaries. */
-import { remove } from "../system/files.ts";
+import { readObject, remove } from "../system/files.ts";
 import { COMMANDS, sourceRoot } from "../system/self.ts";
 import { decode } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
@@ -19,18 +19,27 @@ const CONTENTS = [
   "fixtures",
 ];
 
+/** Without the variable, the `tar` of macOS adds a file of attributes beside each of ours. */
 function run(program: string, args: string[]): void {
-  const { success, stderr } = new Deno.Command(program, { args, cwd: sourceRoot() }).outputSync();
+  const { success, stderr } = new Deno.Command(program, {
+    args,
+    cwd: sourceRoot(),
+    env: { COPYFILE_DISABLE: "1" },
+  }).outputSync();
   if (!success) throw new Error(`${program} failed: ${decode(stderr).trim()}`);
 }
 
-/** Returns the archive's path. It unpacks into one folder. */
+/** Returns the archive's path. It unpacks into one folder, and npm takes it as it is. */
 export function pack(out: string): string {
   const name = `baton-${VERSION}`;
   const stage = Deno.makeTempDirSync();
   try {
     Deno.mkdirSync(out, { recursive: true });
     copySources(CONTENTS, `${stage}/${name}`);
+    // Whoever may write npm's folder is there now. A git URL has no script, as npm would link it to a temporary clone.
+    const scripts = { postinstall: "cmd/npm.sh --version" };
+    const manifest = { ...readObject(`${sourceRoot()}/package.json`), scripts };
+    Deno.writeTextFileSync(`${stage}/${name}/package.json`, JSON.stringify(manifest, null, 2));
     run("tar", ["-czf", `${out}/${name}.tar.gz`, "-C", stage, name]);
   } finally {
     remove(stage);

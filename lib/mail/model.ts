@@ -2,7 +2,7 @@
 import type { Identity } from "../agent/identity.ts";
 import type { Obstacle } from "../harness/inbox.ts";
 import type { SessionRef } from "../harness/session.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 
 /** What the sender wants of the reader. */
 export type MessageIntent = "request" | "inform" | "ack";

@@ -5,7 +5,7 @@ import { instanceOf, recordOf } from "../agent/lookup.ts";
 import { PERSON } from "../agent/names.ts";
 import { total, unreadOf } from "../agent/unread.ts";
 import type { Env } from "../system/environment.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { encode } from "../system/text.ts";

@@ -1,7 +1,7 @@
 /** One pane of a terminal multiplexer, always addressed by its socket and id. */
 import type { ActivityState } from "../harness/live.ts";
 import type { Env } from "../system/environment.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 
 export interface PaneAddress {
   terminal: "tmux" | "herdr";

@@ -8,7 +8,7 @@ import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import { LineTooLong, readLines } from "../system/lines.ts";
 import { type Remains, survivorsOf } from "../system/owned.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 import { messageOf } from "../system/refusal.ts";
 import { Machine } from "./machine.ts";
 import type { Order } from "./orders.ts";

@@ -7,7 +7,7 @@ import { PROJECT } from "../lab/harnesses.ts";
 import { type Lab, labTest, needs } from "../lab/lab.ts";
 import { quote } from "../lab/pane.ts";
 import { codexSession } from "../lab/sessions.ts";
-import { eventually } from "../lab/wait.ts";
+
 import { Foreman } from "../reset/foreman.ts";
 
 const read = (path: string) => Deno.readTextFileSync(`${PROJECT}/${path}`);
@@ -15,7 +15,9 @@ const blocks = (text: string, language: string) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, code]) =>
     code
   );
-const PAGES = ["README.md", ...readdirSync(`${PROJECT}/docs`).map((name) => `docs/${name}`)];
+const PAGES = ["README.md", ...readdirSync(`${PROJECT}/docs`).map((name) => `docs/${name}`)].filter(
+  (path) => path.endsWith(".md"),
+);
 
 /** The tasks that are tests themselves, or that have one, only have to exist. */
 function provideDeno(lab: Lab) {
@@ -34,23 +36,14 @@ for (const page of PAGES.filter((path) => blocks(read(path), "sh").length > 0)) 
     provideDeno(lab);
     await codexSession(lab);
     lab.model.when("release folder", [{ shell: "mkdir release" }]);
-    for (const block of blocks(read(page), "sh")) {
+    for (const block of blocks(read(page).replace(/^## A tour[^]*?(?=^## )/m, ""), "sh")) {
       if (block.startsWith("# In the foreman's own tool call")) {
         const foreman = await Foreman.start(lab, "claude", { hooks: false, bind: false });
         await foreman.tool(`sh -e ${lab.write("block.sh", block)} # --explicit-reset`);
         await foreman.delivered("s1");
         continue;
       }
-      const [start, afterAnswer] = block.split("# Once it has answered:");
-      await lab.ok(["bash", "-e", "-o", "pipefail", "-c", start]);
-      if (!afterAnswer) continue;
-      await eventually(
-        "the answer",
-        async () =>
-          /[●•] ok/.test(await lab.tmux("capture-pane", "-p")) &&
-          (await lab.ok(["hcn", "sessions", "--json"])).json[0].model,
-      );
-      await lab.ok(["bash", "-e", "-o", "pipefail", "-c", afterAnswer]);
+      await lab.ok(["bash", "-e", "-o", "pipefail", "-c", block]);
     }
     assert.equal(existsSync(`${lab.cwd}/release`), page === "docs/team.md");
   }, needs("tmux", "jq"));
@@ -109,7 +102,7 @@ labTest("the API's examples type-check and run, with no write or net access", as
 Deno.test("every link in the docs leads to a page and a heading", () => {
   for (const page of [...PAGES, "CHANGELOG.md"]) {
     for (const [, path, anchor] of read(page).matchAll(/\]\(([^)#]*)#?([^)]*)\)/g)) {
-      const headings = read(path ? `${dirname(page)}/${path}` : page).match(/^#+ .*/gm).map((
+      const headings = read(path ? `${dirname(page)}/${path}` : page).match(/^#+ .*/gm)?.map((
         line,
       ) => line.replace(/^#+ /, "").toLowerCase().replaceAll(" ", "-"));
       assert(!anchor || headings.includes(anchor), `${page}: ${path}#${anchor}`);

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { VERSION } from "../../lib/system/version.ts";
+import { picture } from "../demo/picture.ts";
+import { tour } from "../demo/tour.ts";
 import { fakeClaude, up } from "../hcom/agents.ts";
 import { PROJECT } from "../lab/harnesses.ts";
-import { hostProgram, INSTALL, type Lab, labTest, needs } from "../lab/lab.ts";
+import { hostProgram, INSTALL, Lab, labTest, needs } from "../lab/lab.ts";
 
 const task = (lab: Lab, cwd: string, args: string[], deno = Deno.execPath()) =>
   lab.run([deno, "task", "--quiet", ...args], { cwd });
@@ -68,6 +71,60 @@ labTest(
       "./bin/theirs",
     ], true]);
   },
+);
+
+labTest(
+  "npm installs the archive, with which the README's tour runs as pictured (needs tmux)",
+  async (lab) => {
+    const archive = (await task(lab, PROJECT, ["package", "--out", lab.root])).stdout.trim();
+    // There is no network here, so a registry on loopback serves this very Deno.
+    const { version, optionalDependencies } = JSON.parse(lab.read(`${PROJECT}/package.json`));
+    const name = Object.keys(optionalDependencies)[0];
+    assert.deepEqual([version, optionalDependencies[name]], [VERSION, Deno.version.deno]);
+    const manifest = { name, version: Deno.version.deno };
+    lab.write("package/package.json", manifest);
+    Deno.writeTextFileSync(`${lab.cwd}/package/deno`, `#!/bin/sh\nexec ${Deno.execPath()} "$@"`, {
+      mode: 0o755,
+    });
+    await lab.ok(["tar", "-czf", "deno.tgz", "package"]);
+    await using registry = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      ({ url }) => {
+        if (url.endsWith(".tgz")) return new Response(Deno.readFileSync(`${lab.cwd}/deno.tgz`));
+        const versions = {
+          [manifest.version]: { ...manifest, dist: { tarball: `${url}/deno.tgz` } },
+        };
+        return Response.json({ name, versions }, {
+          status: decodeURIComponent(url).endsWith(name) ? 200 : 404,
+        });
+      },
+    );
+    const npm = (prefix: string, ...words: string[]) =>
+      lab.ok([
+        hostProgram("npm"),
+        "-g",
+        `--prefix=${prefix}`,
+        "--no-audit",
+        "--no-offline",
+        `--registry=http://127.0.0.1:${registry.addr.port}`,
+        ...words,
+      ]);
+
+    const late = `${lab.root}/set up late`;
+    await npm(late, "install", "--ignore-scripts", archive);
+    await lab.ok(["sh", `${PROJECT}/test/smoke.sh`, `${late}/bin`]);
+    await npm(late, "uninstall", "@baton/baton");
+    assert.deepEqual(await files(lab, late), [""]);
+
+    await npm(`${lab.root}/npm`, "install", archive);
+    await using user = new Lab({ folder: "home/app", install: `${lab.root}/npm` });
+    const drawn = picture((await Array.fromAsync(tour(user))).join(""));
+    // Times, ids and the widths that follow from them differ from run to run.
+    const steady = (svg: string) => svg.replace(/\b[\da-f-]{8,}\b|\d+/g, "0").replace(/ +/g, " ");
+    assert.equal(steady(drawn), steady(lab.read(`${PROJECT}/docs/tour.svg`)));
+    assert(existsSync(`${user.cwd}/release`));
+  },
+  needs("tmux"),
 );
 
 const COMPLETE = {

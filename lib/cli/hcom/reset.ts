@@ -27,7 +27,7 @@ const STEPS = [
   "Waiting for its turn to end, and for its handoff",
   "The handoff is saved. Waiting for it to rest, with no dialog or draft in the way",
   "Clearing the context",
-  "Giving it the continuation",
+  "Giving it the handoff",
 ];
 
 function stepOf(ledger: Ledger, { id, stage }: Reset): number {
