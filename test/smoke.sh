@@ -19,7 +19,7 @@ expect '"session-unavailable"' hcn inspect codex --native-settings --cwd "$home"
 expect '"status":"active"' hcom start --as smoke --json
 
 # Stands in for Pi, and checks that its extensions were written and name a command that exists.
-printf '#!/bin/sh\ncat "$(dirname "$4")"/*.js | grep -o "/hcom\\",.list"\n' >pi
+printf '#!/bin/sh\ncat "$(dirname "$4")"/*.mjs | grep -o "/hcom\\",.list"\n' >pi
 chmod +x pi
 expect '/hcom","list' hcom pi </dev/null
 

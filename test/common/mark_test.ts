@@ -74,6 +74,8 @@ for (const harness of AGENTS) {
     const prompt = lab.model.prompt({ say: "all full", tokens: FULL, after: turn.promise });
     await pane.submit(`${OLD_WORDS} ${prompt}`);
     await lab.model.request(prompt);
+    // OpenCode drops what is typed while it leaves its home screen.
+    if (harness === "opencode") await pane.shows("esc interrupt");
     const next = lab.model.prompt({ tokens: FULL });
     await pane.keys("-l", next);
     await pane.shows(next);

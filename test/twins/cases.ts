@@ -125,6 +125,15 @@ const CASES: [string, string, number, ...string[]][] = [
   ["/new takes the launch's flags", "pi", 1, "/model second/gamma", "stop+resume", "/new"],
   ["/new takes Pi's defaults", "pi", 0, "/model second/gamma", "Shift-Tab", "stop+resume", "/new"],
   ["/new takes a later edit of Pi's settings", "pi", 2, "stop+resume", "config edit", "/new"],
+  [
+    "a fork leaves out what was undone",
+    "opencode",
+    2,
+    "/variants high Enter",
+    "rewind",
+    "kill+fork",
+  ],
+  ["an answer of always outlasts a kill", "opencode", 1, "allow always", "Ctrl-T", "kill+resume"],
 ];
 
 export function twinTests(harness: string) {

@@ -13,6 +13,22 @@ function refuse(api, problem) {
   process.exit(1);
 }
 
+/** OpenCode's fork drops the session's rules, and brings back the messages that `/undo` took away. */
+async function mendFork(sessions, sessionID, source) {
+  const surely = { throwOnError: true };
+  if (source.rules.length > 0) {
+    await sessions.update({ sessionID, permission: source.rules }, surely);
+  }
+  const { revert } = (await sessions.get({ sessionID: source.id }, surely)).data;
+  if (!revert) return;
+  const idsIn = async (id) =>
+    (await sessions.messages({ sessionID: id }, surely)).data.map(({ info }) => info.id);
+  const kept = (await idsIn(source.id)).indexOf(revert.messageID);
+  for (const messageID of kept < 0 ? [] : (await idsIn(sessionID)).slice(kept)) {
+    await sessions.deleteMessage({ sessionID, messageID }, surely);
+  }
+}
+
 async function start(screen) {
   const { api } = screen;
   const { session, settings, memory, prompt } = launch.start;
@@ -23,11 +39,7 @@ async function start(screen) {
       `OpenCode does not have ${lack} here. Make it available, or choose another with --model or --effort.`,
     );
   }
-  if (session?.isFork && session.rules.length > 0) {
-    await api.client.session.update({ sessionID: screen.session().id, permission: session.rules }, {
-      throwOnError: true,
-    });
-  }
+  if (session?.isFork) await mendFork(api.client.session, screen.session().id, session);
   if (launch.tracking) {
     startReporting(screen);
     listen(screen);
@@ -61,7 +73,7 @@ export default {
         untrack(() =>
           setTimeout(() =>
             start(screen).catch(() =>
-              refuse(api, "OpenCode refused the session's rules or its first prompt.")
+              refuse(api, "OpenCode refused to complete the fork, or to take the first prompt.")
             )
           )
         );

@@ -76,9 +76,17 @@ export function listen(screen) {
     await Promise.all([reply && answer(reply), parcel && deliver(parcel)]);
   }
 
+  // A prompt is saved before its turn begins. Until the report says so, the agent would seem to be done.
+  function settleOnceWorking() {
+    if (!isWorking(inHand?.savedIn)) return;
+    const parcel = inHand;
+    setTimeout(() => inHand === parcel && settle("entered"));
+  }
   api.event.on("message.part.updated", ({ properties: { part } }) => {
-    if (part.text !== undefined && part.text === inHand?.text) settle("entered");
+    if (part.text !== undefined && part.text === inHand?.text) inHand.savedIn = part.sessionID;
+    settleOnceWorking();
   });
+  api.event.on("session.status", settleOnceWorking);
   // The launcher may have taken back what woke this.
   const lookSafely = () => void look().catch(() => {});
   watch(dirname(post.parcel), lookSafely).unref();
