@@ -15,6 +15,7 @@ import { parseObject } from "../system/json.ts";
 import { isBlank, LineSplitter } from "../system/lines.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { NARROW, type ReadLimits, SourceFile, WIDE } from "../system/source_file.ts";
+import { encode } from "../system/text.ts";
 import { assertFolder, explain, requestedFolder } from "./read.ts";
 
 /** Names one saved session. */
@@ -73,12 +74,12 @@ async function scan(
   const splitter = new LineSplitter(source.limits.line);
   let number = 0;
   for await (const block of source.blocks()) {
-    for (const line of splitter.push(block)) {
+    for (const line of splitter.pushAsText(block)) {
       number++;
       const record = parseObject(line);
       // A header with no type may be of an old format, which only its harness's reader can name.
       if (record && (typeof record.type === "string" || number === 1)) fold.add(record);
-      else if (!isBlank(line)) {
+      else if (!isBlank(typeof line === "string" ? encode(line) : line)) {
         throw refuse(
           record ? "settings-unavailable" : format.malformed,
           `Line ${number} of ${source.path} is not a JSON record in UTF-8. Remove that line, or ` +

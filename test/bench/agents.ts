@@ -62,6 +62,21 @@ export async function agents() {
     ]),
     empty,
   );
+  for (let n = 50; n < 500; n++) await lab.ok(["hcom", "start", "--as", `agent${n}`]);
+  for (
+    const [words, shown] of [["list", "agent499"], ["events", "agent499"], [
+      "restore --dry-run",
+      "",
+    ]]
+  ) {
+    await compare(
+      `hcom ${words}, 500 agents / empty run`,
+      7,
+      process(lab, ["hcom", ...words.split(" ")], shown),
+      empty,
+      { runs: 11 },
+    );
+  }
   using many = history(`${lab.root}/many`, 100_000);
   using few = history(`${lab.root}/few`, 100);
   const lookUps = (store: Store) => () => {

@@ -68,6 +68,14 @@ export async function responses() {
     { runs: 5 },
   );
 
+  await compare(
+    "hcn run claude / claude -p",
+    1.15,
+    () => lab.ok(["hcn", "run", "claude", "hello"]),
+    () => lab.ok(["claude", "-p", "hello"]),
+    { runs: 15 },
+  );
+
   const steps = [{ shell: "touch approved", escalate: true }];
   const approve = async (running) => {
     const { requestId } = await running.event("approval-request");

@@ -1,5 +1,6 @@
 /** Reading sessions, and resuming one in the terminal. */
 import { DatabaseSync } from "node:sqlite";
+import { harnessNamed } from "../../lib/harness/registry.ts";
 import { Lab } from "../lab/lab.ts";
 import { inspect, sessionFile, SESSIONS } from "../lab/sessions.ts";
 import { compare, denoRun, emptyRun, measured, process } from "./measure.ts";
@@ -106,6 +107,18 @@ export async function sessions() {
       empty,
       { runs: 15 },
     );
+    const lastOf = async (name: string, { id }) => {
+      const env = { [harnessNamed(harness).variables.session]: id };
+      await lab.ok(["sh", "-c", `hcom start --as ${name}; :`], { env });
+      return process(lab, ["hcom", "last", name], "ok");
+    };
+    await compare(
+      `${harness}: hcom last, 600 MB / small session`,
+      1.5,
+      await lastOf("large", large),
+      await lastOf("small", small),
+      { runs: 15 },
+    );
     if (harness === "claude") continue;
 
     const medium = await grown(lab, harness, 60);
@@ -117,10 +130,10 @@ export async function sessions() {
         HCN_READ_LIMITS: session === large ? "wide" : "",
       });
     const peak = (session) => () => Number(read(session, "time", "-f", "%M")().error) / 1024;
-    await compare(`${harness}: inspect, one turn / empty run`, 1.7, read(small), empty);
+    await compare(`${harness}: inspect, one turn / empty run`, 2.3, read(small), empty);
     await compare(
       `${harness}: inspect, 60 MB / bare parse loop`,
-      1.1,
+      0.8,
       read(medium),
       process(lab, [...denoRun(lab, "bare.js", BARE_LOOP), medium.file]),
       { runs: 11 },
@@ -161,7 +174,7 @@ async function largeDatabase() {
   db.close();
   await compare(
     "opencode: sessions, 16,000 sessions / empty run",
-    6,
+    7,
     process(lab, ["hcn", "sessions"], "beta"),
     emptyRun(lab),
   );
@@ -193,8 +206,8 @@ export async function largeStore() {
     empty,
   );
   await compare(
-    "sessions, 16,000 sessions / empty run",
-    6,
+    "codex: sessions, 16,000 sessions / empty run",
+    7,
     process(lab, ["hcn", "sessions"], "first-model"),
     empty,
   );

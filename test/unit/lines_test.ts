@@ -56,3 +56,25 @@ property(
     );
   },
 );
+
+property(
+  "lines that come as text are the same lines, within the same limit",
+  [
+    fc.array(fc.constantFrom([97], [10], [10], [0xc3, 0xa9], [0xff], [0xef, 0xbb, 0xbf]), {
+      size: "+1",
+    }),
+    fc.integer({ min: 4, max: 40 }),
+  ],
+  (pieces, limit) => {
+    const read = (method: string) => {
+      const splitter = new LineSplitter(limit);
+      const asText = (line) => typeof line === "string" ? line : new TextDecoder().decode(line);
+      try {
+        return [...splitter[method](Uint8Array.from(pieces.flat())), splitter.rest()].map(asText);
+      } catch (error) {
+        return error.message;
+      }
+    };
+    assert.deepEqual(read("pushAsText"), read("push"));
+  },
+);
