@@ -27,7 +27,14 @@ async function check(
     const finding = await find();
     return { subject, ...(finding.status !== "ok" && { remedy }), ...finding };
   } catch (error) {
-    return { subject, status: "problem", detail: messageOf(error), remedy };
+    // A refusal names a remedy of its own.
+    const isExplained = error instanceof Refusal && error.reason === "session-unavailable";
+    return {
+      subject,
+      status: "problem",
+      detail: messageOf(error),
+      ...(!isExplained && { remedy }),
+    };
   }
 }
 

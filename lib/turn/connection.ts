@@ -1,4 +1,5 @@
 /** The I/O shell of the machine: a child, four timers and a stream of events. */
+import { stripVTControlCharacters } from "node:util";
 import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, SessionEvent, TurnEvent } from "../harness/events.ts";
 import { DAEMONS } from "../harness/registry.ts";
@@ -226,5 +227,5 @@ async function tailOf(child: Child, kept: () => number): Promise<string> {
   for await (const chunk of child.output("stderr")) {
     tail = (tail + decoder.decode(chunk, { stream: true })).slice(-kept());
   }
-  return tail.trim();
+  return stripVTControlCharacters(tail).trim();
 }

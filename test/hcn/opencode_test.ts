@@ -42,6 +42,8 @@ labTest("opencode: an agent, model or variant that it lacks gets no prompt", asy
     assert.notEqual(code, 0);
     assert.match(last.failure.message, new RegExp(`does not have the \\w+ "${value}"`));
   }
+  configureOpenCode(lab, { model: "first/gone" });
+  assert.equal((await lab.run([...RUN, "hi"])).code, 1);
   assert.equal(lab.model.requests.all.length, 0);
 });
 
@@ -122,15 +124,21 @@ labTest("opencode: its database is read during a turn, and is not changed by tha
   await writer.done;
 });
 
-labTest("opencode: a database of an unknown schema is refused, with the remedy", async (lab) => {
-  const id = await openCodeSession(lab);
-  const db = new DatabaseSync(database(lab));
-  db.exec("ALTER TABLE session RENAME COLUMN directory TO place");
-  db.close();
-  for (const words of [["hcn", "sessions", "opencode"], [...RUN, "--resume", id, "hi"]]) {
-    const { code, stderr } = await lab.run(words);
-    assert.notEqual(code, 0);
-    assert.match(stderr, /schema that this Baton does not know.*Update Baton/);
-  }
-  assert.equal(lab.model.turns("hi").length, 0);
-});
+labTest(
+  "opencode: a damaged database, or one of an unknown schema, is refused, with the remedy",
+  async (lab) => {
+    const id = await openCodeSession(lab);
+    const db = new DatabaseSync(database(lab));
+    db.exec("ALTER TABLE session RENAME COLUMN directory TO place");
+    db.close();
+    for (const words of [["hcn", "sessions", "opencode"], [...RUN, "--resume", id, "hi"]]) {
+      const { code, stderr } = await lab.run(words);
+      assert.notEqual(code, 0);
+      assert.match(stderr, /schema that this Baton does not know.*Update Baton/);
+    }
+    assert.equal(lab.model.turns("hi").length, 0);
+    for (const suffix of ["-wal", "-shm"]) lab.remove(database(lab) + suffix);
+    lab.write(database(lab), "no database at all ".repeat(50));
+    assert.match((await lab.run(["hcn", "sessions"])).stderr, /opencode\.db is damaged.*backup/);
+  },
+);

@@ -87,3 +87,46 @@ tmuxTest("opencode: hcom approve answers the UI's dialog", async (lab) => {
     assert.doesNotMatch(await pane.screen(), /Allow once/);
   }
 });
+
+tmuxTest(
+  "opencode: a launch with an agent or a model that it lacks sends no prompt",
+  async (lab) => {
+    for (const [flag, value] of [["--agent", "plna"], ["--model", "first/betta"]]) {
+      const pane = await lab.pane();
+      await pane.start(...LAUNCH, flag, value, "hi");
+      await pane.shows(new RegExp(`does not have the \\w+ ${value} here.*${flag}[^]*exit=1`));
+    }
+    assert.equal(lab.model.requests.all.length, 0);
+  },
+);
+
+tmuxTest(
+  "opencode: --effort holds from the launch, and --dir and --agent change it",
+  async (lab) => {
+    const pane = await openUi(lab, "opencode", [
+      ...LAUNCH,
+      "--agent",
+      "plan",
+      "--effort",
+      "high",
+      "hi",
+    ]);
+    assert.equal((await lab.model.request("hi")).effort, "high");
+    await pane.shows(/ok[^]*▣/);
+    await lab.ok(["hcom", "stop", "luna"]);
+    const moved = `${lab.root}/moved`;
+    Deno.renameSync(lab.cwd, moved);
+    const write = { tool: "write", input: { filePath: "written", content: "" } };
+    const prompt = lab.model.prompt({ shell: "touch made" }, write);
+    const changes = ["--dir", moved, "--agent", "build", "--terminal", "tmux"];
+    await lab.ok(["hcom", "resume", "luna", ...changes, prompt], { cwd: moved });
+    assert.equal((await lab.model.request(prompt, 2)).effort, "high");
+    Deno.mkdirSync(lab.cwd);
+    assert.deepEqual([lab.read(`${moved}/made`), lab.read(`${moved}/written`)], ["", ""]);
+    await running(
+      lab,
+      "luna",
+      ({ directory, activity }) => directory === moved && activity === "idle",
+    );
+  },
+);

@@ -45,6 +45,7 @@ export const LAUNCH_FLAGS: Record<string, Flag> = {
 
 export const PERMISSION_FLAGS: Record<string, Flag> = {
   sandbox: { value: "MODE", help: "Another sandbox, for a harness that has this flag" },
+  agent: { value: "NAME", help: "Another agent, in a harness whose agents carry its permissions" },
   "permission-mode": {
     value: "MODE",
     help: "Another permission mode, for a harness that has this flag",

@@ -1,6 +1,6 @@
 import { refuse } from "../../system/refusal.ts";
 import type { Changes } from "../changes.ts";
-import type { OpenCodeSession } from "./sessions.ts";
+import { AUTO, type OpenCodeSession } from "./sessions.ts";
 
 /** `typed` is `PROVIDER/MODEL`, or a model of the `own` provider. Only a name moves a history to another. */
 export function modelNamed(
@@ -19,4 +19,12 @@ export const changes: Changes<OpenCodeSession> = {
     ...(effort !== undefined && { effort: effort === "default" ? null : effort }),
   }),
   movesByFork: true,
+  permissions: {
+    flag: "agent",
+    // What an agent allows is not known here, so any other may be wider.
+    change: (saved, agent) => ({
+      fields: { agent, access: saved.isAuto ? agent + AUTO : agent },
+      isWider: agent !== saved.agent,
+    }),
+  },
 };

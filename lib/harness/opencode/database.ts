@@ -28,6 +28,12 @@ export function reading<T>(path: string, read: (query: Query) => T): T | undefin
       database.prepare(sql).all(...values) as Row[]
     );
   } catch (error) {
+    if (/not a database|malformed/.test(messageOf(error))) {
+      throw refuse(
+        "session-unavailable",
+        `${path} is damaged, also for OpenCode. Put a backup there, or move it away. Until then, name another harness.`,
+      );
+    }
     if (!/no such (table|column)/.test(messageOf(error))) throw error;
     throw refuse(
       "session-unavailable",

@@ -1,8 +1,9 @@
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
-import { without } from "../options.ts";
+import { listed, without } from "../options.ts";
 import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
+import { modelNamed } from "./changes.ts";
 import { databasePath } from "./database.ts";
-import { AUTO_FLAGS, GRAMMAR } from "./grammar.ts";
+import { AUTO_FLAGS, GRAMMAR, VARIANT_FLAGS } from "./grammar.ts";
 import { uiConfig, withServerPlugin } from "./plugins.ts";
 import { AUTO, type OpenCodeSession } from "./sessions.ts";
 
@@ -16,12 +17,20 @@ function command(
   const session = saved?.isCleared ? undefined : saved;
   const { path, files } = uiConfig(place, tracking?.folder);
   const { provider, model, effort, agent, memory } = saved ?? {};
+  const given = (names: string): string | undefined =>
+    options.findLast(([name]) => listed(names, name))?.[1];
+  const typed = given("--model -m");
   const values = {
     start: {
+      cwd: place.cwd,
       session: session && { id: session.id, isFork: fork, rules: session.rules },
-      settings: saved && { provider, model, effort, agent },
+      settings: saved ? { provider, model, effort, agent } : {
+        ...(typed !== undefined && modelNamed(typed, null)),
+        effort: given(VARIANT_FLAGS),
+        agent: given("--agent"),
+      },
       memory,
-      prompt: prompt ?? options.findLast(([name]) => name === "--prompt")?.[1],
+      prompt: prompt ?? given("--prompt"),
     },
     tracking: tracking &&
       {
@@ -35,7 +44,8 @@ function command(
     args: [
       // With mDNS in its config, the UI would listen on every address.
       "--no-mdns",
-      ...without(`--prompt ${saved ? AUTO_FLAGS : ""}`, options).flat(),
+      ...without(`--prompt ${VARIANT_FLAGS} ${saved ? `--agent ${AUTO_FLAGS}` : ""}`, options)
+        .flat(),
       ...saved?.isAuto ? ["--auto"] : [],
       ...session ? [`--session=${session.id}`, ...fork ? ["--fork"] : []] : [],
     ],
@@ -52,7 +62,7 @@ export const tui: Tui<OpenCodeSession> = {
     if (!model || !permissions) return options;
     const isAuto = permissions.endsWith(AUTO);
     return [
-      ...without(`--model -m --agent ${AUTO_FLAGS}`, options),
+      ...without(`--model -m --agent ${VARIANT_FLAGS} ${AUTO_FLAGS}`, options),
       ["--model", `${provider}/${model}`],
       ["--agent", isAuto ? permissions.slice(0, -AUTO.length) : permissions],
       ...isAuto ? [["--auto"] as [string]] : [],

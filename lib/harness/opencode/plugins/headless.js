@@ -60,14 +60,17 @@ async function limit(client, { id, permission: own = [] }) {
   }
 }
 
-/** ACP gives every agent the default model, where `opencode run` gives each its own. */
+/** ACP ignores an agent's own model, and takes any other for a configured one that is gone. */
 async function asInARun(client, message) {
   if (message.model.variant === "default") delete message.model.variant;
   if (!launch.agentChoosesModel) return;
   const { model, variant } = (await client.app.agents()).data.find(({ name }) =>
     name === message.agent
   );
+  const [, providerID, modelID] = /^([^/]+)\/(.+)/.exec((await client.config.get()).data.model) ??
+    [];
   if (model) message.model = { ...model, variant: message.model.variant ?? variant };
+  else if (modelID) message.model = { ...message.model, providerID, modelID };
 }
 
 /** ACP drops a subagent's request, and its turn would wait for good. This asks in its place. */

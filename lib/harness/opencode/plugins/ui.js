@@ -29,17 +29,37 @@ async function mendFork(sessions, sessionID, source) {
   }
 }
 
+/** A fork stays in its source's folder, wherever OpenCode runs. One that cannot be moved is deleted. */
+async function isMoved(client, { id: sessionID, directory: own }, directory) {
+  if (own === directory) return true;
+  const move = { sessionID, destination: { directory }, moveChanges: false };
+  const { error } = await client.experimental.controlPlane.moveSession(move);
+  if (error) await client.session.delete({ sessionID });
+  return !error;
+}
+
 async function start(screen) {
   const { api } = screen;
-  const { session, settings, memory, prompt } = launch.start;
-  const lack = settings && screen.restore(settings, memory);
+  const { cwd, session, settings, memory, prompt } = launch.start;
+  const lack = screen.restore(settings, memory);
   if (lack) {
+    const [kind, name, flag, known] = lack;
+    const choices = known.length > 0 ? `: ${known.join(", ")}` : "";
     return refuse(
       api,
-      `OpenCode does not have ${lack} here. Make it available, or choose another with --model or --effort.`,
+      `OpenCode does not have the ${kind} ${name} here. Make it available, or choose another with ${flag}${choices}.`,
     );
   }
-  if (session?.isFork) await mendFork(api.client.session, screen.session().id, session);
+  if (session?.isFork) {
+    const fork = screen.session();
+    if (!await isMoved(api.client, fork, cwd)) {
+      return refuse(
+        api,
+        `OpenCode moves a session only within its git project, and ${cwd} is not in it. Start a new agent there.`,
+      );
+    }
+    await mendFork(api.client.session, fork.id, session);
+  }
   if (launch.tracking) {
     startReporting(screen);
     listen(screen);

@@ -51,15 +51,23 @@ export class Screen {
     };
   }
 
-  /** Gives the UI these settings, and the model that each other agent had. Returns what it lacks, if anything. */
-  restore({ agent, provider, model, effort }, { models = {}, variants = {} } = {}) {
+  /**
+   * Gives the UI these settings, and the model that each other agent had. One that is undefined
+   * stays as OpenCode chose it. Returns what it lacks, if anything, with the flag that chooses another.
+   */
+  restore(
+    { agent = this.settings().agent, provider, model, effort },
+    { models = {}, variants = {} } = {},
+  ) {
     const { choices, api } = this;
     const hasAgent = (name) => choices.agent.list().some((known) => known.name === name);
     const hasModel = ({ providerID, modelID }) =>
       api.state.provider.some(({ id, models }) => id === providerID && models[modelID]);
     const wanted = { providerID: provider, modelID: model };
-    if (!hasAgent(agent)) return `the agent ${agent}`;
-    if (!hasModel(wanted)) return `the model ${provider}/${model}`;
+    if (!hasAgent(agent)) {
+      return ["agent", agent, "--agent", choices.agent.list().map(({ name }) => name)];
+    }
+    if (model && !hasModel(wanted)) return ["model", `${provider}/${model}`, "--model", []];
     for (const [name, variant] of Object.entries(variants)) {
       const [, providerID, modelID] = /^([^/]*)\/(.*)$/s.exec(name);
       if (!hasModel({ providerID, modelID })) continue;
@@ -72,9 +80,8 @@ export class Screen {
       choices.agent.set(name);
       choices.model.set(own);
     }
-    if (effort && !choices.model.variant.list().includes(effort)) {
-      return `the variant ${effort} of ${model}`;
-    }
-    choices.model.variant.set(effort ?? undefined);
+    const known = choices.model.variant.list();
+    if (effort && !known.includes(effort)) return ["variant", effort, "--effort", known];
+    if (effort !== undefined) choices.model.variant.set(effort ?? undefined);
   }
 }
