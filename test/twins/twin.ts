@@ -1,7 +1,7 @@
 /** Runs one sequence on a plain harness that never stops, and on one that hcom breaks and continues. */
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { agent, seeded } from "../hcom/agents.ts";
+import { agent, running, seeded } from "../hcom/agents.ts";
 import { eventually } from "../lab/wait.ts";
 import { ACTIONS, LAUNCHES } from "./actions.ts";
 import { avoidingGaps } from "./gaps.ts";
@@ -58,6 +58,8 @@ async function interrupt(plain: Side, broken: Side, name: string, step: string) 
     return name;
   }
   await broken.open(["hcom", "fork", name, "--as", `${name}a`]);
+  // OpenCode shows its input box before it has made the fork.
+  if (broken.harness === "opencode") await running(lab, `${name}a`).then(() => broken.rest());
   return `${name}a`;
 }
 

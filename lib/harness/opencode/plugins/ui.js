@@ -72,6 +72,7 @@ function isPastItsOwnStart({ api, choices, session }) {
   if (!api.state.ready || !choices.model.ready || !choices.agent.current()) return false;
   if (!launch.start.session) return true;
   const shown = session();
+  if (launch.start.session.isFork && shown?.id === launch.start.session.id) return false;
   return !!shown && api.state.session.messages(shown.id).length > 0;
 }
 
