@@ -92,8 +92,9 @@ export async function lifecycle() {
   await using lab = new Lab();
   const names = Array.from({ length: 10 }, (_, n) => `agent${n}`);
   const commands = [];
+  // OpenCode takes seconds to start, which would hide all else.
   for (const [n, name] of names.entries()) {
-    commands.push(await stopped(lab, AGENTS[n % AGENTS.length], name));
+    commands.push(await stopped(lab, AGENTS[n % 3], name));
   }
   await lab.ok(["hcom", "resume", ...names]);
   const crash = async () => {
