@@ -19,6 +19,8 @@ import { Reply } from "./reply.ts";
 
 /** How often the session is read while a turn runs. Its end is noticed at once. */
 const READ_MS = 100;
+/** How long a turn may take to show as working, once its prompt has gone in. */
+const TURN_START_MS = 3000;
 
 const OVERTAKEN: Abort = {
   reason: "stopped",
@@ -39,6 +41,8 @@ export class RunningAsk {
   #requests = new Map<string, PendingApproval>();
   #notice: string | undefined;
   #isIdentified = false;
+  #hasAnswer = false;
+  #deliveredAt: number | undefined;
   #startedAt = performance.now();
   #heardAt = performance.now();
 
@@ -88,6 +92,8 @@ export class RunningAsk {
     const row = instanceByProcess(this.#store, this.instance.processId);
     const isGone = !row || observe([row])[0].liveness !== "live";
     const events = this.#read(mail);
+    this.#hasAnswer ||= events.some(({ kind }) => kind === "message");
+    if (mail?.state === "delivered") this.#deliveredAt ??= Date.now();
     const isIn = this.#isIdentified || mail?.state === "delivered";
     if (isIn && row) events.push(...this.#approvals(pendingApprovals(this.#store, row.processId)));
     if (!isIn && row) events.push(...this.#explain(row));
@@ -163,7 +169,10 @@ export class RunningAsk {
       seconds > 0 && performance.now() - from > seconds * 1000;
     const { state, since = 0 } = row?.activity ?? {};
     const isSaved = state === "idle" && Date.now() - since > this.#conversation.lagMs + READ_MS;
-    if (mail?.state === "delivered" && isSaved) {
+    // A rest that began before the prompt went in is the end of an earlier turn.
+    const wentIn = this.#deliveredAt ?? 0;
+    const mayYetStart = !this.#hasAnswer && since <= wentIn && Date.now() - wentIn < TURN_START_MS;
+    if (mail?.state === "delivered" && isSaved && !mayYetStart) {
       if (this.#isIdentified) {
         return this.#reply.end(lastOutcome(this.#store, principal) ?? "completed");
       }
