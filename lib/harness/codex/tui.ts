@@ -1,6 +1,5 @@
 import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { platform } from "../../system/process.ts";
-import { encode, shellWords } from "../../system/text.ts";
+import { shellWords } from "../../system/text.ts";
 import { asData } from "../dialect.ts";
 import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
@@ -135,9 +134,7 @@ async function command(
     // Permissions that are in doubt stay so until a turn records them.
     permissions: saved.doubt ? null : nameOf(saved.sandbox),
   };
-  const socket = `${tracking?.folder}/codex.sock`;
-  const fits = encode(socket).length <= platform.maxSocketBytes;
-  if (!tracking || !fits || !mayHaveServer(own, config, saved)) {
+  if (!tracking || !mayHaveServer(own, config, saved)) {
     // A shared daemon would keep the thread, and run it with another terminal's environment.
     return {
       args: [
@@ -155,6 +152,8 @@ async function command(
     };
   }
 
+  // Codex puts a link here, and the socket itself at a path that is short enough for any system.
+  const socket = `${tracking.folder}/codex.sock`;
   const shared = own.filter(([name]) => listed(SERVER_FLAGS, name)).flat();
   const args = ["app-server", ...shared, ...permissions, ...hooks, "--listen", `unix://${socket}`];
   return {

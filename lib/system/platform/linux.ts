@@ -125,6 +125,6 @@ export const linux: Platform = {
     );
   },
   maxTypedBytes: 4094,
-  maxSocketBytes: 107,
+
   remedies: { tmux: "sudo apt-get install tmux", processes: "mount -t proc proc /proc" },
 };

@@ -87,6 +87,6 @@ export const macos: Platform = {
       )
     ),
   maxTypedBytes: 1022,
-  maxSocketBytes: 103,
+
   remedies: { tmux: "brew install tmux", processes: "hcn doctor, outside any sandbox" },
 };

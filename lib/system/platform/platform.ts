@@ -57,8 +57,7 @@ export interface Platform {
   lockOwners(paths: readonly string[]): (number | undefined)[];
   /** A terminal cuts a longer line to one byte more than this, and says nothing. */
   maxTypedBytes: number;
-  /** The longest path of a Unix socket. */
-  maxSocketBytes: number;
+
   /** The commands that a person can run to get tmux, and to make processes show. */
   remedies: { tmux: string; processes: string };
 }
