@@ -13,6 +13,9 @@ const READ_MS = 100;
 /** A prompt that has started no turn by then was blocked by a hook, or dropped. */
 const START_MS = 10_000;
 
+/** How long a prompt that was queued may take to show as a turn. */
+const NEXT_TURN_MS = 3000;
+
 const REQUEST =
   "Your context is about to be reset. Reply now with your handoff, and do no other work. " +
   "It is all that the next context will know, so say: the task and its limits as the user gave them, " +
@@ -87,7 +90,7 @@ export async function askForHandoff(
     await check();
     const { state, since = 0, turn, isOpen } = ui.row.activity ?? {};
     readOn();
-    if (turn !== before) ownTurn ??= turn;
+
     if (
       state === "idle" && turn === before &&
       performance.now() - Math.max(submittedAt, since - performance.timeOrigin) > START_MS
@@ -98,7 +101,10 @@ export async function askForHandoff(
       );
     }
     const isOver = state === "idle" && turn !== before;
-    if (isOver && Date.now() - since > conversation.lagMs + READ_MS) {
+    // With no answer yet, the turn that ended may be one of the person's, which this request waited for.
+    if (isOver && answer.length > 0) ownTurn ??= turn;
+    const patience = answer.length > 0 || isOpen ? conversation.lagMs + READ_MS : NEXT_TURN_MS;
+    if (isOver && Date.now() - since > patience) {
       reply.end(isOpen ? "interrupted" : "failed");
     }
     return isOver && reply.outcome;
