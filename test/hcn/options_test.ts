@@ -149,7 +149,7 @@ labTest(
         "claude --disallowedTools,pi --exclude-tools,opencode a rule that denies edit",
       ],
       [["claude", "--tools", "list"], "tools", "pi ls"],
-      [["claude", "--provider", "p"], "provider", "pi --provider,opencode --model"],
+      [["claude", "--provider", "p"], "provider", "pi --provider,opencode --provider"],
       [["pi", "--sandbox", "read-only"], "sandbox", "codex --sandbox"],
       [["pi", "--max-steps", "3"], "maxSteps", "claude --max-turns"],
     ];
