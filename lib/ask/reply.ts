@@ -3,6 +3,9 @@ import type { Entry } from "../harness/conversation.ts";
 import type { Outcome } from "../harness/dialect.ts";
 import type { TurnEvent } from "../harness/events.ts";
 
+/** How long a turn may take to show as working, once its prompt has gone in. */
+export const TURN_START_MS = 3000;
+
 export class Reply {
   /** Set once the session shows that the turn is over. */
   outcome: Outcome | undefined;

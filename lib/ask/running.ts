@@ -15,12 +15,10 @@ import { NO_ESCALATION } from "../turn/failure.ts";
 import { INACTIVITY_SECONDS } from "../turn/plan.ts";
 import { type Abort, verdictOf } from "../turn/verdict.ts";
 import type { Question } from "./ask.ts";
-import { Reply } from "./reply.ts";
+import { Reply, TURN_START_MS } from "./reply.ts";
 
 /** How often the session is read while a turn runs. Its end is noticed at once. */
 const READ_MS = 100;
-/** How long a turn may take to show as working, once its prompt has gone in. */
-const TURN_START_MS = 3000;
 
 const OVERTAKEN: Abort = {
   reason: "stopped",

@@ -1,5 +1,5 @@
 /** The handoff of `hcom reset`: a stow that is one text, from the person or from the agent itself. */
-import { Reply } from "../ask/reply.ts";
+import { Reply, TURN_START_MS } from "../ask/reply.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
 import type { Entry } from "../harness/conversation.ts";
@@ -12,9 +12,6 @@ const MAX_HANDOFF_CHARACTERS = 100_000;
 const READ_MS = 100;
 /** A prompt that has started no turn by then was blocked by a hook, or dropped. */
 const START_MS = 10_000;
-
-/** How long a prompt that was queued may take to show as a turn. */
-const NEXT_TURN_MS = 3000;
 
 const REQUEST =
   "Your context is about to be reset. Reply now with your handoff, and do no other work. " +
@@ -103,7 +100,7 @@ export async function askForHandoff(
     const isOver = state === "idle" && turn !== before;
     // With no answer yet, the turn that ended may be one of the person's, which this request waited for.
     if (isOver && answer.length > 0) ownTurn ??= turn;
-    const patience = answer.length > 0 || isOpen ? conversation.lagMs + READ_MS : NEXT_TURN_MS;
+    const patience = answer.length > 0 || isOpen ? conversation.lagMs + READ_MS : TURN_START_MS;
     if (isOver && Date.now() - since > patience) {
       reply.end(isOpen ? "interrupted" : "failed");
     }
