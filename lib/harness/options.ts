@@ -27,6 +27,11 @@ export function listed(names: string, name: string): boolean {
   return names.split(/\s+/).includes(name);
 }
 
+/** The value of the last option that has one of these names. */
+export function lastValue(names: string, options: readonly NativeOption[]): string | undefined {
+  return options.findLast(([name]) => listed(names, name))?.[1];
+}
+
 export function splitArguments(
   grammar: Grammar,
   args: readonly string[],

@@ -4,8 +4,6 @@ import { linux } from "./platform/linux.ts";
 import type { Platform, ProcessId, ProcessInfo, Sighting } from "./platform/platform.ts";
 import { blind } from "./utility.ts";
 
-export type { ProcessId, ProcessInfo };
-
 export const platform: Platform = Deno.build.os === "linux"
   ? linux
   : (await import(import.meta.resolve("./platform/macos.ts"))).macos;

@@ -1,7 +1,7 @@
 import { refuse } from "../../system/refusal.ts";
 import { shellWords } from "../../system/text.ts";
 import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
-import { type NativeOption, splitForeign, without } from "../options.ts";
+import { lastValue, type NativeOption, splitForeign, without } from "../options.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { joinedFlags, limitOptions, MODE_FLAGS, NO_EFFORT_OVERRIDE, resumeFlags } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
@@ -13,7 +13,7 @@ function plugins(
   { folder, reportFile, post, gate }: Tracking,
   args: string[],
 ): Record<string, string> {
-  const effort = splitForeign(GRAMMAR, args).findLast(([name]) => name === "--effort")?.[1];
+  const effort = lastValue("--effort", splitForeign(GRAMMAR, args));
   return {
     ...pluginFiles(`${folder}/plugin`, "hcom-watcher", import.meta.resolve("./reporter.js"), {
       REPORT_FILE: reportFile,

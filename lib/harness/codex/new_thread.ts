@@ -3,7 +3,7 @@ import { asText } from "../../system/json.ts";
 import { platform } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Settings } from "../live.ts";
-import { listed, type NativeOption, splitForeign } from "../options.ts";
+import { lastValue, type NativeOption, splitForeign } from "../options.ts";
 import type { Place } from "../session.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
@@ -17,9 +17,8 @@ export function launchSettings(
 ): Settings {
   const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
   return {
-    model:
-      asText(options.findLast(([name]) => listed("-m --model", name))?.[1] ?? settings.model) ??
-        null,
+    model: asText(lastValue("-m --model", options) ?? settings.model) ??
+      null,
     effort: asText(settings.model_reasoning_effort) ?? null,
     permissions: "mode" in sandbox
       ? sandbox.mode

@@ -4,7 +4,7 @@ import { refuse } from "../../system/refusal.ts";
 import type { Access, Limits } from "../access.ts";
 import { AcpDialect, type AcpPlan } from "../acp/dialect.ts";
 import type { Headless, OrdinaryRun, Script } from "../dialect.ts";
-import { listed, type NativeOption, splitArguments } from "../options.ts";
+import { lastValue, listed, type NativeOption, splitArguments } from "../options.ts";
 import type { Place } from "../session.ts";
 import { modelNamed } from "./changes.ts";
 import { AUTO_FLAGS } from "./grammar.ts";
@@ -83,9 +83,8 @@ function ordinary(
   { place, resume, saved, access, passthrough, ...run }: OrdinaryRun<OpenCodeSession>,
 ): Script {
   const options = nativeOptions(passthrough);
-  const given = (names: string): string | undefined =>
-    options.findLast(([name]) => listed(names, name))?.[1];
-  const typed = given("--model -m") ?? (run.provider ? `${run.provider}/${run.model}` : run.model);
+  const typed = lastValue("--model -m", options) ??
+    (run.provider ? `${run.provider}/${run.model}` : run.model);
   // A session belongs to its folder, and OpenCode would run it there whatever it is told.
   if (saved && saved.cwd !== place.cwd) {
     throw refuse(
@@ -97,8 +96,9 @@ function ordinary(
     ...saved,
     id: resume?.id,
     ...(typed !== undefined && { ...modelNamed(typed, saved?.provider), effort: null }),
-    ...((given("--variant") ?? run.effort) && { effort: given("--variant") ?? run.effort }),
-    agent: given("--agent") ?? saved?.agent,
+    ...((lastValue("--variant", options) ?? run.effort) &&
+      { effort: lastValue("--variant", options) ?? run.effort }),
+    agent: lastValue("--agent", options) ?? saved?.agent,
     isAuto: options.some(([name]) => listed(AUTO_FLAGS, name)),
     tools: toolsFor(access, saved),
   });

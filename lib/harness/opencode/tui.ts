@@ -1,5 +1,5 @@
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
-import { listed, without } from "../options.ts";
+import { lastValue, without } from "../options.ts";
 import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { modelNamed } from "./changes.ts";
 import { databasePath } from "./database.ts";
@@ -17,20 +17,18 @@ function command(
   const session = saved?.isCleared ? undefined : saved;
   const { path, files } = uiConfig(place, tracking?.folder);
   const { provider, model, effort, agent, memory } = saved ?? {};
-  const given = (names: string): string | undefined =>
-    options.findLast(([name]) => listed(names, name))?.[1];
-  const typed = given("--model -m");
+  const typed = lastValue("--model -m", options);
   const values = {
     start: {
       cwd: place.cwd,
       session: session && { id: session.id, isFork: fork, rules: session.rules },
       settings: saved ? { provider, model, effort, agent } : {
         ...(typed !== undefined && modelNamed(typed, null)),
-        effort: given(VARIANT_FLAGS),
-        agent: given("--agent"),
+        effort: lastValue(VARIANT_FLAGS, options),
+        agent: lastValue("--agent", options),
       },
       memory,
-      prompt: prompt ?? given("--prompt"),
+      prompt: prompt ?? lastValue("--prompt", options),
     },
     tracking: tracking &&
       {

@@ -1,7 +1,7 @@
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { expandPath } from "../../system/paths.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
-import { without } from "../options.ts";
+import { lastValue, without } from "../options.ts";
 import { agentFolder, readModelsFile } from "./store.ts";
 
 const AZURE = /^AZURE_OPENAI_(BASE_URL|ENDPOINT|RESOURCE_NAME)$/;
@@ -32,7 +32,7 @@ export const routing: Routing = {
 
   endpoints(place, options) {
     const { env, cwd } = place;
-    const chosen = options.findLast(([name]) => name === "--agent-dir")?.[1];
+    const chosen = lastValue("--agent-dir", options);
     const declared = declaredProviders(
       chosen ? expandPath(cwd, chosen, env.HOME) : agentFolder(place),
     );

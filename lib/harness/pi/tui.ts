@@ -2,7 +2,7 @@ import { asList, asObject, asText, type JsonObject } from "../../system/json.ts"
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
-import { type NativeOption, splitForeign, without } from "../options.ts";
+import { lastValue, type NativeOption, splitForeign, without } from "../options.ts";
 import { reporterModule } from "../report.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
@@ -30,8 +30,7 @@ function assertExactModel({ model, provider }: SavedSession, place: Place): void
 
 /** What the launch's flags chose for every conversation, and the file that chooses the rest. */
 function launchChoices(place: Place, options: NativeOption[]): JsonObject {
-  const last = (flag: string): string | undefined =>
-    options.findLast(([name]) => name === flag)?.[1];
+  const last = (flag: string): string | undefined => lastValue(flag, options);
   return {
     flags: { provider: last("--provider"), model: last("--model"), thinking: last("--thinking") },
     userSettings: `${agentFolder(place)}/settings.json`,
