@@ -27,12 +27,15 @@ function procArgs(): Uint8Array {
   return filled(Number(size[0]), ask);
 }
 
-const answer = question === "start"
-  ? filled(
+function answer(): Uint8Array {
+  if (question === "arguments") return procArgs();
+  if (question === "executable") {
+    return filled(PATH_BYTES, (buffer) => kernel.proc_pidpath(pid, buffer, buffer.length));
+  }
+  return filled(
     BSDINFO_BYTES,
     (buffer) => kernel.proc_pidinfo(pid, PROC_PIDTBSDINFO, 0n, buffer, buffer.length),
-  )
-  : question === "executable"
-  ? filled(PATH_BYTES, (buffer) => kernel.proc_pidpath(pid, buffer, buffer.length))
-  : procArgs();
-console.log(answer.toBase64());
+  );
+}
+
+console.log(answer().toBase64());

@@ -83,11 +83,8 @@ export async function approve(
   const meant = unanswered(store).filter((pending) =>
     pending.name === name || pending.requestId === target.toLowerCase()
   );
-  const requestId = name === undefined
-    ? target.toLowerCase()
-    : meant.length === 1
-    ? meant[0].requestId
-    : null;
+  const onlyRequest = meant.length === 1 ? meant[0].requestId : null;
+  const requestId = name === undefined ? target.toLowerCase() : onlyRequest;
   const rejected = (reason: ApproveReason): Answer => ({
     id: null,
     requestId,

@@ -1,4 +1,4 @@
-/** `hcom ask`: one response as a tracked resume, with every intent on record before its write. */
+/** `hcom ask` of a stopped agent: one response with no UI. Each step is recorded before it is taken. */
 import type { Changed } from "../agent/amend.ts";
 import { closeApproval, openApproval, pendingApprovals } from "../agent/approvals.ts";
 import { applyChange, confirmSettings } from "../agent/changes.ts";
@@ -59,7 +59,8 @@ export class Ask {
   static async reserve(store: Store, name: string, question: Question, shell: Shell): Promise<Ask> {
     const intent = await trackedResume(store, name, shell, { effort: true, provider: true });
     const { claim, harness, place, saved } = intent;
-    // A basis that is the agent's own session is that of a move. Any other has had no turn.
+    // `basis` is the session that the agent's conversation starts from. If that is the agent's own
+    // session, the agent is moving by a fork. Otherwise its conversation has had no turn yet.
     const { basis, sessionId } = claim.profile;
     const forkAs = basis?.id === sessionId ? newId() : undefined;
     if (saved.model === null || (basis && !forkAs)) {
@@ -107,7 +108,7 @@ export class Ask {
     }
   }
 
-  /** Makes the fork of a move the agent's session. */
+  /** After a move by fork, makes the new session the agent's own. */
   async #bind(id: string): Promise<void> {
     const { harness, place } = this.#intent;
     const session = await locateSession(harness, id, place).catch(() => ({ id, location: null }));
@@ -147,7 +148,7 @@ export class Ask {
     if (event.kind === "approval-disposition") {
       closeApproval(this.#store, event.requestId ?? "", event.status);
     }
-    // An answer that was passed on has its disposition first, so this one never was.
+    // An answer that reached the harness was closed above, by its disposition. This one did not.
     if (event.kind === "approval-cleared") {
       closeApproval(
         this.#store,
@@ -184,7 +185,7 @@ export class Ask {
     });
   }
 
-  /** The only path from an answer to the harness starts at its stored intent. */
+  /** Passes stored answers on to the harness. An answer reaches it in no other way. */
   async #relay(turn: Connection): Promise<void> {
     const passed = new Set<string>();
     await this.#store.until(() => {

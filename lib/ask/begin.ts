@@ -23,7 +23,7 @@ import { RunningAsk } from "./running.ts";
 export interface Asking extends Disposable {
   readonly instance: Instance;
   readonly changed?: Changed[];
-  /** Take them once. The last is `done`. */
+  /** The response's events, ending with `done`. Call it once. */
   events(): AsyncIterable<TurnEvent>;
   abort(abort: Abort): void;
 }
@@ -77,7 +77,8 @@ export async function beginAsk(
   if (isRunning) {
     return new RunningAsk(store, row, id, question, await partOf(agent.tool, "conversation"));
   }
-  // No launcher delivers it, but it has counted against the rate, and it keeps its label.
+  // An agent asks a stopped agent. The prompt was stored as mail so that it counts against the
+  // sender's rate. Take it back, and give it as the response's prompt, labelled as that agent's.
   const box = new Mailbox(store, agent.id);
   const stored = box.inState(["waiting"]).filter((mail) => mail.id === id);
   box.move(stored, "waiting", "dropped");

@@ -43,7 +43,7 @@ export async function lastAnswers(
   const conversation = await partOf(tool, "conversation");
   const { state, since = 0 } = instanceOf(store, name)?.activity ?? {};
   const unsavedMs = state === "idle" ? since + conversation.lagMs - Date.now() : 0;
-  // Nothing says when a harness that saves late has done so.
+  // Some harnesses save an answer a moment after the turn ends, and give no sign when they have.
   if (unsavedMs > 0) {
     await new Promise((resolve) => setTimeout(resolve, Math.min(unsavedMs, conversation.lagMs)));
   }

@@ -20,6 +20,12 @@ import { Reply, TURN_START_MS } from "./reply.ts";
 /** How often the session is read while a turn runs. Its end is noticed at once. */
 const READ_MS = 100;
 
+const PROMPT_STATES: Partial<Record<Mail["state"], Evidence["prompt"]>> = {
+  delivered: "acknowledged",
+  sending: "submission-unknown",
+  unknown: "submission-unknown",
+};
+
 const OVERTAKEN: Abort = {
   reason: "stopped",
   message:
@@ -78,7 +84,7 @@ export class RunningAsk {
 
   [Symbol.dispose](): void {
     this.#store.transaction(() => {
-      // One that is on its way is its launcher's to settle.
+      // A prompt that is being delivered stays, so that the launcher can record what became of it.
       if (this.#box.find(this.#message)?.state !== "sending") {
         forgetMessages(this.#store, [this.#message]);
       }
@@ -167,14 +173,14 @@ export class RunningAsk {
       seconds > 0 && performance.now() - from > seconds * 1000;
     const { state, since = 0 } = row?.activity ?? {};
     const isSaved = state === "idle" && Date.now() - since > this.#conversation.lagMs + READ_MS;
-    // A rest that began before the prompt went in is the end of an earlier turn.
+    // If the agent was idle before the prompt went in, that is the end of an earlier turn.
     const wentIn = this.#deliveredAt ?? 0;
     const mayYetStart = !this.#hasAnswer && since <= wentIn && Date.now() - wentIn < TURN_START_MS;
     if (mail?.state === "delivered" && isSaved && !mayYetStart) {
       if (this.#isIdentified) {
         return this.#reply.end(lastOutcome(this.#store, principal) ?? "completed");
       }
-      // An extension can rewrite a prompt, and the receipt then has to say which one it was.
+      // An extension may have rewritten the prompt. Read again, and take the first prompt after the delivery.
       if (this.#trail && mail.attempt && !this.#trail.takesAny) {
         this.#trail = {
           ticket: mail.attempt.ticket,
@@ -212,11 +218,7 @@ export class RunningAsk {
   #ending(): TurnEvent[] {
     this.#box.move([{ id: this.#message }], "waiting", "dropped");
     const state = this.#isIdentified ? "delivered" : this.#box.find(this.#message)?.state;
-    const prompt: Evidence["prompt"] = state === "delivered"
-      ? "acknowledged"
-      : state === "sending" || state === "unknown"
-      ? "submission-unknown"
-      : "not-submitted";
+    const prompt = (state && PROMPT_STATES[state]) ?? "not-submitted";
     const { outcome, isOvertaken } = this.#reply;
     const { cause, exitCode, failure: found, reason = "native-process-failed" } = verdictOf({
       harness: this.instance.name,

@@ -11,7 +11,7 @@ import { type Refusal, refuse } from "../system/refusal.ts";
 /** A session that is about to be continued. */
 export interface Journey {
   harness: HarnessName;
-  /** One that was never saved has only a provider, and needs what was `recorded`. */
+  /** A session that was never saved has only a provider, so it can be checked only against `recorded`. */
   saved: SavedSession | Pick<SavedSession, "provider">;
 
   /** Where it would run, with the config folder that it had. */
@@ -37,8 +37,9 @@ function differingNames(a: Endpoint, b: Endpoint): string[] {
 }
 
 /**
- * For a session whose endpoint nobody recorded: refuses what its own file shows to be another one.
- * An endpoint that differs from the one of `inherited` was named on the command line, and is wanted.
+ * For a session whose endpoint was not recorded: refuses if its file shows that it used another
+ * endpoint than today's. `inherited` is the environment without the command line's changes. If those
+ * changes name the endpoint, the caller wants it, and nothing is refused.
  */
 export async function assertUnmoved(
   { harness, saved, place, options = [] }: Journey,

@@ -9,6 +9,7 @@ import { LineTooLong } from "../system/lines.ts";
 import { messageOf, Refusal, refuse } from "../system/refusal.ts";
 import { FileChanged, FileTooLarge, type ReadLimits, WIDE } from "../system/source_file.ts";
 
+/** `what` names the file or store that could not be read. */
 export function explain(error: unknown, what: string, limits: ReadLimits): Refusal<SettingsReason> {
   if (error instanceof Refusal) {
     return error.reason === "invalid-env" ? refuse("session-unavailable", error.message) : error;

@@ -158,7 +158,7 @@ export function flagName(argument: string): string | undefined {
   return /^(--[a-z][a-z-]{0,40}|-[A-Za-z])(=|$)/.exec(argument)?.[1];
 }
 
-/** Such an argument may be a prompt, so only what has the shape of a flag is shown. */
+/** The error for an unknown flag. The argument may really be a prompt, so only a flag's name is shown. */
 export function unknownFlag(argument: string): string {
   const name = flagName(argument);
   return name ? `There is no flag ${name}.` : "An argument starts with a hyphen but is no flag.";

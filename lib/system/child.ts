@@ -24,9 +24,9 @@ export interface Exit {
   remains: Remains | undefined;
 }
 
-/** Whose a child is, and what among its descendants is not its own. */
+/** Who owns a child, and which of its descendants must be left alone when it is stopped. */
 export interface Tracked extends Pick<Ownership, "others" | "daemons"> {
-  /** The id in its mark; a new one by default. */
+  /** The id in the variable that marks its descendants; a new one by default. */
   owner?: string;
 }
 
@@ -45,7 +45,10 @@ export class Child {
   #stopping: Promise<Remains | undefined> | undefined;
   #exited = false;
 
-  /** Throws if no process was created. A child that is apart or detached has a session of its own, and a detached one has only stdin. */
+  /**
+   * Throws if no process was created. With "piped apart" or "detached", the child gets a session of
+   * its own, where this terminal's signals do not reach it. A detached child's output is dropped.
+   */
   constructor(
     { program, args, cwd, env }: Invocation,
     stdio: "piped" | "piped apart" | "inherit" | "detached",
@@ -129,7 +132,7 @@ export class Child {
 
   async #end(): Promise<Remains | undefined> {
     const remains = await endOwned({ ...this.#whose, known: this.identity ? [this.identity] : [] });
-    // The child itself can be ended without a look.
+    // If the processes could not be read, the child itself can still be ended, by its handle.
     this.signal("SIGTERM");
     if (!await orTimeout(this.#process.status, GRACE_MS)) this.signal("SIGKILL");
     return remains;

@@ -1,3 +1,4 @@
+/** The one hash, for fingerprints and one-time inputs. */
 import { encode } from "./text.ts";
 
 /** Lowercase SHA-256 hex. */

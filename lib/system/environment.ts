@@ -1,3 +1,4 @@
+/** Sets of environment variables, and changes to them. */
 import { refuse } from "./refusal.ts";
 
 /** Environment variables, by name. */

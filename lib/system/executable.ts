@@ -1,3 +1,4 @@
+/** Finds a program on a `PATH`. */
 import { resolve } from "node:path";
 import type { Env } from "./environment.ts";
 

@@ -1,3 +1,4 @@
+/** A named pipe, by which one process learns that another has ended. */
 import { refuse } from "./refusal.ts";
 import { utility } from "./utility.ts";
 

@@ -1,3 +1,5 @@
+/** Makes ids, and checks those that come from outside. */
+
 export function newId(): string {
   return crypto.randomUUID();
 }

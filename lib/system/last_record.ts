@@ -1,3 +1,4 @@
+/** Searches a file of JSON lines from its end. */
 import { ifPresent } from "./files.ts";
 import { type JsonObject, parseObject } from "./json.ts";
 import { SourceFile, WIDE } from "./source_file.ts";

@@ -18,7 +18,10 @@ export function concat(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
-/** Undefined for bad bytes, and for a byte order mark, which only the start of a decoding drops. */
+/**
+ * Decodes many lines at once. Undefined if a byte is not UTF-8 or a byte order mark is inside, since
+ * those lines would come out differently if each were decoded alone.
+ */
 function textLines(wholeLines: Uint8Array): string[] | undefined {
   try {
     const text = utf8.decode(wholeLines);
@@ -88,7 +91,7 @@ export async function* readLines(
   for await (const chunk of chunks) yield* splitter.push(chunk);
 }
 
-/** The lines, last first, of chunks that come last first and own their memory. */
+/** The lines of a file from its end, given its chunks from its end. No chunk's memory may be reused. */
 export function* linesBackward(chunks: Iterable<Uint8Array>, limit: number): Generator<Uint8Array> {
   let parts: Uint8Array[] = [];
   let held = 0;
@@ -125,24 +128,29 @@ export async function readAll(
   return concat(parts);
 }
 
-/** Every line, also a last one with no newline. One past `limit` is passed over, and comes as undefined. */
+/**
+ * Every line, also a last one with no newline. A line longer than `limit` comes as undefined, as
+ * soon as that shows, and the rest of it is dropped.
+ */
 export async function* linesWithin(
   chunks: AsyncIterable<Uint8Array>,
   limit: number,
 ): AsyncGenerator<Uint8Array | undefined> {
-  let parts: Uint8Array[] = [];
-  let size = 0;
+  /** Undefined while the rest of a long line is dropped. */
+  let splitter: LineSplitter | undefined = new LineSplitter(limit);
   for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length;) {
-      const end = chunk.indexOf(NEWLINE, start);
-      const part = chunk.subarray(start, end < 0 ? undefined : end);
-      const wasWithin = size <= limit;
-      if ((size += part.length) <= limit) parts.push(part);
-      else if (wasWithin) yield void (parts = []);
-      if (end < 0) break;
-      if (size <= limit) yield concat(parts);
-      [parts, size, start] = [[], 0, end + 1];
+    for (let start = 0, end = 0; start < chunk.length; start = end) {
+      end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+      try {
+        yield* splitter?.push(chunk.subarray(start, end)) ?? [];
+      } catch (error) {
+        if (!(error instanceof LineTooLong)) throw error;
+        splitter = undefined;
+        yield undefined;
+      }
+      if (chunk[end - 1] === NEWLINE) splitter ??= new LineSplitter(limit);
     }
   }
-  if (parts.length > 0) yield concat(parts);
+  const last = splitter?.rest();
+  if (last?.length) yield last;
 }

@@ -1,3 +1,4 @@
+/** A lock between processes, which the system frees when its holder dies. */
 import { until } from "./wait.ts";
 
 /** Holds a file lock until disposed, or until this process dies. Undefined if it stays busy. */

@@ -1,4 +1,4 @@
-/** Finds the word that another is a slip for. Pure. */
+/** Finds the known word that a mistyped one was meant to be. Pure. */
 
 /** How many letters must be added, dropped, changed or swapped with a neighbour. */
 function distance(a: string, b: string): number {

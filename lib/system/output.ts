@@ -1,3 +1,4 @@
+/** Writes to stdout and stderr. */
 import { encode, visible } from "./text.ts";
 
 function writeAll(sink: { writeSync(bytes: Uint8Array): number }, text: string): void {

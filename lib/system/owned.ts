@@ -9,7 +9,7 @@ import { attempt, idOf, living, probe, sameProcess, variablesByPid } from "./pro
 import { type Daemon, isSharedServer, movedVariables, placeOf, placeVariables } from "./shared.ts";
 import { until } from "./wait.ts";
 
-/** Whose processes are meant. */
+/** Which processes count as owned. */
 export interface Ownership {
   /** The ids in the marks that they carry. */
   owners: readonly string[];
@@ -19,11 +19,11 @@ export interface Ownership {
   others?: () => readonly ProcessId[];
   /** The daemons that are left alone, with all that they run. */
   daemons?: readonly Daemon[];
-  /** Nothing that they started can serve anyone else, as on a machine that is thrown away. */
+  /** Spare no shared server, because nobody else uses one, as on a machine that is thrown away. */
   everything?: boolean;
 }
 
-/** What runs of all that an owner started. */
+/** The processes that an owner started and that still run. */
 export interface Remains {
   owned: ProcessInfo[];
   /** What serves others, and is never ended. The processes below these are not listed. */
@@ -51,6 +51,8 @@ function markOf(owner: string): string {
 }
 
 /**
+ * The variables that mark a child and its descendants as owned.
+ *
  * The id is in the name, so the marks of nested owners add up and none replaces another. A tmux
  * server hands the mark to every later pane, so a second variable says where the child, which
  * gets `env`, itself runs.
@@ -77,7 +79,7 @@ export function withProcesses(owners: readonly string[], marks = readMarks()): s
   return owners.filter((owner) => carried.has(markOf(owner)));
 }
 
-/** Throws if the look fails. */
+/** Finds what these owners started and still runs. Throws if the processes cannot be read. */
 export function remainsOf(
   { owners, known = [], others, daemons = [], everything }: Ownership,
 ): Remains {

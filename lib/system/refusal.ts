@@ -1,3 +1,4 @@
+/** The error by which Baton says that it will not go on, and why. */
 import type { Reason } from "./reasons.ts";
 
 /** Baton will not go on. `reason` is a stable code; the message names the cause and the remedy. */

@@ -1,4 +1,4 @@
-/** The bookkeeping of the one JSON-RPC client. Its messages have no `jsonrpc` member. */
+/** Numbers JSON-RPC requests and matches replies to them. A caller adds `jsonrpc` if its server wants it. */
 import { asObject, asText, isObject, type JsonObject } from "./json.ts";
 
 export type RpcId = string | number;

@@ -53,7 +53,8 @@ export const MIGRATIONS: readonly string[] = [
     WHERE id IN (SELECT principal FROM instances WHERE mode = 'tui' AND NOT stopping);
   -- Null for a process that nothing watches.
   ALTER TABLE instances ADD COLUMN activity TEXT;
-  -- A stow from before any bind was every foreman's. Now it is the one's that has reset from it.
+  -- In schema 1, all foremen shared a stow that was saved before any bind. Give it to the foreman
+  -- that has reset from it.
   INSERT OR IGNORE INTO records (rowid, foreman, kind, id, record)
     SELECT -reset.rowid, reset.foreman, 'stow', stow.id, stow.record FROM records stow
     JOIN records reset ON reset.kind = 'reset' AND reset.id = stow.id
@@ -70,7 +71,7 @@ export const MIGRATIONS: readonly string[] = [
     replyTo INTEGER, thread TEXT, process TEXT, text TEXT NOT NULL
   ) STRICT;
   CREATE INDEX messagesByTime ON messages (sentAt);
-    CREATE INDEX messagesOfAgents ON messages (sentAt) WHERE sender ->> 'isAgent';
+  CREATE INDEX messagesOfAgents ON messages (sentAt) WHERE sender ->> 'isAgent';
   CREATE INDEX messagesByThread ON messages (thread) WHERE thread IS NOT NULL;
 
   -- One row for each recipient of a message. The person's own principal is ''.
@@ -81,8 +82,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX mailByState ON mail (principal, state, message);
   CREATE INDEX mailReleased ON mail (principal, message) WHERE released;
 
-    ALTER TABLE instances ADD COLUMN isReady INTEGER NOT NULL DEFAULT 0;
-      ALTER TABLE instances ADD COLUMN firstPermissions TEXT;
+  ALTER TABLE instances ADD COLUMN isReady INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE instances ADD COLUMN firstPermissions TEXT;
   ALTER TABLE principals ADD COLUMN resetAt TEXT;
   ALTER TABLE principals ADD COLUMN resetOff TEXT;
   CREATE INDEX resetsByAgent ON records (record ->> '$.origin.principal') WHERE kind = 'reset';

@@ -49,10 +49,10 @@ export class Store {
   readonly path: string;
   #db: DatabaseSync;
   /**
-   * Written after each change, for others to watch. Never watch the database or its folder: Deno's
+   * A file that is written after each change, for others to watch. Never watch the database or its folder: Deno's
    * watcher opens and closes the files that it reports, which drops this process's SQLite locks.
    */
-  #bell: string;
+  readonly bell: string;
   #changed = false;
   #isCurrent = true;
 
@@ -66,7 +66,7 @@ export class Store {
     if (create) Store.#makeFile(stateFolder(env));
     this.folder = stateFolder(env);
     this.path = `${this.folder}/baton.db`;
-    this.#bell = `${this.folder}/changed`;
+    this.bell = `${this.folder}/changed`;
     this.#db = this.#guard(() => {
       const info = ifPresent(() => Deno.lstatSync(this.path));
       if (info && !info.isFile) {
@@ -155,17 +155,12 @@ export class Store {
     }
   }
 
-  /** A file that changes whenever the state does. */
-  get bell(): string {
-    return this.#bell;
-  }
-
   /** Waits until `check` holds, looking again whenever the state is written. */
   until<T>(
     check: () => T | false | undefined | Promise<T | false | undefined>,
     options: Partial<WaitOptions> = {},
   ): Promise<T | undefined> {
-    return until(check, { within: Infinity, every: 250, watch: this.#bell, ...options });
+    return until(check, { within: Infinity, every: 250, watch: this.bell, ...options });
   }
 
   [Symbol.dispose](): void {
@@ -190,7 +185,7 @@ export class Store {
   #ring(): void {
     this.#changed = false;
     try {
-      Deno.writeTextFileSync(this.#bell, "\n", { mode: 0o600 });
+      Deno.writeTextFileSync(this.bell, "\n", { mode: 0o600 });
     } catch { /* watchers also look periodically */ }
   }
 

@@ -13,8 +13,8 @@ export function utilityPath(): string {
 }
 
 /**
- * Runs with no variable of ours, so it is not taken for an owned process, and Deno's run list
- * has no `LD_*` variable to object to.
+ * Runs a program with a bare environment. So it carries no owner's mark, and no `LD_*` variable,
+ * with which Deno refuses to start a program unless it may start every program.
  */
 export function utility(
   program: string,

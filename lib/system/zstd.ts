@@ -1,3 +1,4 @@
+/** Reads files that a harness has compressed. */
 import { pipeline } from "node:stream";
 import { createZstdDecompress } from "node:zlib";
 

@@ -1,5 +1,6 @@
 /** `deno task bench [GROUP... [HARNESS...]]`. It reports ratios, and fails on nothing. */
 import { agents } from "./agents.ts";
+import { commands } from "./commands.ts";
 import { lifecycle } from "./lifecycle.ts";
 import { mail } from "./mail.ts";
 import { report } from "./measure.ts";
@@ -16,6 +17,7 @@ for (
     responses,
     session,
     agents,
+    commands,
     watcher,
     mail,
     lifecycle,

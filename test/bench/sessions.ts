@@ -119,6 +119,17 @@ export async function sessions() {
       await lastOf("small", small),
       { runs: 15 },
     );
+    // A resume's own share ends where the harness starts, and a script stands in for that.
+    const harnessPath = Deno.realPathSync(`${lab.root}/bin/${harness}`);
+    lab.program(harness, "exit 0");
+    await compare(
+      `${harness}: hcom resume up to the spawn, 600 MB / small session`,
+      1.5,
+      ...["large", "small"].map((name) => process(lab, ["hcom", "resume", name])),
+      { runs: 15 },
+    );
+    lab.remove(`${lab.root}/bin/${harness}`);
+    Deno.symlinkSync(harnessPath, `${lab.root}/bin/${harness}`);
     if (harness === "claude") continue;
 
     const medium = await grown(lab, harness, 60);
@@ -180,19 +191,25 @@ async function largeDatabase() {
   );
 }
 
-export async function largeStore() {
-  await largeDatabase();
-  await using lab = new Lab();
-  const id = await SESSIONS.codex(lab);
+/** Copies a real Codex session until there are `count`, and returns the copies' ids. */
+export async function copyRollouts(lab: Lab, id: string, count: number) {
   const text = lab.read(await sessionFile(lab, id))!;
   const two = (n: number) => String(n + 1).padStart(2, "0");
-  for (let n = 1; n < 16_000; n++) {
+  return Array.from({ length: count - 1 }, (_, n) => {
     const [other, month, day] = [crypto.randomUUID(), two(n % 12), two(Math.floor(n / 12) % 28)];
     lab.write(
       `${lab.home}/.codex/sessions/2025/${month}/${day}/rollout-2025-${month}-${day}T10-00-00-${other}.jsonl`,
       text.replaceAll(id, other),
     );
-  }
+    return other;
+  });
+}
+
+export async function largeStore() {
+  await largeDatabase();
+  await using lab = new Lab();
+  const id = await SESSIONS.codex(lab);
+  await copyRollouts(lab, id, 16_000);
   const { fingerprint } = await inspect(lab, "codex", id);
   const empty = emptyRun(lab);
   await compare(

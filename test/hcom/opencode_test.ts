@@ -114,6 +114,15 @@ tmuxTest(
     assert.equal((await lab.model.request("hi")).effort, "high");
     await pane.shows(/ok[^]*▣/);
     await lab.ok(["hcom", "stop", "luna"]);
+    // A wider agent would stay in the session after the one response that it was asked for.
+    const before = lab.model.requests.all.length;
+    const lent = await lab.run(["hcom", "ask", "luna", "--agent", "build", "write it"]);
+    assert.notEqual(lent.code, 0);
+    assert.match(lent.stderr, /cannot last for one response only.*hcom resume NAME --agent build/s);
+    assert.equal(lab.model.requests.all.length, before);
+    const edit = { tool: "write", input: { filePath: "early", content: "" } };
+    await lab.ok(["hcom", "ask", "luna", lab.model.prompt(edit)]);
+    assert.equal(lab.read("early"), null);
     const moved = `${lab.root}/moved`;
     Deno.renameSync(lab.cwd, moved);
     const write = { tool: "write", input: { filePath: "written", content: "" } };

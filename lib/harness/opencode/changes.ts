@@ -1,8 +1,9 @@
+/** Changes the model, variant or agent of a saved session, for a resume, fork or ask. */
 import { refuse } from "../../system/refusal.ts";
 import type { Changes } from "../changes.ts";
 import { AUTO, type OpenCodeSession } from "./sessions.ts";
 
-/** `typed` is `PROVIDER/MODEL`, or a model of the `own` provider. Only a name moves a history to another. */
+/** `typed` is `PROVIDER/MODEL`, or a model of the `own` provider. So only naming a provider changes it. */
 export function modelNamed(
   typed: string,
   own: string | null | undefined,
@@ -21,10 +22,10 @@ export const changes: Changes<OpenCodeSession> = {
   movesByFork: true,
   permissions: {
     flag: "agent",
-    // What an agent allows is not known here, so any other may be wider.
+    // Only OpenCode knows what a user's own agent allows, so any step but this one may be wider.
     change: (saved, agent) => ({
       fields: { agent, access: saved.isAuto ? agent + AUTO : agent },
-      isWider: agent !== saved.agent,
+      isWider: agent !== saved.agent && !(saved.agent === "build" && agent === "plan"),
     }),
   },
 };

@@ -19,7 +19,7 @@ const NATIVE = {
   reserved: "",
   once: "",
 };
-/** A word joiner, which the plugin takes off again. OpenCode runs a command even after a space. */
+/** Goes before a leading `/`, since OpenCode runs a command even after a space. The plugin removes it. */
 const ESCAPE = "\u2060";
 
 type Choices = Partial<
@@ -92,12 +92,12 @@ function ordinary(
       `OpenCode runs this session only in ${saved.cwd}. Leave out --cwd, or move it with \`hcom resume ${saved.id} --dir DIR\`.`,
     );
   }
+  const effort = lastValue("--variant", options) ?? run.effort;
   return script(place, {
     ...saved,
     id: resume?.id,
     ...(typed !== undefined && { ...modelNamed(typed, saved?.provider), effort: null }),
-    ...((lastValue("--variant", options) ?? run.effort) &&
-      { effort: lastValue("--variant", options) ?? run.effort }),
+    ...(effort && { effort }),
     agent: lastValue("--agent", options) ?? saved?.agent,
     isAuto: options.some(([name]) => listed(AUTO_FLAGS, name)),
     tools: toolsFor(access, saved),
@@ -117,7 +117,13 @@ export const headless: Headless<OpenCodeSession> = {
   ordinary,
   lasting: ordinary,
 
-  verified({ saved, place, access, forkAs }) {
+  verified({ saved, restore, place, access, forkAs }) {
+    if (restore) {
+      throw refuse(
+        "unsupported-on-resume",
+        `OpenCode saves the agent with the prompt, so ${saved.agent} cannot last for one response only. Nothing was sent. To keep it, run \`hcom resume NAME --agent ${saved.agent}\`.`,
+      );
+    }
     if (forkAs === undefined) return script(place, { ...saved, tools: toolsFor(access, saved) });
     throw refuse(
       "not-resumable",

@@ -14,7 +14,10 @@ function pluginPath(name: string): string {
   );
 }
 
-/** `values` are for the plugins. A tool's command gets back the variables that `more` and these replace. */
+/**
+ * The variables that load the server's plugin and pass it `values`, together with `more`. The plugin
+ * gives each command that a tool runs the values that these variables had before.
+ */
 export function withServerPlugin({ env }: Place, values: JsonObject, more: Env = {}): Env {
   if (/^(1|true)$/i.test(env.OPENCODE_PURE ?? "")) {
     throw refuse(
@@ -48,12 +51,11 @@ export function uiConfig(
       "hcn needs OPENCODE_TUI_CONFIG for its own plugin. Pass --env OPENCODE_TUI_CONFIG=, or use `hcom resume`.",
     );
   }
-  const whole = (spec: unknown): unknown =>
-    Array.isArray(spec)
-      ? spec.with(0, whole(spec[0]))
-      : /^\.\.?\//.test(String(spec))
-      ? resolve(dirname(theirs), String(spec))
-      : spec;
+  // The copy lies in another folder, so a plugin's relative path must become absolute.
+  const whole = (spec: unknown): unknown => {
+    if (Array.isArray(spec)) return spec.with(0, whole(spec[0]));
+    return /^\.\.?\//.test(String(spec)) ? resolve(dirname(theirs), String(spec)) : spec;
+  };
   const own = readConfigFile(theirs) ?? {};
   const plugin = [...asList(own.plugin).map(whole), pluginPath("ui.js")];
   const path = `${folder}/tui.json`;

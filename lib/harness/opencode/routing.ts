@@ -1,3 +1,4 @@
+/** Where OpenCode sends each provider's requests, from its config and its variables. */
 import { asObject, asText, type JsonObject, parseLoosely } from "../../system/json.ts";
 import { AWS, endpointOf, LEFT_OUT, matching, type Routing } from "../endpoint.ts";
 import { configLayers } from "./config.ts";

@@ -29,7 +29,7 @@ interface Row {
   parent_id: string | null;
 }
 
-/** Follows the agent's name in the word for a session's permissions. */
+/** Added to the agent's name, as in `build+auto`, when a session approves everything. */
 export const AUTO = "+auto";
 
 /** The prompts that a person gave. OpenCode's own messages, such as a compaction's, lose the variant. */
@@ -44,7 +44,7 @@ function rowOf(query: Query, id: string): Row | undefined {
   )[0];
 }
 
-/** Every prompt, even a blocked one, overwrites the row's settings, so the last saved message counts. */
+/** Read from the last saved prompt. The session's row will not do, as even a blocked prompt changes it. */
 function lastSettings(query: Query, id: string): { data: string; at: number } | undefined {
   const columns = "SELECT message.data, message.time_created AS at";
   const newest = "ORDER BY message.time_created DESC LIMIT 1";
@@ -137,7 +137,7 @@ export const sessions: SessionStore<OpenCodeSession> = {
 
   origin(session) {
     const { time_created, permission } = row(session) ?? {};
-    // Nobody is there to answer a question in a run, and so it denies them.
+    // Only `opencode run` saves this rule, with which it turns off the tools that ask a person.
     const isRun = asList(parseObject(`{"rules":${permission}}`)?.rules).some((rule) =>
       asObject(rule).permission === "plan_exit"
     );

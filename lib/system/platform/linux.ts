@@ -77,13 +77,13 @@ function explain(id: ProcessId, { boot, found, gaps }: Stats, all: () => Process
   if (!id.startedAt.startsWith(boot)) return "gone";
   const { namespace, shift } = ownViewpoint();
   if (id.shift !== shift) return "unknown";
-  // Pid 1 does not show where `hidepid` hides processes from this user.
+  // If pid 1 does not show, `/proc` is mounted with `hidepid` and may hide this process too.
   const first = found.find(({ pid }) => pid === 1);
   if (id.namespace !== namespace) {
     const below = locateBelow(id, all());
     if (below) return below;
     if (first && namespace === OUTERMOST) return "gone";
-    // A record that names no namespace is taken to be of this one, unless it is older than this one.
+    // A record with no namespace is taken to be from ours, unless its process started before ours began.
     const mayBeOurs = id.namespace === undefined &&
       (first ? ticksOf(first) <= ticksOf(id) : namespace === OUTERMOST);
     if (!mayBeOurs) return "unknown";

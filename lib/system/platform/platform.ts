@@ -32,7 +32,7 @@ export type Sighting = ProcessInfo | "gone" | "unknown";
 
 export interface Table {
   found: ProcessInfo[];
-  /** Where a process is that was asked for, and is not among those found. */
+  /** Says what became of a process that was asked for and not found. */
   explain(id: ProcessId): Sighting;
 }
 
@@ -47,11 +47,11 @@ export interface Platform {
   executable(pid: number): string;
   /** Its arguments, the program first; one empty word once it has exited. */
   arguments(pid: number): string[];
-  /** The same, more cheaply and with fewer rights. One with a space may come as several. */
+  /** Its arguments too, but cheaper to get. An argument with a space may come as several words. */
   words(pid: number): string[];
   /** Each `NAME=VALUE` that it was started with. */
   variables(pid: number): string[];
-  /** Those of every process, as far as they show, whose names match this regular expression. */
+  /** The variables, of every process that shows them, whose names match this regular expression. */
   searchVariables(names: string): [pid: number, assignment: string][];
   /** The pid that holds a lock on each of these files, as far as the system tells. */
   lockOwners(paths: readonly string[]): (number | undefined)[];

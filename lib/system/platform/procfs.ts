@@ -1,6 +1,7 @@
 /**
  * Reads Linux's `/proc`. Deno may do so only under `--allow-all`, so a child reads it. A child can
- * fail or be cut off, so each read here ends with something that must be there, and throws without.
+ * fail or be cut off, so each read also asks, last, for something that always exists. If that is
+ * missing from the output, the read throws.
  */
 import { blind, utility } from "../utility.ts";
 import type { Viewpoint } from "./platform.ts";

@@ -43,7 +43,7 @@ async function denials(client) {
   const named = ["edit", "bash"].filter((name) =>
     process.env[`BATON_OPENCODE_DENY_${name.toUpperCase()}`]
   );
-  // A name with an underscore is an MCP server's tool, or the leave to go outside the folder.
+  // A name with an underscore is an MCP server's tool, or the permission to leave the folder.
   const others = launch.tools ? [...(await client.tool.ids()).data, "*_*"] : [];
   return [...named, ...others.filter((name) => !launch.tools.includes(name) && name !== "invalid")];
 }
@@ -60,7 +60,10 @@ async function limit(client, { id, permission: own = [] }) {
   }
 }
 
-/** ACP ignores an agent's own model, and takes any other for a configured one that is gone. */
+/**
+ * Chooses the model as `opencode run` does. ACP ignores an agent's own model, and silently takes
+ * another if the configured one is gone.
+ */
 async function asInARun(client, message) {
   if (message.model.variant === "default") delete message.model.variant;
   if (!launch.agentChoosesModel) return;
