@@ -64,10 +64,8 @@ async function dispatch(entry: Entry, argv: string[]): Promise<number> {
   const command = find(first) ?? find(implied);
   if (!command && await entry.excuse?.(argv)) return 0;
   if (!command || !handlers[command.name]) {
-    const near = nearest(
-      first,
-      program.commands.filter(({ example }) => example).map(({ name }) => name),
-    );
+    const { publicCommands } = await import("./help.ts");
+    const near = nearest(first, publicCommands(program).map(({ name }) => name));
     throw new UsageError(
       `There is no such command.${near ? ` Did you mean \`${program.name} ${near}\`?` : ""}`,
     );

@@ -2,16 +2,13 @@
 import { titlesWith } from "../harness/registry.ts";
 import { reportToPane } from "../hooks/receive.ts";
 import type * as Gate from "../reset/gate.ts";
-import { parseObject } from "../system/json.ts";
 import { load } from "../system/lazy.ts";
-import { readAll } from "../system/lines.ts";
 import { print } from "../system/output.ts";
 import { reasonOf, Refusal, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 import { orTimeout } from "../system/wait.ts";
-
-const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+import { readHookPayload } from "./hook_payload.ts";
 
 /** Past the gate's own deadline, and inside the adapter's. */
 const ANSWER_MS = 35_000;
@@ -49,7 +46,7 @@ function blocked(error: unknown): string {
 /** What to print; undefined for nothing. */
 async function answer(args: readonly string[]): Promise<string | undefined> {
   const env = Deno.env.toObject();
-  const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "");
+  const payload = await readHookPayload();
   if (payload?.hook_event_name === "SessionStart") {
     return await reportToPane(payload, env).then(() => undefined, () => undefined);
   }

@@ -7,7 +7,7 @@ import { visible, visibleLine } from "../system/text.ts";
 import type { Connection } from "../turn/connection.ts";
 import { failure } from "../turn/failure.ts";
 
-export type Renderer = (event: SessionEvent) => Promise<void> | void;
+type Renderer = (event: SessionEvent) => Promise<void> | void;
 
 export const asJson: Renderer = (event) => stream(JSON.stringify(event) + "\n");
 

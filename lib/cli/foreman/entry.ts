@@ -10,8 +10,9 @@ import type { Entry, Handler } from "../main.ts";
 import type { Context, Reply } from "./context.ts";
 import { hooks } from "./hooks.ts";
 import { FOREMAN } from "./program.ts";
-import { bindPane, event, hold, list, member, show, stow } from "./records.ts";
+import { bindPane, event, hold, list, member, stow } from "./records.ts";
 import { reset, resetAbandon, resetReconcile, resetStatus } from "./resets.ts";
+import { show } from "./show.ts";
 
 function present(args: Args, { json, summary, code }: Reply): number | undefined {
   if (args.has("json") || !Deno.stdout.isTerminal()) printJson(json);

@@ -1,21 +1,11 @@
-/** The commands that write and show a foreman's records. */
+/** The commands that bind a foreman, list the bindings, and write a foreman's records. */
 import { currentRecord, needName, recordOf } from "../../agent/lookup.ts";
-import { principalIn } from "../../agent/views.ts";
 import { bind } from "../../foreman/binding.ts";
 import { allBindings } from "../../foreman/ledger.ts";
 import { invalid } from "../../foreman/shape.ts";
-import { saveStow, viewOf } from "../../foreman/stow.ts";
-import {
-  addEvent,
-  addHold,
-  addMember,
-  isCurrent,
-  openHolds,
-  pendingEvents,
-  resumeHolds,
-} from "../../foreman/supervision.ts";
+import { saveStow } from "../../foreman/stow.ts";
+import { addEvent, addHold, addMember, resumeHolds } from "../../foreman/supervision.ts";
 import { assertNoDelivery } from "../../reset/pins.ts";
-import { statusOf } from "../../reset/status.ts";
 import { UsageError } from "../../system/args.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
 import { table } from "../../system/text.ts";
@@ -69,54 +59,6 @@ export async function stow(context: Context): Promise<Reply> {
       saved.replayed ? "was already" : "is"
     } saved.\nNext: foreman reset --explicit-reset --stow ${id}`,
   };
-}
-
-export async function show({ args, store, ledger: find }: Context): Promise<Reply> {
-  args.expect(0);
-  const ledger = find();
-  const id = args.get("stow") ?? args.get("id");
-  const saved = id === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", id);
-  const stow = saved && await viewOf(saved);
-  const binding = !ledger.isBound && stow ? null : ledger.binding;
-  const members = ledger.all("member").map((one) => ({
-    ...one,
-    agent: one.principal && (principalIn(store, one.principal) ?? null),
-  }));
-  const [events, holds] = [
-    pendingEvents(ledger),
-    openHolds(ledger).map((one) => ({ ...one, current: isCurrent(ledger, one) })),
-  ];
-  const statuses = await Promise.all(
-    ledger.all("reset").slice(-5).map((one) => statusOf(ledger, one)),
-  );
-  const resets = statuses.filter(({ route }) => route !== "done" && route !== "reset_again").map((
-    { stow, status, next },
-  ) => ({ stow, status, next }));
-  const lines = [
-    binding
-      ? `Foreman: ${binding.runtime} session ${binding.session} in pane ${
-        binding.pane?.id ?? "none"
-      }`
-      : "No foreman is bound here.",
-    stow
-      ? `Stow ${stow.id} (${stow.reset_ready ? "ready" : "not ready"}): ${stow.capture}`
-      : "No stow yet. Next: foreman stow --record FILE",
-    ...stow?.unresolved_work.map((work) => `  unresolved: ${work}`) ?? [],
-    ...stow?.gaps.map(({ missing, task, recovery }) =>
-      `  gap: ${missing}, for ${task} (${recovery})`
-    ) ?? [],
-    ...stow?.required_reads.map(({ path, observation }) => `  read: ${path} (${observation})`) ??
-      [],
-    ...members.map(({ id, status, task, agent }) =>
-      `Member ${id} (${status})${agent ? `, agent ${agent.name}` : ""}: ${task ?? "no task given"}`
-    ),
-    ...events.map(({ id, member, note }) => `Pending event ${id} of ${member}: ${note}`),
-    ...holds.map(({ id, kind, resume_condition }) =>
-      `Open hold ${id} (${kind}), until: ${resume_condition}`
-    ),
-    ...resets.map(({ stow, status, next }) => `Reset ${stow} is ${status}. Next: ${next}`),
-  ];
-  return { json: { ...stow, binding, members, events, holds, resets }, summary: lines.join("\n") };
 }
 
 function principalOf({ args, store }: Context): string | null {

@@ -2,6 +2,7 @@
 import { displayName } from "../../agent/names.ts";
 import type { Agent } from "../../agent/views.ts";
 import { age, table, visibleLine, widthOf } from "../../system/text.ts";
+import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE", "MAIL"];
 /** The columns that give way, in order, each down to its least width. A name is never cut. */
@@ -93,7 +94,7 @@ function shortened(cell: string, width: number, keepsEnd: boolean): string {
 
 export function agentTable(
   agents: readonly Agent[],
-  { columns, now, home }: { columns: number; now: number; home?: string },
+  { columns, now, home }: Screen,
 ): string {
   const rows = [HEADINGS, ...agents.map((agent) => cellsOf(agent, now, home))];
   const unused = agents.some(({ unread_count }) => unread_count > 0) ? [] : [MAIL];

@@ -12,7 +12,7 @@ const launches = namesWith("tui").map((
 
 export const hcom: Entry = {
   program: HCOM,
-  bare: lazy(import.meta.resolve("./list.ts"), "overview"),
+  bare: lazy(import.meta.resolve("./overview.ts"), "overview"),
   next: nextCommand,
   reorder(typed): string[] {
     // The original's `--go` skips a preview, and there is none here.
@@ -31,8 +31,8 @@ export const hcom: Entry = {
   },
   handlers: {
     ...Object.fromEntries(launches),
-    resume: lazy(import.meta.resolve("./launch.ts"), "resume"),
-    fork: lazy(import.meta.resolve("./launch.ts"), "fork"),
+    resume: lazy(import.meta.resolve("./resume.ts"), "resume"),
+    fork: lazy(import.meta.resolve("./resume.ts"), "fork"),
     restore: lazy(import.meta.resolve("./restore.ts"), "restoreAgents"),
     reset: lazy(import.meta.resolve("./reset.ts"), "reset"),
     "reset-if-due": lazy(import.meta.resolve("./reset.ts"), "resetWhenDue"),

@@ -5,17 +5,14 @@ import { changeOf } from "../../harness/report.ts";
 import { mailFor, reportIn } from "../../hooks/receive.ts";
 import type { Args } from "../../system/args.ts";
 import { ifPresent, replaceFile } from "../../system/files.ts";
-import { parseObject } from "../../system/json.ts";
-import { readAll } from "../../system/lines.ts";
 import { print } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
-
-const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+import { readHookPayload } from "../hook_payload.ts";
 
 /** Passes a hook's news to the agent's launcher. What it prints reaches the model, so that is only mail. */
 export async function report(args: Args): Promise<void> {
   const [processId] = args.expect(1);
-  const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "") ?? {};
+  const payload = await readHookPayload() ?? {};
   using store = new Store(Deno.env.toObject());
   const row = instanceByProcess(store, processId);
   if (!row) return;

@@ -1,8 +1,7 @@
 import { whoCalls } from "../../agent/identity.ts";
-import { currentRecord, instanceOf, needName, recordOf } from "../../agent/lookup.ts";
+import { currentRecord, needName, recordOf } from "../../agent/lookup.ts";
 import type { AgentRecord } from "../../agent/model.ts";
 import { sweep } from "../../agent/sweep.ts";
-import type { Ledger } from "../../foreman/ledger.ts";
 import type { Reset } from "../../foreman/model.ts";
 import {
   abandonLaunched,
@@ -13,64 +12,13 @@ import {
 } from "../../reset/launched.ts";
 import { resetIfDue } from "../../reset/mark.ts";
 import { hasWorker } from "../../reset/pins.ts";
-import { asItStands } from "../../reset/recovery.ts";
-import { isIntact, isWorking } from "../../reset/standing.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
-import { REASONS } from "../../system/reasons.ts";
-import { Refusal, refuse } from "../../system/refusal.ts";
+import { refuse } from "../../system/refusal.ts";
 import { onSignals } from "../../system/signals.ts";
 import { Store } from "../../system/store.ts";
 import { readInput } from "../input.ts";
-
-const STEPS = [
-  "Waiting for its turn to end, and for its handoff",
-  "The handoff is saved. Waiting for it to rest, with no dialog or draft in the way",
-  "Clearing the context",
-  "Giving it the handoff",
-];
-
-function stepOf(ledger: Ledger, { id, stage }: Reset): number {
-  return stage === "waiting"
-    ? Number(ledger.find("stow", id) !== undefined)
-    : stage === "clearing"
-    ? 2
-    : 3;
-}
-
-/** Shows each step, and returns the reset once its deliverer has ended. */
-async function follow(ledger: Ledger, started: Reset): Promise<Reset> {
-  const read = (): Reset =>
-    asItStands(
-      ledger.find("reset", started.id) ?? { ...started, status: "failed", error: "input_returned" },
-    );
-  let shown = stepOf(ledger, started) === 0 ? 0 : 1;
-  return await ledger.store.until(() => {
-    // A deliverer that is found gone may have recorded its success just before.
-    const working = [read()].find(isWorking);
-    const reset = working ?? read();
-    for (; shown <= stepOf(ledger, reset); shown++) tell(`· ${STEPS[shown]}`);
-    return !working && !isWorking(reset) && reset;
-  }, { every: 500 }) ?? started;
-}
-
-function failure(store: Store, name: string, reset: Reset): Refusal {
-  const reason = reset.error ?? "reset_ended";
-  if (instanceOf(store, name)?.stopping !== 0) {
-    return new Refusal(reason, `${name} has stopped. Bring it back with \`hcom resume ${name}\`.`);
-  }
-  const causes: Record<string, readonly string[]> = Object.assign(
-    {},
-    ...Object.values(REASONS).map(({ codes }) => codes),
-  );
-  const cause = reset.status === "abandoned"
-    ? "It was abandoned"
-    : causes[reason]?.[0] ?? "It failed";
-  const next = isIntact(reset)
-    ? `${name}'s context is as it was. Try again with \`hcom reset ${name}\`.`
-    : `The handoff is kept, and the reset is stuck. Finish it with \`hcom reset ${name}\`.`;
-  return new Refusal(reason, `${cause}. ${next}`);
-}
+import { followReset, resetFailure } from "./reset_progress.ts";
 
 /** The agent that is meant, and whether it is the caller. */
 function meant(store: Store, typed: string | undefined): [AgentRecord, boolean] {
@@ -143,9 +91,9 @@ export async function reset(args: Args): Promise<void> {
     tell(`hcom: the reset goes on. To call it off, run \`hcom reset ${name} --abandon\`.`);
     Deno.exit(130);
   });
-  const ended = await follow(ledger, started);
+  const ended = await followReset(ledger, started);
   if (ended.status !== "delivered" && ended.status !== "reconciled") {
-    throw failure(store, name, ended);
+    throw resetFailure(store, name, ended);
   }
   report(
     ended,

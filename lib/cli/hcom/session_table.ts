@@ -1,6 +1,7 @@
 /** Saved sessions as a table that fits a terminal. Pure. */
 import type { TitledSession } from "../../agent/saved_sessions.ts";
 import { age, visibleLine } from "../../system/text.ts";
+import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["ID", "TOOL", "AGE", "AGENT", "MODEL", "FOLDER", "TITLE"];
 const [, TOOL, AGE, AGENT, MODEL, FOLDER, TITLE] = HEADINGS.keys();
@@ -45,12 +46,6 @@ function fitted(text: string, width: number, keepsEnd: boolean): string {
     text = keepsEnd ? `…${kept.reverse().join("")}` : `${kept.join("")}…`;
   }
   return text + " ".repeat(width - widthOf(text));
-}
-
-export interface Screen {
-  columns: number;
-  now: number;
-  home?: string;
 }
 
 function cellsOf(session: TitledSession, { now, home }: Screen): string[] {

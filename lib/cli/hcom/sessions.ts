@@ -2,9 +2,9 @@ import { knownSessions, shortIds } from "../../agent/id_prefix.ts";
 import { titledSessions } from "../../agent/saved_sessions.ts";
 import type { Args } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
-import { attempt } from "../../system/process.ts";
 import { Store } from "../../system/store.ts";
 import { hintAtMore, queryOf } from "../session_query.ts";
+import { currentScreen } from "./screen.ts";
 import { sessionTable } from "./session_table.ts";
 
 export async function sessions(args: Args): Promise<void> {
@@ -15,14 +15,9 @@ export async function sessions(args: Args): Promise<void> {
   if (args.has("json")) printJson(rows);
   else if (rows.length > 0) {
     const short = shortIds((await knownSessions(store, env)).keys());
-    // A pipe has no edge, and whoever searches the list needs all of it.
-    const columns = Deno.stdout.isTerminal()
-      ? attempt(() => Deno.consoleSize().columns) || 80
-      : Infinity;
-    print(sessionTable(
-      rows.map((row) => ({ ...row, id: short.get(row.id) ?? row.id })),
-      { columns, now: Date.now(), home: env.HOME },
-    ));
+    const withShortIds = rows.map((row) => ({ ...row, id: short.get(row.id) ?? row.id }));
+    // Nothing is cut in a pipe, so that a search of the list sees every title in full.
+    print(sessionTable(withShortIds, currentScreen(Infinity)));
     if (rows.some(({ unreadable }) => unreadable)) tell("--json says why a session is unreadable.");
   }
   hintAtMore(args, rows.length);

@@ -1,0 +1,110 @@
+/** What a launch, a resume and a fork share: starting the planned UI, and telling the user. */
+import { described } from "../../agent/amend.ts";
+import type { Intent, Naming } from "../../agent/intent.ts";
+import type { Instance, Profile } from "../../agent/model.ts";
+import { checkName, checkTag, displayName } from "../../agent/names.ts";
+import { agentNamed } from "../../agent/views.ts";
+import { launchHere, launchInWindow } from "../../live/launch.ts";
+import type { Departure } from "../../live/supervise.ts";
+import { type Args, UsageError } from "../../system/args.ts";
+import { print, tell } from "../../system/output.ts";
+import { messageOf } from "../../system/refusal.ts";
+import type { Store } from "../../system/store.ts";
+import { visibleLine } from "../../system/text.ts";
+
+const PATIENCE_MS = 10_000;
+const NOT_READY: Record<string, string> = {
+  dialog: "It waits for you in a dialog. ",
+  silent: "It has started, but has not reported yet. ",
+};
+
+/** One launch that fails must not cut the others off in mid-start. */
+export async function together(launches: Promise<number>[]): Promise<number> {
+  const failures = (await Promise.allSettled(launches)).flatMap((one) =>
+    one.status === "rejected" ? [one.reason] : []
+  );
+  for (const error of failures.slice(0, -1)) tell(`hcom: ${messageOf(error)}`);
+  if (failures.length > 0) throw failures.at(-1);
+  return Math.max(...await Promise.all(launches));
+}
+
+function lastingOf(args: Args): Partial<Profile> {
+  const mark = args.get("reset-at")?.toLowerCase().replace(/^(\d+)k$/, "$1000");
+  // A small bare number is more likely a share that lacks its sign.
+  if (mark !== undefined && !/^(off|([1-9]\d?)(\.\d+)?%|[1-9]\d{2,8})$/.test(mark)) {
+    throw new UsageError(
+      "--reset-at takes a share below 100%, such as 70%; 100 tokens or more, such as 150k; or off.",
+    );
+  }
+  return {
+    ...(args.has("team") && { team: 1 }),
+    ...(mark && { resetAt: mark === "off" ? null : mark, resetOff: null }),
+  };
+}
+
+export function namingOf(args: Args): Naming {
+  const [name, tag] = [args.get("as"), args.get("tag")];
+  return {
+    name: name === undefined ? name : checkName(name),
+    tag: tag === undefined ? tag : checkTag(tag),
+  };
+}
+
+function summary({ name, principal, origin }: Instance, { claim, saved }: Intent): string {
+  const lead = saved?.isCleared
+    ? "an empty conversation after "
+    : claim.profile.basis
+    ? "from "
+    : "";
+  const session = saved &&
+    `${lead}session ${saved.id}, model ${
+      saved.model ?? "not recorded"
+    }, permissions ${saved.access}`;
+  const who = `${displayName({ name, tag: claim.profile.tag })}: ${
+    origin === "resumed" ? "" : "new "
+  }principal ${principal}`;
+  return visibleLine(session ? `${who}, ${session}` : who);
+}
+
+function departed({ code, survivors }: Departure): number {
+  if (survivors.length > 0) {
+    tell(
+      `hcom: processes that the agent started are still running: ${
+        survivors.map(({ pid }) => pid).join(", ")
+      }.`,
+    );
+  }
+  return code ?? 1;
+}
+
+export async function carryOut(
+  store: Store,
+  planned: Intent,
+  args: Args,
+  inWindow = args.has("terminal"),
+): Promise<number> {
+  const { claim } = planned;
+  const intent = {
+    ...planned,
+    claim: { ...claim, profile: { ...claim.profile, ...lastingOf(args) } },
+  };
+  const { name, origin } = intent.claim;
+  const earlier = name !== undefined && origin !== "resumed" && origin !== "downgraded" &&
+    agentNamed(store, name);
+  if (earlier && earlier.status === "inactive" && earlier.resumable) {
+    tell(
+      `hcom: the name ${name} passes to a new agent. The old one's session is ${earlier.session_id}.`,
+    );
+  }
+  if (intent.saved?.doubt) tell(`hcom: ${intent.saved.doubt}`);
+  for (const change of intent.changed ?? []) tell(`${name ?? "hcom"}: ${described(change)}`);
+  if (!inWindow) {
+    return departed(
+      await launchHere(store, intent, (instance) => print(summary(instance, intent))),
+    );
+  }
+  const [instance, state] = await launchInWindow(store, intent, { patienceMs: PATIENCE_MS });
+  print(summary(instance, intent));
+  tell(`${NOT_READY[state] ?? ""}To see it: hcom attach ${instance.name}`);
+  return 0;
+}
