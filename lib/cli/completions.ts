@@ -1,5 +1,5 @@
 /** Shell completions, from the same definitions as `--help`. */
-import type { Command, Program } from "../system/args.ts";
+import type { Command, Flag, Program } from "../system/args.ts";
 import { publicCommands } from "./help.ts";
 
 function names({ name, aliases = [] }: Command): string[] {
@@ -61,20 +61,27 @@ compadd -- \${=found} || _files
 `;
 }
 
+function fishQuoted(text: string): string {
+  return `'${text.replace(/['\\]/g, "\\$&")}'`;
+}
+
+/** The options of fish's `complete` that say which value a flag takes, if any. */
+function fishValue(program: Program, { value, choices = [], offers }: Flag): string {
+  const candidates = [...choices, ...lister(program, offers)].join(" ");
+  if (candidates) return ` -x -a ${fishQuoted(candidates)}`;
+  return value ? " -r" : "";
+}
+
 export function fishCompletion(program: Program): string {
-  const quoted = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
   return publicCommands(program).flatMap((command) => {
-    const within = `-n ${quoted(`__fish_seen_subcommand_from ${names(command).join(" ")}`)}`;
+    const within = `-n ${fishQuoted(`__fish_seen_subcommand_from ${names(command).join(" ")}`)}`;
     return [
-      `-f -n __fish_use_subcommand -a ${command.name} -d ${quoted(command.summary)}`,
-      ...lister(program, command.offers).map((call) => `-f ${within} -a ${quoted(call)}`),
-      ...(command.words ? [`-f ${within} -a ${quoted(command.words.join(" "))}`] : []),
-      ...Object.entries(command.flags).map(([name, { value, choices = [], offers, help }]) => {
-        const values = [...choices, ...lister(program, offers)].join(" ");
-        return `${within} -l ${name}${
-          values ? ` -x -a ${quoted(values)}` : value ? " -r" : ""
-        } -d ${quoted(help)}`;
-      }),
+      `-f -n __fish_use_subcommand -a ${command.name} -d ${fishQuoted(command.summary)}`,
+      ...lister(program, command.offers).map((call) => `-f ${within} -a ${fishQuoted(call)}`),
+      ...(command.words ? [`-f ${within} -a ${fishQuoted(command.words.join(" "))}`] : []),
+      ...Object.entries(command.flags).map(([name, flag]) =>
+        `${within} -l ${name}${fishValue(program, flag)} -d ${fishQuoted(flag.help)}`
+      ),
     ];
   }).map((rule) => `complete -c ${program.name} ${rule}\n`).join("");
 }

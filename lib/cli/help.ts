@@ -28,10 +28,10 @@ export function programHelp(program: Program): string {
 }
 
 export function commandHelp(program: Program, command: Command): string {
-  const flags = Object.entries(command.flags)
-    .map((
-      [name, { value, help, short }],
-    ) => [[short && `-${short},`, `--${name}`, value].filter(Boolean).join(" "), help]);
+  const flags = Object.entries(command.flags).map(([name, { value, help, short }]) => {
+    const spelling = [short && `-${short},`, `--${name}`, value].filter(Boolean).join(" ");
+    return [spelling, help];
+  });
   return [
     `Usage: ${program.name} ${usage(command)}${flags.length > 0 ? " [flags]" : ""}`,
     `${command.summary}.${command.aliases ? ` Also: ${command.aliases.join(", ")}.` : ""}`,

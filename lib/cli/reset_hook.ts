@@ -48,7 +48,8 @@ async function answer(args: readonly string[]): Promise<string | undefined> {
   const env = Deno.env.toObject();
   const payload = await readHookPayload();
   if (payload?.hook_event_name === "SessionStart") {
-    return await reportToPane(payload, env).then(() => undefined, () => undefined);
+    await reportToPane(payload, env).catch(() => {});
+    return undefined;
   }
   const judge = await load<typeof Gate.judge>(import.meta.resolve("../reset/gate.ts"), "judge");
   const hook = {
@@ -63,8 +64,8 @@ async function answer(args: readonly string[]): Promise<string | undefined> {
 export async function resetHook(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return print(HELP);
   if (args.includes("--version")) return print(VERSION);
-  // The adapter takes silence for a crash, so it is told `pass` and prints nothing itself.
-  const output = await answer(args).catch(blocked) ??
-    (args.includes("--adapter") && "pass");
+  const output = await answer(args).catch(blocked);
   if (output) print(output);
+  // The adapter takes no output for a crash. It reads `pass` as "let the prompt through".
+  else if (args.includes("--adapter")) print("pass");
 }

@@ -11,7 +11,8 @@ type Renderer = (event: SessionEvent) => Promise<void> | void;
 
 export const asJson: Renderer = (event) => stream(JSON.stringify(event) + "\n");
 
-function progress(event: SessionEvent): string | false {
+/** The line that tells a person about an event, if it deserves one. */
+function progress(event: SessionEvent): string | undefined {
   switch (event.kind) {
     case "identity":
       return `session ${event.sessionId}`;
@@ -24,7 +25,7 @@ function progress(event: SessionEvent): string | false {
       }`;
     }
     case "tool-result":
-      return event.isError === true && `${event.name ?? "the tool"} failed or was declined`;
+      return event.isError ? `${event.name ?? "the tool"} failed or was declined` : undefined;
     case "question":
       return [
         event.question,
@@ -37,12 +38,12 @@ function progress(event: SessionEvent): string | false {
     case "warning":
       return `warning: ${event.message}`;
     case "error":
-      return event.denial !== undefined && event.message;
+      return event.denial === undefined ? undefined : event.message;
     case "failure":
       return `failed (${event.class}): ${event.message}` +
         (event.nativeApproval ? ` [prompt ${event.nativeApproval.prompt}]` : "");
     default:
-      return false;
+      return undefined;
   }
 }
 

@@ -25,16 +25,12 @@ async function check(
 ): Promise<Check> {
   try {
     const finding = await find();
-    return { subject, ...(finding.status !== "ok" && { remedy }), ...finding };
+    return finding.status === "ok" ? { subject, ...finding } : { subject, remedy, ...finding };
   } catch (error) {
     // A refusal names a remedy of its own.
     const isExplained = error instanceof Refusal && error.reason === "session-unavailable";
-    return {
-      subject,
-      status: "problem",
-      detail: messageOf(error),
-      ...(!isExplained && { remedy }),
-    };
+    const failed: Check = { subject, status: "problem", detail: messageOf(error) };
+    return isExplained ? failed : { ...failed, remedy };
   }
 }
 
@@ -122,7 +118,8 @@ function state({ env }: Place): Finding {
 
 function originalHooks(place: Place): Finding {
   const files = findOriginalHooks(place).map(({ file }) => file);
-  return files.length === 0 ? { status: "ok", detail: "none of its hooks were found" } : {
+  if (files.length === 0) return { status: "ok", detail: "none of its hooks were found" };
+  return {
     status: "note",
     detail: `its hooks, which Baton's hcom ignores, still run from ${files.join(", ")}`,
   };

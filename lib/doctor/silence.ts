@@ -25,32 +25,33 @@ async function causeOf(
   return `it has reported nothing: a dialog is open at its start, or this ${agent.tool} is too old to report`;
 }
 
+function remedyFor({ row: { name, mode }, liveness }: Observed): string {
+  if (mode === "joined") return `hcom resume ${name} # once you have quit it`;
+  const restart = `hcom stop ${name} && hcom resume ${name}`;
+  return liveness === "live"
+    ? `${restart} # once that is changed; a launch option needs a new launch`
+    : restart;
+}
+
 export async function silentAgents(place: Place): Promise<Check[]> {
-  // State that cannot be opened has a check of its own.
+  // If the state cannot be opened, the doctor's own check of the state reports that.
   using store = attempt(() => new Store(place.env));
+  if (!store) return [];
   const checks: Check[] = [];
-  for (const seen of store && attempt(() => observe(allInstances(store))) || []) {
+  for (const seen of attempt(() => observe(allInstances(store))) ?? []) {
     const { name, principal, state } = seen.row;
-    const agent = store && recordOf(store, principal);
+    const agent = recordOf(store, principal);
     if (!agent || state !== "running" || seen.liveness === "gone" || seen.liveness === "ending") {
       continue;
     }
     const cause = await causeOf(seen, agent, place).catch(messageOf);
-    const remedy = seen.row.mode === "joined"
-      ? `hcom resume ${name} # once you have quit it`
-      : `hcom stop ${name} && hcom resume ${name}${
-        seen.liveness === "live"
-          ? " # once that is changed; a launch option needs a new launch"
-          : ""
-      }`;
-    if (cause) {
-      checks.push({
-        subject: `agent ${name}`,
-        status: "note",
-        detail: `its activity can be unknown: ${cause}`,
-        remedy,
-      });
-    }
+    if (!cause) continue;
+    checks.push({
+      subject: `agent ${name}`,
+      status: "note",
+      detail: `its activity can be unknown: ${cause}`,
+      remedy: remedyFor(seen),
+    });
   }
   return checks;
 }

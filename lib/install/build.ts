@@ -65,7 +65,6 @@ export function compile(out: string): string {
       "compile",
       "--quiet",
       "--no-prompt",
-
       "--no-check",
       `-P=${name}`,
       ...modules("lib").map((path) => `--include=${path}`),

@@ -74,9 +74,8 @@ export function install(chosenRoot: string, extras: Record<string, string>): str
 
 /** Whether there was anything to remove. Folders stay, since others may use them. */
 export function uninstall(root: string, extras: readonly string[]): boolean {
-  const ours = [...COMMANDS.map((name) => `bin/${name}`), ...extras, LIBRARY].map((path) =>
-    `${root}/${path}`
-  )
+  const ours = [...COMMANDS.map((name) => `bin/${name}`), ...extras, LIBRARY]
+    .map((path) => `${root}/${path}`)
     .filter((path) => exists(path) && isOurs(path));
   ours.forEach(remove);
   return ours.length > 0;

@@ -30,12 +30,12 @@ export async function hooks(args: Args): Promise<Reply> {
     );
   }
   const change = await (verb === "add" ? addHook : removeHook)(harness, place);
-  const lines = [
-    change.changed ? `Updated ${change.file}.` : `${change.file} needed no change.`,
-    change.trust && change.trust !== "unchanged" &&
-    `${harness}'s trust was ${change.trust} for this one hook, in its own config.`,
-    verb === "add" &&
-    `Next: start ${harness} afresh in tmux or Herdr, and have it run \`foreman bind\`.`,
-  ];
-  return { json: change, summary: lines.filter(Boolean).join("\n") };
+  const lines = [change.changed ? `Updated ${change.file}.` : `${change.file} needed no change.`];
+  if (change.trust && change.trust !== "unchanged") {
+    lines.push(`${harness}'s trust was ${change.trust} for this one hook, in its own config.`);
+  }
+  if (verb === "add") {
+    lines.push(`Next: start ${harness} afresh in tmux or Herdr, and have it run \`foreman bind\`.`);
+  }
+  return { json: change, summary: lines.join("\n") };
 }

@@ -5,6 +5,18 @@ import { isCurrent, openHolds, pendingEvents } from "../../foreman/supervision.t
 import { statusOf } from "../../reset/status.ts";
 import type { Context, Reply } from "./context.ts";
 
+function stowLines(stow: Awaited<ReturnType<typeof viewOf>> | undefined): string[] {
+  if (!stow) return ["No stow yet. Next: foreman stow --record FILE"];
+  return [
+    `Stow ${stow.id} (${stow.reset_ready ? "ready" : "not ready"}): ${stow.capture}`,
+    ...stow.unresolved_work.map((work) => `  unresolved: ${work}`),
+    ...stow.gaps.map(({ missing, task, recovery }) =>
+      `  gap: ${missing}, for ${task} (${recovery})`
+    ),
+    ...stow.required_reads.map(({ path, observation }) => `  read: ${path} (${observation})`),
+  ];
+}
+
 export async function show({ args, store, ledger: find }: Context): Promise<Reply> {
   args.expect(0);
   const ledger = find();
@@ -16,31 +28,21 @@ export async function show({ args, store, ledger: find }: Context): Promise<Repl
     ...one,
     agent: one.principal && (principalIn(store, one.principal) ?? null),
   }));
-  const [events, holds] = [
-    pendingEvents(ledger),
-    openHolds(ledger).map((one) => ({ ...one, current: isCurrent(ledger, one) })),
-  ];
+  const events = pendingEvents(ledger);
+  const holds = openHolds(ledger).map((one) => ({ ...one, current: isCurrent(ledger, one) }));
   const statuses = await Promise.all(
     ledger.all("reset").slice(-5).map((one) => statusOf(ledger, one)),
   );
-  const resets = statuses.filter(({ route }) => route !== "done" && route !== "reset_again").map((
-    { stow, status, next },
-  ) => ({ stow, status, next }));
+  const resets = statuses
+    .filter(({ route }) => route !== "done" && route !== "reset_again")
+    .map(({ stow, status, next }) => ({ stow, status, next }));
   const lines = [
     binding
       ? `Foreman: ${binding.runtime} session ${binding.session} in pane ${
         binding.pane?.id ?? "none"
       }`
       : "No foreman is bound here.",
-    stow
-      ? `Stow ${stow.id} (${stow.reset_ready ? "ready" : "not ready"}): ${stow.capture}`
-      : "No stow yet. Next: foreman stow --record FILE",
-    ...stow?.unresolved_work.map((work) => `  unresolved: ${work}`) ?? [],
-    ...stow?.gaps.map(({ missing, task, recovery }) =>
-      `  gap: ${missing}, for ${task} (${recovery})`
-    ) ?? [],
-    ...stow?.required_reads.map(({ path, observation }) => `  read: ${path} (${observation})`) ??
-      [],
+    ...stowLines(stow),
     ...members.map(({ id, status, task, agent }) =>
       `Member ${id} (${status})${agent ? `, agent ${agent.name}` : ""}: ${task ?? "no task given"}`
     ),

@@ -40,8 +40,9 @@ function unavailable(reason: Obstacle, detail: string): Accounting {
 /** The harness's own words may quote the prompt, so they only choose the reason. */
 function refused(error: ErrorReport): Accounting {
   const { class: kind, code } = classify(error);
-  const reason = kind === "auth" || kind === "transport" ? kind : code ? "limit" : "protocol";
-  return unavailable(reason, `The harness gave no count. ${SEE_WHY}`);
+  const detail = `The harness gave no count. ${SEE_WHY}`;
+  if (kind === "auth" || kind === "transport") return unavailable(kind, detail);
+  return unavailable(code ? "limit" : "protocol", detail);
 }
 
 async function converse(child: Child, counter: Counter): Promise<Accounting> {
@@ -78,7 +79,10 @@ async function supervise(
   if (cancel.aborted) stopped();
   ReadableStream.from(child.output("stderr")).pipeTo(new WritableStream()).catch(reject);
   converse(child, counter).then(resolve, reject);
-  const accounting = await promise.finally(() => (clearTimeout(timer), child.stop()));
+  const accounting = await promise.finally(() => {
+    clearTimeout(timer);
+    return child.stop();
+  });
   return (await child.stop())?.owned.length === 0
     ? accounting
     : unavailable("cleanup", `Process ${child.pid}, or one that it started, may still be running.`);

@@ -24,16 +24,11 @@ export async function inspect(args: Args): Promise<number> {
     args.rest !== undefined ||
     args.given.some((name) => !ACCEPTED.includes(name)) ||
     (args.has("resume") && args.has("session-id"));
+  const problem = surplus
+    ? "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else."
+    : `${cwd === undefined ? "--cwd" : "--resume"} is required.`;
   const settings = surplus || sessionId === undefined || cwd === undefined
-    ? unavailableSettings(
-      harness,
-      refuse(
-        "invalid-request",
-        surplus
-          ? "--native-settings takes one --resume UUID, --cwd FOLDER and --json, and nothing else."
-          : `${cwd === undefined ? "--cwd" : "--resume"} is required.`,
-      ),
-    )
+    ? unavailableSettings(harness, refuse("invalid-request", problem))
     : await inspectSession({ harness, sessionId, cwd });
   printJson(settings);
   return settings.status === "available" ? 0 : 2;

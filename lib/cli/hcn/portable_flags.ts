@@ -36,7 +36,8 @@ function onOrOff(args: Args, name: string): boolean | undefined {
   if (args.has(name) && args.has(`no-${name}`)) {
     throw refuse("mutually-exclusive-options", `Pass --${name} or --no-${name}, not both.`);
   }
-  return args.has(`no-${name}`) ? false : args.has(name) || undefined;
+  if (args.has(`no-${name}`)) return false;
+  return args.has(name) ? true : undefined;
 }
 
 /** Its range depends on the harness, and is checked with the request. */

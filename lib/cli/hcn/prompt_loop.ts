@@ -40,11 +40,13 @@ export async function promptLoop(plan: Plan): Promise<number> {
         tell(
           `hcn: that line is longer than ${limit} bytes, and was not sent. Save it in a file, and name that.`,
         );
+        continue;
       }
-      if (!line || isBlank(line)) continue;
+      if (isBlank(line)) continue;
       const typed = decode(line).replace(/\r$/, "");
       // A number picks one of the question's options.
-      const text = /^\s*\d+\s*$/.test(typed) && options?.[Number(typed) - 1] || typed;
+      const picked = /^\s*\d+\s*$/.test(typed) ? options?.[Number(typed) - 1] : undefined;
+      const text = picked || typed;
       state = "working";
       return connection.order({ op: options ? "answer" : "send", id: "typed", text });
     }

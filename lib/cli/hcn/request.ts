@@ -10,10 +10,9 @@ import { readPortable } from "./portable_flags.ts";
 import { SESSION } from "./session_command.ts";
 
 function checkFlags(args: Args): void {
-  for (const argument of args.unknown) {
-    const name = flagName(argument);
-
-    if (name?.startsWith("--")) throw new UsageError(unknownFlag(argument));
+  if (args.unknown.length > 0) {
+    const [argument] = args.unknown;
+    if (flagName(argument)?.startsWith("--")) throw new UsageError(unknownFlag(argument));
     throw refuse(
       "prompt-flag-injection",
       "An argument starts with a hyphen. If it is the prompt, pass it with --prompt.",

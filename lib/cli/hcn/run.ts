@@ -31,9 +31,8 @@ function start(plan: Plan): Connection {
 
 function reportRefusal(args: Args, refusal: Refusal<PlanReason>, planned: boolean): number {
   tell(`hcn: ${refusal.message}`);
-  for (
-    const event of args.has("json") ? refusalEvents(refusal, args.has("native-approvals")) : []
-  ) {
+  const events = args.has("json") ? refusalEvents(refusal, args.has("native-approvals")) : [];
+  for (const event of events) {
     printJson(planned && event.kind === "done" ? { ...event, escalation: NO_ESCALATION } : event);
   }
   return planned ? 1 : 2;

@@ -8,9 +8,8 @@ function cells(
   { harness, id, updatedAt, cwd, model, effort, permissions, unreadable }: SessionRow,
 ): string[] {
   const access = unreadable ? `unreadable: ${unreadable.detail}` : permissions;
-  return [harness, id, age(Date.now() - Date.parse(updatedAt)), cwd, model, effort, access].map((
-    cell,
-  ) => cell ?? "-");
+  const updated = age(Date.now() - Date.parse(updatedAt));
+  return [harness, id, updated, cwd, model, effort, access].map((cell) => cell ?? "-");
 }
 
 export async function sessions(args: Args): Promise<void> {

@@ -54,9 +54,10 @@ async function list(query: TranscriptQuery): Promise<number> {
   const unread = stores.filter(({ state }) => state !== "listed");
   for (const { reason } of unread) tell(`hcn: ${reason}`);
   const hasFailed = unread.length === stores.length;
+  const coverage = unread.length > 0 ? "partial" : "complete";
   write("session-list-result", {
     exitCode: Number(hasFailed),
-    status: hasFailed ? "failed" : unread.length > 0 ? "partial" : "complete",
+    status: hasFailed ? "failed" : coverage,
     rowsReturned: rows.length,
     more,
     failure: hasFailed ? { issue: unread[0].issue, message: unread[0].reason } : null,

@@ -5,22 +5,20 @@ import { age, table, visibleLine, widthOf } from "../../system/text.ts";
 import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE", "MAIL"];
-/** The columns that give way, in order, each down to its least width. A name is never cut. */
+const [, TOOL, STATE, MODEL, MODE, CONTEXT, FOLDER, , MAIL] = HEADINGS.keys();
+/** The order in which columns are narrowed, each down to the given width. A name is never cut. */
 const GIVING_WAY: [column: number, least: number][] = [
-  [6, 12],
-  [3, 16],
-  [4, 11],
-  [2, 16],
-  [6, 6],
-  [3, 7],
-  [4, 6],
-  [2, 10],
+  [FOLDER, 12],
+  [MODEL, 16],
+  [MODE, 11],
+  [STATE, 16],
+  [FOLDER, 6],
+  [MODEL, 7],
+  [MODE, 6],
+  [STATE, 10],
 ];
-/** The columns that go, in order, when even their least widths do not fit. */
-const LEFT_OUT = [5, 1, 4, 6, 3];
-const FOLDER = 6;
-/** It is there only while somebody has mail. */
-const MAIL = 8;
+/** The order in which columns are left out, when narrowing them is not enough. */
+const LEFT_OUT = [CONTEXT, TOOL, MODE, FOLDER, MODEL];
 
 function stateOf(
   {
@@ -39,17 +37,17 @@ function stateOf(
   if (reset && activity !== "waiting") return reset === "stuck" ? "reset stuck" : "resetting";
   if (cut_off && activity === "idle") return "idle: cut off";
   if (status === "inactive") return resumable ? "stopped" : "no session";
-  if (status === "launching" || !since || activity === "unknown") {
-    return status === "launching" ? status : "unknown";
-  }
+  if (status === "launching") return status;
+  if (!since || activity === "unknown") return "unknown";
   return `${activity} ${age(now - Date.parse(since))}${what ? `: ${what}` : ""}`;
 }
 
 function mailOf({ unread_count: unread, held_count: held, paused_count: paused }: Agent): string {
   const counts = { "": unread - held - paused, " held": held, " paused": paused };
-  return Object.entries(counts).flatMap(([word, count]) => count > 0 ? count + word : []).join(
-    ", ",
-  );
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([label, count]) => `${count}${label}`)
+    .join(", ");
 }
 
 function cellsOf(agent: Agent, now: number, home: string | undefined): string[] {
@@ -68,6 +66,7 @@ function cellsOf(agent: Agent, now: number, home: string | undefined): string[] 
   ].map((cell) => visibleLine(cell || "-"));
 }
 
+/** The width of a row whose columns are two spaces apart. A column of width 0 takes no room. */
 function total(widths: number[]): number {
   return widths.reduce((sum, width) => sum + (width && width + 2), -2);
 }
@@ -100,9 +99,8 @@ export function agentTable(
   const unused = agents.some(({ unread_count }) => unread_count > 0) ? [] : [MAIL];
   const fitted = (count: number): number[] =>
     widthsFor(rows, [...unused, ...LEFT_OUT.slice(0, count)], columns);
-  const widths = fitted(
-    [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns) ?? LEFT_OUT.length,
-  );
+  const fewestLeftOut = [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns);
+  const widths = fitted(fewestLeftOut ?? LEFT_OUT.length);
   // The end of a folder's path says the most, and so does the start of anything else.
   return table(
     rows.map((row) =>

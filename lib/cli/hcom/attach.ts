@@ -14,11 +14,10 @@ function paneOf(store: Store, typed: string): PaneAddress {
   }
   const pane = shown && recordOf(store, principal)?.pane;
   if (pane) return pane;
+  const who = pid ? `${name} (pid ${pid})` : name;
   throw refuse(
     "no-pane",
-    `${name}${
-      pid ? ` (pid ${pid})` : ""
-    } runs in no pane. To give it one, run \`hcom stop ${name} && hcom resume ${name} --terminal tmux\`.`,
+    `${who} runs in no pane. To give it one, run \`hcom stop ${name} && hcom resume ${name} --terminal tmux\`.`,
   );
 }
 

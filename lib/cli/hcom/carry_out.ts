@@ -36,10 +36,9 @@ function lastingOf(args: Args): Partial<Profile> {
       "--reset-at takes a share below 100%, such as 70%; 100 tokens or more, such as 150k; or off.",
     );
   }
-  return {
-    ...(args.has("team") && { team: 1 }),
-    ...(mark && { resetAt: mark === "off" ? null : mark, resetOff: null }),
-  };
+  const lasting: Partial<Profile> = args.has("team") ? { team: 1 } : {};
+  if (mark === undefined) return lasting;
+  return { ...lasting, resetAt: mark === "off" ? null : mark, resetOff: null };
 }
 
 export function namingOf(args: Args): Naming {
@@ -51,21 +50,19 @@ export function namingOf(args: Args): Naming {
 }
 
 function summary({ name, principal, origin }: Instance, { claim, saved }: Intent): string {
-  const lead = saved?.isCleared
-    ? "an empty conversation after "
-    : claim.profile.basis
-    ? "from "
-    : "";
-  const session = saved &&
-    `${lead}session ${saved.id}, model ${
-      saved.model ?? "not recorded"
-    }, permissions ${saved.access}`;
-  const who = `${displayName({ name, tag: claim.profile.tag })}: ${
-    origin === "resumed" ? "" : "new "
-  }principal ${principal}`;
-  return visibleLine(session ? `${who}, ${session}` : who);
+  const label = origin === "resumed" ? "principal" : "new principal";
+  const who = `${displayName({ name, tag: claim.profile.tag })}: ${label} ${principal}`;
+  if (!saved) return visibleLine(who);
+  let lead = "";
+  if (saved.isCleared) lead = "an empty conversation after ";
+  else if (claim.profile.basis) lead = "from ";
+  const model = saved.model ?? "not recorded";
+  return visibleLine(
+    `${who}, ${lead}session ${saved.id}, model ${model}, permissions ${saved.access}`,
+  );
 }
 
+/** Reports the processes that outlived the UI, and returns its exit code. */
 function departed({ code, survivors }: Departure): number {
   if (survivors.length > 0) {
     tell(
@@ -89,9 +86,9 @@ export async function carryOut(
     claim: { ...claim, profile: { ...claim.profile, ...lastingOf(args) } },
   };
   const { name, origin } = intent.claim;
-  const earlier = name !== undefined && origin !== "resumed" && origin !== "downgraded" &&
-    agentNamed(store, name);
-  if (earlier && earlier.status === "inactive" && earlier.resumable) {
+  const takesName = name !== undefined && origin !== "resumed" && origin !== "downgraded";
+  const earlier = takesName ? agentNamed(store, name) : undefined;
+  if (earlier?.status === "inactive" && earlier.resumable) {
     tell(
       `hcom: the name ${name} passes to a new agent. The old one's session is ${earlier.session_id}.`,
     );

@@ -6,9 +6,10 @@ import { nextCommand } from "./next_command.ts";
 import { HCOM } from "./program.ts";
 
 const launch = lazy(import.meta.resolve("./launch.ts"), "launch");
-const launches = namesWith("tui").map((
+const launches = namesWith("tui").map((harness): [string, Handler] => [
   harness,
-): [string, Handler] => [harness, (args, raw) => launch(args, [harness, ...raw])]);
+  (args, raw) => launch(args, [harness, ...raw]),
+]);
 
 export const hcom: Entry = {
   program: HCOM,
@@ -24,7 +25,6 @@ export const hcom: Entry = {
     }
     return first === "--name" && third ? [third, `--name=${second}`, ...argv.slice(3)] : argv;
   },
-
   async excuse(argv): Promise<boolean> {
     const url = import.meta.resolve("./original_hooks.ts");
     return (await load<(argv: string[]) => Promise<boolean>>(url, "passOver"))(argv);

@@ -7,10 +7,12 @@ import { refuse } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 
 /** The original hcom's words for an activity, and for that type of event. */
-const OWN_WORDS = new Map([["listening", "idle"], ["active", "working"], ["blocked", "waiting"], [
-  "status",
-  "activity",
-]]);
+const OWN_WORDS = new Map([
+  ["listening", "idle"],
+  ["active", "working"],
+  ["blocked", "waiting"],
+  ["status", "activity"],
+]);
 
 function anyOf(alternatives: Condition[]): Condition[] {
   if (alternatives.length === 0) return [];
@@ -59,12 +61,10 @@ export function conditionsOf(store: Store, args: Args): Condition[] {
     action: (action) => ["action = ?", action],
     status: (status) => ["type = 'activity' AND action = ?", own(status)],
     from: (name) => ["type = 'message' AND msg_from = ? COLLATE NOCASE", name],
-    mention: (
-      name,
-    ) => [
-      "? IN (SELECT value FROM json_each(msg_delivered_to))",
-      name.replace(/^@/, "").toLowerCase(),
-    ],
+    mention(typed) {
+      const name = typed.replace(/^@/, "").toLowerCase();
+      return ["? IN (SELECT value FROM json_each(msg_delivered_to))", name];
+    },
     thread: (thread) => ["msg_thread = ?", thread],
     intent: (intent) => ["msg_intent = ?", intent],
     after: (time) => ["ts > ?", isoTime(time)],

@@ -8,21 +8,18 @@ const LEFT_OUT =
 const MOST_TEXT = 200;
 
 function shown(value: unknown): string {
-  return Array.isArray(value)
-    ? value.map(shown).join(", ")
-    : typeof value === "object"
-    ? Object.values(value ?? {}).every((part) => typeof part !== "object" || part === null)
-      ? Object.entries(value ?? {}).map((pair) => pair.join(" ")).join(" ")
-      : JSON.stringify(value)
-    : String(value);
+  if (Array.isArray(value)) return value.map(shown).join(", ");
+  if (typeof value !== "object") return String(value);
+  const entries = Object.entries(value ?? {});
+  const isFlat = entries.every(([, part]) => typeof part !== "object" || part === null);
+  return isFlat ? entries.map((pair) => pair.join(" ")).join(" ") : JSON.stringify(value);
 }
 
 /** `time` is the event's, on the reader's clock. */
 export function eventLine({ type, instance, data }: AgentEvent, time: string): string {
   const what = type === "life" || type === "activity" ? data.action : `${type} ${data.action}`;
-  const facts = Object.entries(data).filter(([key, value]) =>
-    !LEFT_OUT.test(key) && value !== null && shown(value) !== ""
-  )
+  const facts = Object.entries(data)
+    .filter(([key, value]) => !LEFT_OUT.test(key) && value !== null && shown(value) !== "")
     .map(([key, value]) => `${key.replace(/_id$/, "").replaceAll("_", " ")} ${shown(value)}`);
   const text = typeof data.text === "string"
     ? `: ${data.text.slice(0, MOST_TEXT)}${data.text.length > MOST_TEXT ? "…" : ""}`

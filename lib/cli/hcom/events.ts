@@ -12,7 +12,7 @@ import { eventLine } from "./event_line.ts";
 /** How far back `--wait` looks, so that a script does not miss what came just before it. */
 const RECENT_MS = 10_000;
 
-function shower(args: Args): (event: AgentEvent) => void {
+function printerFor(args: Args): (event: AgentEvent) => void {
   if (args.has("json") || !Deno.stdout.isTerminal()) return printJson;
   const localTime = (ts: string): string =>
     Temporal.Instant.from(ts).toZonedDateTimeISO(Temporal.Now.timeZoneId()).toString().slice(5, 19)
@@ -63,7 +63,7 @@ async function firstMatch(
   };
   const found = await store.until(() => next().at(0) ?? hasMail(), { within, every: 2000 });
   if (found === true) tell(`${name} has mail. \`hcom listen\` prints it.`);
-  else if (found) shower(args)(found);
+  else if (found) printerFor(args)(found);
   else printJson({ timed_out: true });
   return found ? 0 : 1;
 }
@@ -78,9 +78,9 @@ export async function events(args: Args): Promise<number> {
   if (waits) return await firstMatch(store, conditions, args, seconds);
   const newest = newestId(store);
   searchEvents(store, [...conditions, ["id <= ?", newest]], args.whole("last", 1_000_000) ?? 20)
-    .forEach(shower(args));
+    .forEach(printerFor(args));
   if (!follows) return 0;
   const next = follower(store, conditions, newest);
-  await store.until(() => void next().forEach(shower(args)), { every: 2000 });
+  await store.until(() => void next().forEach(printerFor(args)), { every: 2000 });
   return 0;
 }

@@ -35,11 +35,8 @@ export async function rm(args: Args): Promise<void> {
   using store = new Store(env);
   sweep(store);
   const names = [...new Set(typed.map((word) => needName(store, word)))];
-  for (
-    const agent of names.flatMap((name) =>
-      instanceOf(store, name) ? [] : newestRecords(store, name)
-    )
-  ) {
+  const stopped = names.filter((name) => !instanceOf(store, name));
+  for (const agent of stopped.flatMap((name) => newestRecords(store, name))) {
     // A harness's queue would keep what was on its way.
     await recover(new Mailbox(store, agent.id), {
       env: withChanges(env, agent.variables),
@@ -47,8 +44,8 @@ export async function rm(args: Args): Promise<void> {
     });
   }
   const left = withSurvivors(store, names);
-  const removed = store.transaction(() =>
-    names.map((name) => {
+  const removed = store.transaction(() => {
+    const all = names.map((name) => {
       if (instanceOf(store, name) || left.has(name)) {
         throw refuse(
           "name-in-use",
@@ -56,8 +53,10 @@ export async function rm(args: Args): Promise<void> {
         );
       }
       return holdingsOf(store, name);
-    }).map((holdings) => (forget(store, holdings), holdings))
-  );
+    });
+    for (const holdings of all) forget(store, holdings);
+    return all;
+  });
   if (args.has("json")) printJson(removed);
   else for (const holdings of removed) print(line("removed", holdings));
 }
@@ -78,14 +77,15 @@ export function prune(args: Args): void {
   );
   const left = withSurvivors(store, stopped);
   const rows = store.transaction(() =>
-    stopped.map((name) => holdingsOf(store, name)).filter(({ last_active }) =>
-      last_active <= cutoff
-    ).map((holdings) => {
-      const kept = whyKept(store, holdings) ??
-        (left.has(holdings.name) ? "it has left processes behind" : null);
-      if (!kept && !isDryRun) forget(store, holdings);
-      return { ...holdings, removed: !kept && !isDryRun, kept };
-    })
+    stopped.map((name) => holdingsOf(store, name))
+      .filter(({ last_active }) => last_active <= cutoff)
+      .map((holdings) => {
+        const kept = whyKept(store, holdings) ??
+          (left.has(holdings.name) ? "it has left processes behind" : null);
+        const removed = !kept && !isDryRun;
+        if (removed) forget(store, holdings);
+        return { ...holdings, removed, kept };
+      })
   );
   if (args.has("json")) return printJson(rows);
   if (rows.length === 0) return tell("No agent has been stopped for that long.");

@@ -15,16 +15,15 @@ export async function last(args: Args): Promise<number> {
   const answers = await lastAnswers(store, name, count, env);
   const outcome = lastOutcome(store, currentRecord(store, needName(store, name)).id);
   if (answers.length > 0 && outcome && outcome !== "completed") {
-    tell(
-      `hcom: ${name}'s last turn ${
-        outcome === "failed" ? "failed" : "was stopped"
-      }, so this may answer an earlier prompt.`,
-    );
+    const ended = outcome === "failed" ? "failed" : "was stopped";
+    tell(`hcom: ${name}'s last turn ${ended}, so this may answer an earlier prompt.`);
   }
   if (args.has("json")) printJson(answers.map((text) => ({ text })));
   else if (answers.length > 0) print(answers.map(visible).join("\n\n---\n\n"));
-  else {tell(
+  else {
+    tell(
       `${name} has not answered in this conversation. Give it a prompt with \`hcom ask ${name} PROMPT\`.`,
-    );}
+    );
+  }
   return answers.length > 0 ? 0 : 1;
 }

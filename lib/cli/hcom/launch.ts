@@ -13,7 +13,9 @@ function divide(raw: readonly string[]): [own: string[], native: string[]] {
   while (left.length > 0 && left[0] !== "--") {
     const name = flagName(left[0])?.slice(2) ?? "";
     const flag = Object.hasOwn(LAUNCH_FLAGS, name) ? LAUNCH_FLAGS[name] : undefined;
-    (flag ? own : native).push(...left.splice(0, flag?.value && !left[0].includes("=") ? 2 : 1));
+    const hasSeparateValue = flag?.value && !left[0].includes("=");
+    const words = left.splice(0, hasSeparateValue ? 2 : 1);
+    (flag ? own : native).push(...words);
   }
   return [own, [...native, ...left]];
 }
@@ -36,8 +38,9 @@ export async function launch(_: Args, [harness, ...raw]: string[]): Promise<numb
   const args = await Args.parse(LAUNCH_FLAGS, own);
   args.expect(0);
   const env = Deno.env.toObject();
-  const cwd = realFolder(args.get("dir") ?? ".");
-  if (!cwd) throw new UsageError(`${(args.get("dir") ?? ".") || "An empty path"} is not a folder.`);
+  const folder = args.get("dir") ?? ".";
+  const cwd = realFolder(folder);
+  if (!cwd) throw new UsageError(`${folder || "An empty path"} is not a folder.`);
   const count = countOf(args);
   const intent = await launching(harness, native, { env, cwd }, namingOf(args));
   using store = new Store(env, { create: true });

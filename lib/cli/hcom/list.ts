@@ -39,7 +39,8 @@ async function watch(store: Store, agents: () => Agent[], json: boolean): Promis
     const now = agents();
     const state = redraws ? tableOf(now) : JSON.stringify(now.map(withTag));
     if (state !== shown) {
-      print(json ? state : redraws ? `\x1b[H\x1b[J${state}` : `${tableOf(now)}\n`);
+      if (redraws) print(`\x1b[H\x1b[J${state}`);
+      else print(json ? state : `${tableOf(now)}\n`);
     }
     shown = state;
     return false;
@@ -80,6 +81,36 @@ function showField(agent: Agent | Unresolved, field: string): number {
   return 0;
 }
 
+/** The agents that should be running, but are not among the running ones in `agents`. */
+function lostNames(store: Store, agents: Agent[]): string[] {
+  if (!store.isCurrent) return [];
+  const expected = store.all<{ name: string }>(
+    "SELECT name, shouldRun, max(createdAt) FROM principals GROUP BY name HAVING shouldRun",
+  );
+  const running = agents.filter(({ status }) => status !== "inactive").map(({ name }) => name);
+  return expected.map(({ name }) => name).filter((name) => !running.includes(name));
+}
+
+/** Follows the list with notes on lost agents, stuck resets and waiting mail. */
+function tellWhatNeedsAttention(store: Store, agents: Agent[], listsStopped: boolean): void {
+  const lost = listsStopped ? [] : lostNames(store, agents);
+  if (lost.length > 0) tell(`Lost: ${lost.join(", ")}. Bring them back with \`hcom restore\`.`);
+  for (const { name, reset, reset_off: why, status } of agents) {
+    if (reset === "stuck" && status === "active") {
+      tell(
+        `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,
+      );
+    }
+    if (why) tell(`${name}'s --reset-at is off. ${why}`);
+  }
+  if (agents.some(({ held_count, paused_count }) => held_count + paused_count > 0)) {
+    tell("Some agents' mail waits for your word. See `hcom mail`.");
+  }
+  // The user's own mailbox has the empty principal.
+  const own = unreadOf(store, "").waiting;
+  if (own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
+}
+
 export async function list(args: Args): Promise<number> {
   const [typed, field] = args.expect(0, 2) as (string | undefined)[];
   const [principal, json] = [args.get("principal"), args.has("json")];
@@ -104,7 +135,7 @@ export async function list(args: Args): Promise<number> {
   if (args.has("watch")) return await watch(store, current, json);
   const agents = current();
   if (json) printJson(agents.map(withTag));
-  else if (args.has("names")) { for (const { name } of agents.map(withTag)) print(name); }
+  else if (args.has("names")) agents.map(withTag).forEach(({ name }) => print(name));
   else if (agents.length > 0) print(tableOf(agents));
   else {
     tell(
@@ -113,27 +144,6 @@ export async function list(args: Args): Promise<number> {
         : "No agent is running. `hcom list --stopped` shows the others.",
     );
   }
-  const lost = json || !store.isCurrent ? [] : store.all<{ name: string }>(
-    "SELECT name, shouldRun, max(createdAt) FROM principals GROUP BY name HAVING shouldRun",
-  ).filter(({ name }) =>
-    !agents.some((agent) => agent.name === name && agent.status !== "inactive")
-  );
-  if (lost.length > 0 && !args.has("stopped")) {
-    tell(
-      `Lost: ${lost.map(({ name }) => name).join(", ")}. Bring them back with \`hcom restore\`.`,
-    );
-  }
-  for (const { name, reset, reset_off: why, status } of json ? [] : agents) {
-    if (reset === "stuck" && status === "active") {
-      tell(
-        `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,
-      );
-    }
-    if (why) tell(`${name}'s --reset-at is off. ${why}`);
-  }
-  const isStopped = agents.some(({ held_count, paused_count }) => held_count + paused_count > 0);
-  const own = unreadOf(store, "").waiting;
-  if (!json && isStopped) tell("Some agents' mail waits for your word. See `hcom mail`.");
-  if (!json && own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
+  if (!json) tellWhatNeedsAttention(store, agents, args.has("stopped"));
   return 0;
 }

@@ -39,11 +39,8 @@ function decide(box: Mailbox, mail: Mail[], releases: boolean): void {
   if (releases) box.release(meant);
   else for (const one of meant) box.move([one], one.state, "dropped");
   wake(box.store, box.name);
-  print(
-    `${box.name}: ${releases ? "released" : "dropped"} ${
-      meant.map(({ id }) => id).join(", ") || "nothing"
-    }`,
-  );
+  const ids = meant.map(({ id }) => id).join(", ") || "nothing";
+  print(`${box.name}: ${releases ? "released" : "dropped"} ${ids}`);
 }
 
 export async function mail(args: Args): Promise<void> {
@@ -64,7 +61,8 @@ export async function mail(args: Args): Promise<void> {
   sweep(store);
   const found: { name: string; mail: Mail }[] = [];
   for (const box of boxesOf(store, typed)) {
-    const mail = (await undelivered(box, env)).filter(({ id }) => id === (only ?? id));
+    const pending = await undelivered(box, env);
+    const mail = pending.filter(({ id }) => only === undefined || id === only);
     if (releases || drops) return decide(box, mail, releases);
     found.push(...mail.map((one) => ({ name: box.name, mail: one })));
   }

@@ -9,25 +9,25 @@ import { currentScreen } from "./screen.ts";
 
 /** The three commands that are most likely to be wanted now. */
 function nextSteps(running: Agent[], stopped: Agent[]): string[][] {
-  const [first = stopped[0]] = running.toSorted((a, b) =>
-    Number(b.activity === "waiting") - Number(a.activity === "waiting")
-  );
-  const launch = [
-    `hcom ${namesWith("tui")[0]}`,
-    `start an agent; also ${namesWith("tui").slice(1).join(" and ")}`,
-  ];
-  const steps = [
-    stopped.some(({ should_run }) => should_run) &&
-    ["hcom restore", "bring back the agents that were lost"],
-    first?.activity === "waiting" && ["hcom approvals", "see what waits for you"],
-    running.length > 0 && [`hcom attach ${first.name}`, "go to its pane"],
-    running.length === 0 && first && [`hcom resume ${first.name}`, "bring it back"],
-    first && [`hcom ask ${first.name} "..."`, "get an answer"],
-    launch,
+  const waiting = running.find(({ activity }) => activity === "waiting");
+  const first = waiting ?? running.at(0) ?? stopped.at(0);
+  const [harness, ...others] = namesWith("tui");
+  const steps: string[][] = [];
+  if (stopped.some(({ should_run }) => should_run)) {
+    steps.push(["hcom restore", "bring back the agents that were lost"]);
+  }
+  if (first?.activity === "waiting") steps.push(["hcom approvals", "see what waits for you"]);
+  if (first) {
+    if (running.length > 0) steps.push([`hcom attach ${first.name}`, "go to its pane"]);
+    else steps.push([`hcom resume ${first.name}`, "bring it back"]);
+    steps.push([`hcom ask ${first.name} "..."`, "get an answer"]);
+  }
+  steps.push(
+    [`hcom ${harness}`, `start an agent; also ${others.join(" and ")}`],
     ["hcom sessions", "find a session to go on with"],
     ["hcom --help", "see every command"],
-  ];
-  return steps.filter((step) => Array.isArray(step)).slice(0, 3);
+  );
+  return steps.slice(0, 3);
 }
 
 export function overview(): void {

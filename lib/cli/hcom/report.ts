@@ -18,7 +18,8 @@ export async function report(args: Args): Promise<void> {
   if (!row) return;
   if (payload.hook_event_name === "PostToolUse") {
     const output = mailFor(payload, postOf(store, row).parcel);
-    return output === undefined ? undefined : print(output);
+    if (output !== undefined) print(output);
+    return;
   }
   const news = reportIn(payload);
   if (!news) return;

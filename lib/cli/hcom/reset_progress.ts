@@ -16,12 +16,10 @@ const STEPS = [
   "Giving it the handoff",
 ];
 
+/** The index in `STEPS` that the reset has reached. */
 function stepOf(ledger: Ledger, { id, stage }: Reset): number {
-  return stage === "waiting"
-    ? Number(ledger.find("stow", id) !== undefined)
-    : stage === "clearing"
-    ? 2
-    : 3;
+  if (stage === "waiting") return ledger.find("stow", id) === undefined ? 0 : 1;
+  return stage === "clearing" ? 2 : 3;
 }
 
 /** Shows each step, and returns the reset once its deliverer has ended. */
@@ -32,11 +30,12 @@ export async function followReset(ledger: Ledger, started: Reset): Promise<Reset
     );
   let shown = stepOf(ledger, started) === 0 ? 0 : 1;
   return await ledger.store.until(() => {
-    // A deliverer that is found gone may have recorded its success just before.
-    const working = [read()].find(isWorking);
-    const reset = working ?? read();
+    // A deliverer that is found gone may have recorded its success just after the row was read,
+    // so a reset that seems to have ended is read once more.
+    const first = read();
+    const reset = isWorking(first) ? first : read();
     for (; shown <= stepOf(ledger, reset); shown++) tell(`· ${STEPS[shown]}`);
-    return !working && !isWorking(reset) && reset;
+    return isWorking(reset) ? undefined : reset;
   }, { every: 500 }) ?? started;
 }
 

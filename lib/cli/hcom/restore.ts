@@ -30,11 +30,12 @@ function line(
     cut_off && cut,
   ];
   const next = result === "refused" && nextCommand(reason, detail ?? "", ["resume", name]);
-  return visible(
-    [`${name}: ${facts.filter(Boolean).join("; ")}.`, detail, next && `Next: ${next}`].filter(
-      Boolean,
-    ).join(" "),
-  );
+  const sentences = [
+    `${name}: ${facts.filter(Boolean).join("; ")}.`,
+    detail,
+    next && `Next: ${next}`,
+  ];
+  return visible(sentences.filter(Boolean).join(" "));
 }
 
 /** The named agents, or else all that should run, in the order of their launch. */
@@ -65,7 +66,9 @@ export async function restoreAgents(args: Args): Promise<number> {
   sweep(store);
   const options = { isDryRun: args.has("dry-run"), continues: args.has("continue") };
   const agents = chosen(store, names, args.all("tag"));
-  const results = await restore(store, agents, shell, options, (one) => json || print(line(one)));
+  const results = await restore(store, agents, shell, options, (one) => {
+    if (!json) print(line(one));
+  });
   if (json) printJson(results);
   else if (results.length === 0) tell("No agent should be running. See `hcom list --stopped`.");
   else if (

@@ -28,7 +28,9 @@ export async function resume(args: Args): Promise<number> {
   const words = args.expect(1, Infinity);
   const shell = callerOf(args);
   using store = new Store(shell.env, { create: true });
+  // Two words are a name and a prompt, unless both are names.
   if (words.length > 2 || (words.length === 2 && words.every((word) => knownName(store, word)))) {
+    // Words that look like a prompt, and not like more names, are refused as too many arguments.
     if (words.some((word) => /\s/.test(word)) || !knownName(store, words[1])) args.expect(1, 2);
     const names = new Set(words.map((word) => needName(store, word)));
     return await together(

@@ -25,11 +25,10 @@ async function partsOf(args: Args): Promise<{ to: string[]; text: string }> {
   args.expect(0, Infinity);
   const to = args.operands.filter((word) => ADDRESS.test(word));
   const loose = args.operands.filter((word) => !ADDRESS.test(word));
-  // `hcom send luna hello` must not go to everybody.
-  if (
-    loose.length > 0 &&
-    (to.length === 0 || args.rest || args.operands.indexOf(loose[0]) < to.length)
-  ) {
+  // Text may go without `--` only after all the addresses, and there must be one. Otherwise
+  // `hcom send luna hello` would go to everybody.
+  const followsAddresses = to.length > 0 && args.operands.indexOf(loose[0]) >= to.length;
+  if (loose.length > 0 && (args.rest || !followsAddresses)) {
     throw new UsageError("Write each recipient as @NAME, and put the text after --.");
   }
   const words = args.rest ?? loose;
@@ -66,7 +65,9 @@ export async function sendMail(args: Args): Promise<void> {
   if (args.has("json")) printJson(sent);
   else if (sent.recipients.length === 0) {
     tell(`Message ${sent.id} is stored, but no agent is running to get it.`);
-  } else {for (const to of sent.recipients) {
+  } else {
+    for (const to of sent.recipients) {
       print(`${to.name}: message ${sent.id} is ${whereItIs(store, to)}`);
-    }}
+    }
+  }
 }

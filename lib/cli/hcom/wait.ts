@@ -6,10 +6,10 @@ import { visibleLine } from "../../system/text.ts";
 
 const EXIT_CODES = { idle: 0, waiting: 3, stopped: 4, busy: 5 };
 
+const SAID = { idle: "idle", waiting: "waiting for you", stopped: "stopped", busy: "still busy" };
+
 function line({ name, state, detail }: Waited): string {
-  const said =
-    { idle: "idle", waiting: "waiting for you", stopped: "stopped", busy: "still busy" }[state];
-  return visibleLine(`${name}: ${said}${detail ? ` (${detail})` : ""}`);
+  return visibleLine(`${name}: ${SAID[state]}${detail ? ` (${detail})` : ""}`);
 }
 
 export async function wait(args: Args): Promise<number> {
@@ -20,10 +20,8 @@ export async function wait(args: Args): Promise<number> {
   const { agents, timedOut } = await waitFor(store, names, { any, within });
   if (args.has("json")) printJson({ agents, timed_out: timedOut });
   else agents.filter(({ state }) => timedOut || state !== "busy").map(line).forEach(print);
-  // What has ended the wait decides: with --any an idle agent, and otherwise one that is not.
-  const order = ["waiting", "stopped", "busy", "idle"] as const;
-  const state = [...any ? ["idle" as const] : [], ...order].find((one) =>
-    agents.some((agent) => agent.state === one)
-  );
-  return EXIT_CODES[state ?? "idle"];
+  // With --any, one idle agent is a success. Otherwise an agent that is not idle sets the code.
+  const someAre = (state: Waited["state"]): boolean => agents.some((one) => one.state === state);
+  if (any && someAre("idle")) return EXIT_CODES.idle;
+  return EXIT_CODES[(["waiting", "stopped", "busy"] as const).find(someAre) ?? "idle"];
 }

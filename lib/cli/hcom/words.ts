@@ -13,7 +13,8 @@ export function words(args: Args): void {
   ];
   const wordsOf = ({ name, tag }: Agent): string[] => {
     if (kind === "tags") return tag ? [tag] : [];
-    return kind === "addresses" ? [`@${name}`, ...tag ? [`@${tag}-`] : []] : [name];
+    if (kind === "addresses") return tag ? [`@${name}`, `@${tag}-`] : [`@${name}`];
+    return [name];
   };
   new Set(agents.flatMap(wordsOf)).forEach((word) => print(word));
 }
