@@ -6,7 +6,10 @@ function names({ name, aliases = [] }: Command): string[] {
   return [name, ...aliases];
 }
 
-/** The command that prints the stored words of a kind, such as the names of running agents. */
+/**
+ * The call, in parentheses, that prints the stored words of a kind, such as the names of running
+ * agents. The list is empty if there is no `kind`.
+ */
 function lister({ name }: Program, kind: string | undefined): string[] {
   return kind ? [`(${name} words ${kind} 2>/dev/null)`] : [];
 }

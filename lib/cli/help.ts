@@ -1,3 +1,4 @@
+/** Writes the text of `--help` from the definitions of the commands. */
 import type { Command, Program } from "../system/args.ts";
 import { table } from "../system/text.ts";
 

@@ -10,7 +10,7 @@ export function isStdin(path: string | undefined): boolean {
   return path === "-" || path === "/dev/stdin";
 }
 
-/** The text, without a byte order mark and with LF line ends. `flag` names it in errors. */
+/** Reads the text, dropping a byte order mark and turning CRLF into LF. Errors call it `flag`. */
 export async function readInput(flag: string, path: string, maxMiB: number): Promise<string> {
   let bytes: Uint8Array | undefined;
   try {
@@ -30,13 +30,13 @@ export async function readInput(flag: string, path: string, maxMiB: number): Pro
     );
   }
   try {
-    // UTF-16 without a byte order mark is valid UTF-8, but for its NULs.
+    // UTF-16 with no byte order mark can pass as UTF-8, so its NUL bytes are what gives it away.
     if (!bytes.includes(0)) return utf8.decode(bytes).replaceAll("\r\n", "\n");
   } catch { /* refused below */ }
   throw new UsageError(`${flag} is not UTF-8 text. Save it as UTF-8.`);
 }
 
-/** The one prompt among `texts` and `file`. */
+/** Returns the prompt, and refuses unless exactly one of `texts` and `file` gives it. */
 export function onePrompt(
   texts: readonly (string | undefined)[],
   file: string | undefined,

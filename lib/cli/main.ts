@@ -16,21 +16,21 @@ export interface Entry {
   implied?: string;
   /** What a call with no arguments does, in place of the help. */
   bare?: Handler;
-  /** The command that a person can run after this error, unless its message ends with one. */
+  /** Suggests a command to run after this error, unless the message already ends with one. */
   next?(reason: string, message: string, argv: string[]): string | undefined;
-  /** Puts the command first, where other words may come before it. */
+  /** Rewrites the arguments to put the command first, for a program that allows words before it. */
   reorder?(argv: string[]): string[];
-  /** Sees arguments that name no command, and returns true if they are no error. */
+  /** Is given arguments that name no command. If it returns true, the program exits 0. */
   excuse?(argv: string[]): Promise<boolean>;
   /** The exit code for an error other than one of usage; 1 by default. */
   exitCode?(error: unknown): number;
-  /** The lines of JSON for a refusal under `--json`, where they are not the usual one. */
+  /** The lines of JSON for a refusal under `--json`. Undefined means the usual error object. */
   refusalLines?(
     refusal: Refusal,
     command: string | undefined,
     words: string[],
   ): unknown[] | undefined;
-  /** It writes a refusal's JSON to stderr, and also whenever that is no terminal. */
+  /** Write an error as JSON on stderr, under `--json` and whenever stderr is not a terminal. */
   refusesOnStderr?: true;
 }
 
@@ -104,7 +104,7 @@ export async function main(entry: Entry): Promise<never> {
     try {
       report(entry, argv, error);
     } finally {
-      // Also when stdout has been closed.
+      // Exit with the right code even if the report throws, as it does once stdout is closed.
       Deno.exit(error instanceof UsageError ? 2 : entry.exitCode?.(error) ?? 1);
     }
   };

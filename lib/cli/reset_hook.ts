@@ -1,4 +1,7 @@
-/** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
+/**
+ * `reset-hook`: reads a harness's hook payload, asks the gate about the prompt, and prints the
+ * answer. It always exits 0, because a harness lets a prompt through when its hook fails.
+ */
 import { titlesWith } from "../harness/registry.ts";
 import { reportToPane } from "../hooks/receive.ts";
 import type * as Gate from "../reset/gate.ts";
@@ -10,7 +13,9 @@ import { VERSION } from "../system/version.ts";
 import { orTimeout } from "../system/wait.ts";
 import { readHookPayload } from "./hook_payload.ts";
 
-/** Past the gate's own deadline, and inside the adapter's. */
+/**
+ * Longer than the gate's own deadline, and shorter than that of the adapter, `cmd/reset-hook.sh`.
+ */
 const ANSWER_MS = 35_000;
 
 const HELP = `Usage: reset-hook < PAYLOAD
@@ -32,7 +37,10 @@ const ADMITTED = JSON.stringify({
   },
 });
 
-/** A harness may ignore a block that has any other key. */
+/**
+ * The output that blocks a prompt. It has only these two keys, as a harness may otherwise ignore
+ * it.
+ */
 function blocked(error: unknown): string {
   const cause = error instanceof Refusal
     ? error.message

@@ -55,7 +55,7 @@ export function asProse(): Renderer {
       return stream(visible(event.text));
     }
     const note = progress(event);
-    // A message repeats its tokens, so then it only ends their line.
+    // A message repeats the tokens before it, so if those were printed it only ends their line.
     if (event.kind === "message" && !midLine) await stream(`${visible(event.text)}\n`);
     else if (midLine && (event.kind === "message" || event.kind === "done")) {
       await stream("\n");
@@ -65,7 +65,9 @@ export function asProse(): Renderer {
   };
 }
 
-/** The closing events after a fault of our own, which leaves everything about the prompt unknown. */
+/**
+ * Prints the closing events after a fault in Baton itself, when nothing is known about the prompt.
+ */
 export function reportCrash(error: unknown, withEvidence: boolean): void {
   const nativeApproval = {
     phase: "running",
@@ -78,7 +80,10 @@ export function reportCrash(error: unknown, withEvidence: boolean): void {
   printJson({ kind: "done", exitCode: null, cause: "crash", failure: crash });
 }
 
-/** Renders a turn or a session to its end and returns the exit code. A signal or a closed stdout stops it. */
+/**
+ * Renders a turn or a session to its end, and returns the exit code. A signal or a closed stdout
+ * stops it.
+ */
 export async function follow<Event extends SessionEvent>(
   start: () => Pick<Connection, "abort"> & { events: AsyncIterable<Event> },
   render: (event: Event) => ReturnType<Renderer>,

@@ -1,3 +1,4 @@
+/** The tasks that install, uninstall, package and compile Baton. */
 import { compile, pack } from "../install/build.ts";
 import { install, uninstall } from "../install/install.ts";
 import type { Args, Command } from "../system/args.ts";
@@ -30,7 +31,7 @@ const rootOf = (args: Args): string =>
   folder(args, "root", () => `${homeOf(Deno.env.toObject())}/.local`);
 const outOf = (args: Args): string => folder(args, "out", () => `${sourceRoot()}/dist`);
 
-/** By their paths below the root, where each shell looks for them. */
+/** The completion scripts, keyed by the path below the root where each shell looks for them. */
 function completions(): Record<string, string> {
   return Object.fromEntries([HCN, HCOM, FOREMAN].flatMap((program) => [
     [`share/bash-completion/completions/${program.name}`, bashCompletion(program)],

@@ -1,6 +1,6 @@
 /** One line of `hcn doctor`. */
 
-/** A `note` is about something optional. Only a `problem` stops what the user has set up. */
+/** A `note` is about something optional. A `problem` means that something in use will not work. */
 export interface Check {
   subject: string;
   status: "ok" | "note" | "problem";

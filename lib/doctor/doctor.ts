@@ -1,4 +1,7 @@
-/** `hcn doctor`: what is installed, and for each problem the command that mends it. It changes nothing. */
+/**
+ * `hcn doctor`: checks what is installed, and gives the command that mends each problem. It changes
+ * nothing.
+ */
 import type { Harness } from "../harness/harness.ts";
 import { HARNESSES, partOf, supports } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
@@ -18,6 +21,10 @@ import { silentAgents } from "./silence.ts";
 
 type Finding = Omit<Check, "subject">;
 
+/**
+ * Runs one check, and reports an error as a problem. `remedy` goes with any finding that is not ok
+ * and has no remedy of its own.
+ */
 async function check(
   subject: string,
   find: () => Finding | Promise<Finding>,
@@ -27,7 +34,7 @@ async function check(
     const finding = await find();
     return finding.status === "ok" ? { subject, ...finding } : { subject, remedy, ...finding };
   } catch (error) {
-    // A refusal names a remedy of its own.
+    // The message of this refusal already names its remedy.
     const isExplained = error instanceof Refusal && error.reason === "session-unavailable";
     const failed: Check = { subject, status: "problem", detail: messageOf(error) };
     return isExplained ? failed : { ...failed, remedy };

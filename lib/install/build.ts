@@ -19,7 +19,10 @@ const CONTENTS = [
   "fixtures",
 ];
 
-/** Without the variable, the `tar` of macOS adds a file of attributes beside each of ours. */
+/**
+ * Runs a build tool. `COPYFILE_DISABLE` stops macOS's `tar` from adding a file of attributes beside
+ * each of ours.
+ */
 function run(program: string, args: string[]): void {
   const { success, stderr } = new Deno.Command(program, {
     args,
@@ -36,7 +39,8 @@ export function pack(out: string): string {
   try {
     Deno.mkdirSync(out, { recursive: true });
     copySources(CONTENTS, `${stage}/${name}`);
-    // Whoever may write npm's folder is there now. A git URL has no script, as npm would link it to a temporary clone.
+    // Set Baton up during `npm install`, while the user can certainly write npm's folder. Only the
+    // archive gets this script: from a git URL, npm would link the package to a temporary clone.
     const scripts = { postinstall: "cmd/npm.sh --version" };
     const manifest = { ...readObject(`${sourceRoot()}/package.json`), scripts };
     Deno.writeTextFileSync(`${stage}/${name}/package.json`, JSON.stringify(manifest, null, 2));
@@ -47,7 +51,10 @@ export function pack(out: string): string {
   return `${out}/${name}.tar.gz`;
 }
 
-/** Commands and harnesses are loaded by URL, where `deno compile` cannot follow. */
+/**
+ * The files to include in a binary. Commands and harnesses are loaded by computed URL, which `deno
+ * compile` cannot follow.
+ */
 function modules(folder: string): string[] {
   // A harness loads its plugins from the disk, and resolves their imports itself.
   return [...Deno.readDirSync(`${sourceRoot()}/${folder}`)].filter(({ name }) => name !== "plugins")
@@ -56,7 +63,10 @@ function modules(folder: string): string[] {
     );
 }
 
-/** Returns the folder. The hook stays a script, with its verifier beside it. */
+/**
+ * Builds the binaries and returns their folder. `reset-hook` stays a shell script, which runs the
+ * compiled verifier beside it.
+ */
 export function compile(out: string): string {
   Deno.mkdirSync(out, { recursive: true });
   for (const name of COMMANDS) {

@@ -10,6 +10,7 @@ import { copySources } from "./sources.ts";
 const SOURCES = ["LICENSE", "mod.ts", "cmd", "lib"];
 const STAMP = "INSTALLED";
 
+/** Whether Baton wrote this file or folder. A folder is recognised by its stamp file. */
 function isOurs(path: string): boolean {
   const info = ifPresent(() => Deno.lstatSync(path));
   if (info?.isDirectory) return isOurs(`${path}/${STAMP}`);
@@ -23,7 +24,7 @@ function replaceLibrary(library: string, adapter: string): void {
   try {
     copySources(SOURCES, draft);
     Deno.copyFileSync(Deno.execPath(), `${draft}/deno`);
-    // One plugin serves every harness that takes one. This is the path that people give to theirs.
+    // Move the plugin, which all harnesses share, to the path that users give to their harness.
     Deno.renameSync(`${draft}/lib/harness/plugin`, `${draft}/cmd/plugin`);
     Deno.writeTextFileSync(`${draft}/cmd/plugin/reset-hook`, adapter, { mode: 0o755 });
     Deno.writeTextFileSync(`${draft}/${STAMP}`, `${MARK}\n`);
@@ -72,7 +73,7 @@ export function install(chosenRoot: string, extras: Record<string, string>): str
   return `${root}/bin`;
 }
 
-/** Whether there was anything to remove. Folders stay, since others may use them. */
+/** Returns whether there was anything to remove. Shared folders such as `bin` stay. */
 export function uninstall(root: string, extras: readonly string[]): boolean {
   const ours = [...COMMANDS.map((name) => `bin/${name}`), ...extras, LIBRARY]
     .map((path) => `${root}/${path}`)

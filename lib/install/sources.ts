@@ -1,4 +1,4 @@
-/** Copies Baton's sources together with their one package, so that the copy runs with no network. */
+/** Copies Baton's sources together with their one npm package, so that the copy runs offline. */
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { exists, readObject } from "../system/files.ts";

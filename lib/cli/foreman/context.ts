@@ -1,3 +1,4 @@
+/** What foreman's commands take and return. */
 import type { Ledger } from "../../foreman/ledger.ts";
 import type { Args } from "../../system/args.ts";
 import type { Env } from "../../system/environment.ts";
@@ -8,11 +9,11 @@ export interface Context {
   args: Args;
   env: Env;
   store: Store;
-  /** The foreman that the command is about. */
+  /** Finds the records of the foreman that the command is about. */
   ledger(): Ledger;
 }
 
-/** What it answers, for programs and for people. */
+/** A command's answer: `json` for programs, `summary` for people, and the exit code. */
 export interface Reply {
   json: unknown;
   summary: string;

@@ -1,3 +1,4 @@
+/** `foreman hooks`: adds, removes or checks the hook that verifies a reset's continuation. */
 import { namesWith, supports } from "../../harness/registry.ts";
 import { addHook, removeHook } from "../../hooks/install.ts";
 import { BACKUP, removeOriginalHooks } from "../../hooks/original.ts";

@@ -1,3 +1,4 @@
+/** The definitions of foreman's commands, for the parser, `--help` and the completions. */
 import { namesWith, titlesWith } from "../../harness/registry.ts";
 import type { Flag, Program } from "../../system/args.ts";
 

@@ -22,6 +22,7 @@ async function reply(ledger: Ledger, reset: Reset, more: object = {}): Promise<R
   return { json: { ...status, ...more }, summary: lines.filter(Boolean).join("\n") };
 }
 
+/** The foreman's records and the id of the reset that is meant: `--stow`, or else the newest. */
 function chosen({ args, ledger: find }: Context): [Ledger, string] {
   args.expect(0);
   const ledger = find().bound();

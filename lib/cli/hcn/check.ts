@@ -1,4 +1,7 @@
-/** `hcn check`. It asks through npm's own client, which knows the user's registry, proxy and login. */
+/**
+ * `hcn check`: compares the tested releases with the latest on npm. It asks through npm's own
+ * client, which knows the user's registry, proxy and login.
+ */
 import type { Harness } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/registry.ts";
 import { askHarness } from "../../harness/version.ts";

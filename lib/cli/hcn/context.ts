@@ -1,4 +1,4 @@
-/** `hcn inspect --context`. */
+/** `hcn inspect --context`: counts the tokens that a run would start with. */
 import type { Harness } from "../../harness/harness.ts";
 import { harnessNamed } from "../../harness/registry.ts";
 import { type Args, UsageError } from "../../system/args.ts";

@@ -37,7 +37,7 @@ function unavailable(reason: Obstacle, detail: string): Accounting {
   return { status: "unavailable", reason, detail };
 }
 
-/** The harness's own words may quote the prompt, so they only choose the reason. */
+/** The harness's error may quote the prompt, so it selects the reason but is never shown. */
 function refused(error: ErrorReport): Accounting {
   const { class: kind, code } = classify(error);
   const detail = `The harness gave no count. ${SEE_WHY}`;
@@ -64,7 +64,9 @@ async function converse(child: Child, counter: Counter): Promise<Accounting> {
   return unavailable("native-exit", `The harness ended before it gave a count. ${SEE_WHY}`);
 }
 
-/** The first of the answer, the time limit and the cancellation. The child is gone by then. */
+/**
+ * Waits for the count, the time limit or the cancellation, and stops the child before it returns.
+ */
 async function supervise(
   child: Child,
   counter: Counter,
@@ -88,7 +90,7 @@ async function supervise(
     : unavailable("cleanup", `Process ${child.pid}, or one that it started, may still be running.`);
 }
 
-/** `seconds` of 0 is no limit. */
+/** Counts the context of a planned run. A `seconds` of 0 means no time limit. */
 export async function countContext(
   { name, title, testedVersion, context: load }: Harness,
   { invocation, rules }: Plan,
@@ -98,7 +100,7 @@ export async function countContext(
 ): Promise<Accounting> {
   if (!load) return unavailable("unsupported-adapter", `Only ${titlesWith("context")} can count.`);
   if (!path) return unavailable("transport", `There is no ${name} on PATH. Install it.`);
-  // A release that cannot hold a prompt back would answer it.
+  // An older release may be unable to hold the prompt back, and would then answer it.
   if (!version || isOlder(version, testedVersion)) {
     return unavailable("unverified-adapter", `A count needs ${title} ${testedVersion} or later.`);
   }

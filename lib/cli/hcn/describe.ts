@@ -6,7 +6,10 @@ import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
 
-/** The harness that the command line names, once it has no flag but the `accepted` and `--json`. */
+/**
+ * Returns the harness that the command line names. Any flag but `--json` and the `accepted` ones is
+ * refused, with `remedy` as the rest of the sentence.
+ */
 function subject(args: Args, accepted: string[], remedy: string): string {
   const [name = ""] = args.expect(0, 1);
   const surplus = args.given.find((flag) => flag !== "json" && !accepted.includes(flag));

@@ -1,3 +1,4 @@
+/** `hcn doctor`: prints the doctor's checks, and exits 1 if any found a problem. */
 import type { Check } from "../../doctor/check.ts";
 import { examine } from "../../doctor/doctor.ts";
 import type { Args } from "../../system/args.ts";

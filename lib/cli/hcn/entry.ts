@@ -31,7 +31,10 @@ function exitCode(error: unknown): number {
   return error instanceof Refusal ? 2 : 4;
 }
 
-/** An entry with all of the commands, or with the named ones, of which the first is implied. */
+/**
+ * Makes an entry for all commands, or only for the named ones. The first name is then the command
+ * that runs when the arguments name none.
+ */
 export function hcn(...names: (keyof typeof HANDLERS)[]): Entry {
   const handlers = names.length > 0
     ? Object.fromEntries(names.map((name) => [name, HANDLERS[name]]))

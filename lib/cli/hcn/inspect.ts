@@ -1,3 +1,4 @@
+/** `hcn inspect --native-settings`: prints the settings that a session saved. */
 import { isKnownName, namesWith } from "../../harness/registry.ts";
 import { inspectSession, unavailableSettings } from "../../settings/inspect.ts";
 import { type Args, flagName, unknownFlag, UsageError } from "../../system/args.ts";

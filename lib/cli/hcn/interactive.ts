@@ -1,3 +1,4 @@
+/** `hcn interactive`: resumes a session in its terminal UI, and reports on a control pipe. */
 import { isControlPipe } from "../../launch/descriptor.ts";
 import {
   type ControlAddress,
@@ -10,7 +11,10 @@ import { isUuidV4 } from "../../system/ids.ts";
 import { tell } from "../../system/output.ts";
 import { messageOf, Refusal } from "../../system/refusal.ts";
 
-/** Without an address there is nowhere to record a refusal, so these are plain errors. */
+/**
+ * Reads where the control records go. It throws plain errors, because without that address a
+ * refusal cannot be recorded.
+ */
 function addressOf(args: Args): ControlAddress {
   const [ids, descriptors] = [args.all("launch-id"), args.all("control-fd")];
   if (ids.length !== 1 || !isUuidV4(ids[0])) {

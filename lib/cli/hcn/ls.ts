@@ -1,3 +1,4 @@
+/** `hcn ls`: lists the harnesses, each with its tested release. */
 import { HARNESSES } from "../../harness/registry.ts";
 import type { Args } from "../../system/args.ts";
 import { print } from "../../system/output.ts";

@@ -1,4 +1,4 @@
-/** The portable options as flags. */
+/** The flags for the portable options, which each harness translates into its own. */
 import { type PortableOptions, TOOL_NAMES } from "../../harness/portable.ts";
 import { type Args, type Flag, UsageError } from "../../system/args.ts";
 import { refuse } from "../../system/refusal.ts";
@@ -40,7 +40,7 @@ function onOrOff(args: Args, name: string): boolean | undefined {
   return args.has(name) ? true : undefined;
 }
 
-/** Its range depends on the harness, and is checked with the request. */
+/** Reads a whole number. Its range depends on the harness, and is checked with the request. */
 function count(args: Args, name: string): number | undefined {
   const text = args.get(name)?.trim();
   if (text === undefined) return undefined;
@@ -57,7 +57,8 @@ export function readPortable(args: Args): PortableOptions {
     args.has(name) ? items(args.get(name) ?? "") : undefined;
   return {
     tools: list("tools"),
-    // If the last repeat won, the limits of the others would be lost.
+    // Every repeat counts. If only the last did, tools that an earlier one excluded would come
+    // back.
     excludeTools: args.has("exclude-tools") ? args.all("exclude-tools").flatMap(items) : undefined,
     autonomy: onOrOff(args, "autonomy"),
     isolation: args.get("isolation") as PortableOptions["isolation"],

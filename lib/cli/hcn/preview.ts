@@ -1,4 +1,4 @@
-/** `hcn inspect --argv` and `--runtime`. */
+/** `hcn inspect --argv` and `--runtime`: show the command that a run or a session would start. */
 import { redact } from "../../harness/redact.ts";
 import { harmlessOf } from "../../harness/registry.ts";
 import { type Args, UsageError } from "../../system/args.ts";

@@ -1,3 +1,4 @@
+/** The definitions of hcn's commands, for the parser, `--help` and the completions. */
 import { MODES } from "../../harness/capabilities.ts";
 import { namesWith, titlesWith } from "../../harness/registry.ts";
 import type { Program } from "../../system/args.ts";

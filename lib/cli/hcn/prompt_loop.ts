@@ -1,4 +1,4 @@
-/** `hcn session` for a person: each line is a prompt, and is read once the turn before it has ended. */
+/** `hcn session` for a person: each line is a prompt, read once the turn before it has ended. */
 import type { SessionEvent } from "../../harness/events.ts";
 import { isBlank, linesWithin } from "../../system/lines.ts";
 import { draw, tell } from "../../system/output.ts";
@@ -9,7 +9,10 @@ import { Connection, type Plan } from "../../turn/connection.ts";
 import { MAX_PROMPT_MIB } from "../input.ts";
 import { asProse } from "../response.ts";
 
-/** Returns the exit code: 1 if the session failed, or any turn that nobody was there to see fail. */
+/**
+ * Returns the exit code. It is 1 if the session failed, and also if a turn failed while stdin was
+ * not a terminal.
+ */
 export async function promptLoop(plan: Plan): Promise<number> {
   const isTyped = Deno.stdin.isTerminal();
   const limit = isTyped ? platform.maxTypedBytes : MAX_PROMPT_MIB * 1024 * 1024;

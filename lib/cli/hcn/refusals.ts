@@ -1,11 +1,11 @@
-/** What stdout gets when a command with `--json` is refused, and has not said so itself. */
+/** The JSON that a command prints under `--json` for a refusal that it did not report itself. */
 import type { PlanReason } from "../../harness/events.ts";
 import { UsageError } from "../../system/args.ts";
 import { type Refusal, refuse } from "../../system/refusal.ts";
 import { refusalEvents } from "../../turn/failure.ts";
 import { type Inspection, inspectionOf } from "./inspections.ts";
 
-/** Hosts parse any output of these as the answer. */
+/** These print no JSON for a refusal, because a host would parse any output as the answer. */
 const PROSE_ONLY: readonly Inspection[] = ["native-settings", "capabilities", "runtime", "argv"];
 
 export function refusalLines(

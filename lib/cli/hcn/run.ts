@@ -1,3 +1,4 @@
+/** `hcn run`: gets one response from a harness. */
 import type { PlanReason } from "../../harness/events.ts";
 import type { Args } from "../../system/args.ts";
 import { parseObject, utf8 } from "../../system/json.ts";
@@ -44,7 +45,7 @@ export async function run(args: Args): Promise<number> {
   try {
     const request = await readRequest(args);
     plan = await planTurn(request, relay);
-    // The runner trusts no earlier read: the last thing before the spawn is another one.
+    // Check a fingerprint again just before the spawn, in case the session changed during planning.
     const final = request.fingerprint === undefined ? plan : await planTurn(request, relay);
     return await follow(() => start(final), args.has("json") ? asJson : asProse());
   } catch (error) {

@@ -1,4 +1,4 @@
-/** `hcn session`. */
+/** `hcn session`: holds one harness open for many turns. */
 import type { SessionEvent } from "../../harness/events.ts";
 import type { Args } from "../../system/args.ts";
 import { isBlank, linesWithin } from "../../system/lines.ts";
@@ -30,7 +30,7 @@ async function relayOrders(connection: Connection<SessionEvent>): Promise<void> 
 
 function start(plan: Plan): Connection<SessionEvent> {
   const connection = new Connection<SessionEvent>(plan);
-  // A stdin that cannot be read has ended too.
+  // The session closes when stdin ends, and also when it cannot be read.
   relayOrders(connection).catch(() => {}).then(() => connection.order({ op: "close" }));
   return connection;
 }

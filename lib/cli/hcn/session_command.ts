@@ -1,3 +1,4 @@
+/** The definition of `hcn session`, which takes the flags of a run except those for one turn. */
 import { namesWith } from "../../harness/registry.ts";
 import type { Command } from "../../system/args.ts";
 import { RUN_FLAGS } from "./flags.ts";

@@ -1,3 +1,4 @@
+/** `hcn sessions`: lists saved sessions with their settings. */
 import { listSessions, type SessionRow } from "../../settings/list.ts";
 import type { Args } from "../../system/args.ts";
 import { print, printJson } from "../../system/output.ts";

@@ -20,7 +20,7 @@ function harnessesOf(list: string | undefined): string[] {
 function timeOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?Z$/.test(text) ? Date.parse(text) : NaN;
-  // The parser takes 30 February for a day in March.
+  // `Date.parse` reads 30 February as a day in March, so check that the date comes back the same.
   if (!Number.isNaN(time) && new Date(time).toISOString().startsWith(text.slice(0, 10))) {
     return time;
   }

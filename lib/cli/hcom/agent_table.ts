@@ -71,7 +71,7 @@ function total(widths: number[]): number {
   return widths.reduce((sum, width) => sum + (width && width + 2), -2);
 }
 
-/** A column that is left out has the width 0. */
+/** The widths of the columns, narrowed to fit as far as they may be. One that is left out has 0. */
 function widthsFor(rows: string[][], leftOut: number[], columns: number): number[] {
   const widths = HEADINGS.map((_, at) =>
     leftOut.includes(at) ? 0 : rows.reduce((width, row) => Math.max(width, widthOf(row[at])), 0)
@@ -101,7 +101,7 @@ export function agentTable(
     widthsFor(rows, [...unused, ...LEFT_OUT.slice(0, count)], columns);
   const fewestLeftOut = [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns);
   const widths = fitted(fewestLeftOut ?? LEFT_OUT.length);
-  // The end of a folder's path says the most, and so does the start of anything else.
+  // A folder keeps its end when it is cut, since that says the most. Other cells keep their start.
   return table(
     rows.map((row) =>
       row.flatMap((cell, at) => widths[at] ? shortened(cell, widths[at], at === FOLDER) : [])

@@ -1,3 +1,6 @@
+/**
+ * `hcom approvals` and `hcom approve`: list the requests that wait for an answer, and answer one.
+ */
 import {
   approve,
   type ApproveReason,

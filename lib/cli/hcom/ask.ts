@@ -1,3 +1,4 @@
+/** `hcom ask`: gets one response from a named agent, and puts its approval requests to the user. */
 import { described } from "../../agent/amend.ts";
 import { chooseAnswer } from "../../agent/approvals.ts";
 import { type Asking, beginAsk } from "../../ask/begin.ts";

@@ -1,3 +1,4 @@
+/** `hcom attach`: takes the user to an agent's pane. */
 import { needName, recordOf } from "../../agent/lookup.ts";
 import { agentNamed } from "../../agent/views.ts";
 import type { Args } from "../../system/args.ts";

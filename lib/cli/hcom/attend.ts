@@ -1,3 +1,4 @@
+/** `hcom attend`, which a new tmux window runs to start the agent that was reserved for it. */
 import { attend } from "../../live/attend.ts";
 import type { Args } from "../../system/args.ts";
 import { tell } from "../../system/output.ts";

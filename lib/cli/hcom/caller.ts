@@ -1,3 +1,4 @@
+/** Reads and checks what the caller gave to a command that starts or prompts an agent. */
 import { knownName } from "../../agent/lookup.ts";
 import type { Shell } from "../../agent/target.ts";
 import type { Args } from "../../system/args.ts";
@@ -5,7 +6,7 @@ import { refuse } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 import { PERMISSION_FLAGS } from "./flags.ts";
 
-/** The shell that this command came from, and what its flags accept and change. */
+/** The caller's environment, with the flags that accept another endpoint or change settings. */
 export function callerOf(args: Args, isOneResponse = false): Shell {
   const permissions = Object.keys(PERMISSION_FLAGS).filter((flag) => args.has(flag))
     .map((flag) => [flag, args.need(flag)]);
@@ -22,7 +23,10 @@ export function callerOf(args: Args, isOneResponse = false): Shell {
   };
 }
 
-/** Refuses a prompt that is only an agent's name, as that is a slip. `meant` gives the likely command. */
+/**
+ * Refuses a prompt that is only an agent's name, which is probably a mistake. `meant` gives the
+ * command to suggest.
+ */
 export function assertNoName(
   store: Store,
   prompt: string | undefined,

@@ -18,7 +18,10 @@ const NOT_READY: Record<string, string> = {
   silent: "It has started, but has not reported yet. ",
 };
 
-/** One launch that fails must not cut the others off in mid-start. */
+/**
+ * Waits for every launch before it throws, so that one failure does not cut the others off. Returns
+ * the highest exit code.
+ */
 export async function together(launches: Promise<number>[]): Promise<number> {
   const failures = (await Promise.allSettled(launches)).flatMap((one) =>
     one.status === "rejected" ? [one.reason] : []
@@ -28,9 +31,10 @@ export async function together(launches: Promise<number>[]): Promise<number> {
   return Math.max(...await Promise.all(launches));
 }
 
+/** Reads `--team` and `--reset-at`, which stay with an agent across its resumes. */
 function lastingOf(args: Args): Partial<Profile> {
   const mark = args.get("reset-at")?.toLowerCase().replace(/^(\d+)k$/, "$1000");
-  // A small bare number is more likely a share that lacks its sign.
+  // A number below 100 is refused, since it is probably a percentage without its sign.
   if (mark !== undefined && !/^(off|([1-9]\d?)(\.\d+)?%|[1-9]\d{2,8})$/.test(mark)) {
     throw new UsageError(
       "--reset-at takes a share below 100%, such as 70%; 100 tokens or more, such as 150k; or off.",
@@ -74,6 +78,10 @@ function departed({ code, survivors }: Departure): number {
   return code ?? 1;
 }
 
+/**
+ * Starts the UI in a new window and returns, or runs it in this terminal until it ends. Returns the
+ * exit code.
+ */
 export async function carryOut(
   store: Store,
   planned: Intent,

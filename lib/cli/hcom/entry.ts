@@ -16,10 +16,11 @@ export const hcom: Entry = {
   bare: lazy(import.meta.resolve("./overview.ts"), "overview"),
   next: nextCommand,
   reorder(typed): string[] {
-    // The original's `--go` skips a preview, and there is none here.
+    // The original hcom's `--go` skips a preview. Baton shows none, so the flag is dropped.
     const end = typed.includes("--") ? typed.indexOf("--") : typed.length;
     const argv = typed.filter((word, at) => word !== "--go" || at > end);
     const [first = "", second = "", third = ""] = argv;
+    // The original also takes `hcom 3 HARNESS` and `hcom --name NAME COMMAND`.
     if (/^\d+$/.test(first) && supports(second, "tui")) {
       return [second, `--count=${first}`, ...argv.slice(2)];
     }

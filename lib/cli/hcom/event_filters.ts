@@ -1,4 +1,4 @@
-/** The flags of `hcom events` as conditions. */
+/** Turns the filter flags of `hcom events` into SQL conditions. */
 import { lastStop, readEvents } from "../../agent/events.ts";
 import { instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import { type Condition, writtenCondition } from "../../mail/history.ts";
@@ -6,7 +6,7 @@ import { type Args, UsageError } from "../../system/args.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 
-/** The original hcom's words for an activity, and for that type of event. */
+/** Baton's word for each of the original hcom's activities, and for its `status` type of event. */
 const OWN_WORDS = new Map([
   ["listening", "idle"],
   ["active", "working"],

@@ -2,7 +2,7 @@
 import type { AgentEvent } from "../../agent/events.ts";
 import { visibleLine } from "../../system/text.ts";
 
-/** What only a program needs. */
+/** The keys of an event's data that are not listed in the line's parentheses. */
 const LEFT_OUT =
   /^(action|process_id|pid|snapshot|status|mode|previous|sender_kind|decision_id|text)$/;
 const MOST_TEXT = 200;
@@ -15,7 +15,7 @@ function shown(value: unknown): string {
   return isFlat ? entries.map((pair) => pair.join(" ")).join(" ") : JSON.stringify(value);
 }
 
-/** `time` is the event's, on the reader's clock. */
+/** `time` is the event's time, already formatted in the reader's time zone. */
 export function eventLine({ type, instance, data }: AgentEvent, time: string): string {
   const what = type === "life" || type === "activity" ? data.action : `${type} ${data.action}`;
   const facts = Object.entries(data)

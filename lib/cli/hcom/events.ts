@@ -1,3 +1,4 @@
+/** `hcom events`: prints past events, follows new ones, or waits for one that matches. */
 import type { AgentEvent } from "../../agent/events.ts";
 import { actingAs } from "../../agent/identity.ts";
 import { sweep } from "../../agent/sweep.ts";
@@ -20,14 +21,14 @@ function printerFor(args: Args): (event: AgentEvent) => void {
   return (event) => print(eventLine(event, localTime(event.ts)));
 }
 
-/** Gives each call the matches that are new since the one before. */
+/** Makes a function that returns the matching events that are new since its last call. */
 function follower(
   store: Store,
   conditions: Condition[],
   from: number,
 ): () => AgentEvent[] {
   return () => {
-    // A crash leaves no event of its own; the sweep writes it.
+    // An agent that crashes records no event, so the sweep has to write one for it.
     sweep(store);
     const newest = newestId(store);
     const found = searchEvents(store, [...conditions, ["id > ? AND id <= ?", from, newest]], -1);
@@ -36,7 +37,7 @@ function follower(
   };
 }
 
-/** The id of the newest event, among those before this time if one is given. */
+/** The id of the newest event before this ISO time. The default sorts after every real time. */
 function newestId(store: Store, before = "9"): number {
   return store.get<{ id: number }>(
     "SELECT id FROM events WHERE ts < ? ORDER BY id DESC LIMIT 1",

@@ -14,7 +14,7 @@ export const ENDPOINT = {
   "accept-endpoint": { help: "Go on even if the history would go to another endpoint" },
 };
 
-/** These stay with an agent across its resumes. */
+/** The flags whose effect stays with an agent across its resumes. */
 export const LASTING = {
   "reset-at": {
     value: "MARK",

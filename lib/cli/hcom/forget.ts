@@ -1,3 +1,4 @@
+/** `hcom rm` and `hcom prune`: forget stopped agents, with their mail and history. */
 import { currentRecords, instanceOf, needName, newestRecords } from "../../agent/lookup.ts";
 import { sweep } from "../../agent/sweep.ts";
 import { forget, type Holdings, holdingsOf, whyKept, withSurvivors } from "../../mail/forget.ts";
@@ -37,7 +38,7 @@ export async function rm(args: Args): Promise<void> {
   const names = [...new Set(typed.map((word) => needName(store, word)))];
   const stopped = names.filter((name) => !instanceOf(store, name));
   for (const agent of stopped.flatMap((name) => newestRecords(store, name))) {
-    // A harness's queue would keep what was on its way.
+    // Settle unfinished deliveries first, or their mail would stay in the harness's own queue.
     await recover(new Mailbox(store, agent.id), {
       env: withChanges(env, agent.variables),
       cwd: agent.directory,

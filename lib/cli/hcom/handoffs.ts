@@ -1,3 +1,4 @@
+/** `hcom handoffs`: lists the notes that an agent's resets handed on, or prints one. */
 import { currentRecord, needName } from "../../agent/lookup.ts";
 import { ledgerOf } from "../../reset/launched.ts";
 import { asItStands } from "../../reset/recovery.ts";

@@ -1,3 +1,4 @@
+/** `hcom last`: prints an agent's latest answers. */
 import { lastOutcome } from "../../agent/events.ts";
 import { currentRecord, needName } from "../../agent/lookup.ts";
 import { lastAnswers } from "../../ask/last.ts";

@@ -1,3 +1,4 @@
+/** `hcom list`: shows the running or the stopped agents, or one agent in detail. */
 import { knownName, nearestName } from "../../agent/lookup.ts";
 import { unreadOf } from "../../agent/unread.ts";
 import {

@@ -1,3 +1,4 @@
+/** `hcom listen`: waits for the caller's own mail, and prints it. */
 import { actingAs } from "../../agent/identity.ts";
 import { labelled } from "../../mail/label.ts";
 import { listen, mailboxOf, received } from "../../mail/listen.ts";

@@ -1,4 +1,4 @@
-/** `hcom mail`: what has not arrived, and the person's word on it. */
+/** `hcom mail`: shows the mail that has not arrived, and lets the user release or drop it. */
 import { whoCalls } from "../../agent/identity.ts";
 import { currentRecord, instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import { sweep } from "../../agent/sweep.ts";

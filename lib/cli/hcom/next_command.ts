@@ -1,6 +1,6 @@
-/** The command that a person can run next, for an error whose message does not end with one. Pure. */
+/** Suggests a command to run after an error whose message does not end with one. Pure. */
 
-/** `words` are the command that failed and its first operand, which may be any text. */
+/** The last argument holds the command that failed and its first operand, which may be any text. */
 export function nextCommand(
   reason: string,
   message: string,

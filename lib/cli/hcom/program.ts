@@ -1,3 +1,4 @@
+/** The definitions of hcom's commands, for the parser, `--help` and the completions. */
 import type { Harness } from "../../harness/harness.ts";
 import { HARNESSES, namesWith } from "../../harness/registry.ts";
 import type { Command, Program } from "../../system/args.ts";

@@ -1,3 +1,4 @@
+/** `hcom report`, which a harness's hook runs to pass its news to the agent's launcher. */
 import { applyChange } from "../../agent/changes.ts";
 import { postOf, reportFile } from "../../agent/folders.ts";
 import { instanceByProcess } from "../../agent/lookup.ts";
@@ -9,7 +10,7 @@ import { print } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 import { readHookPayload } from "../hook_payload.ts";
 
-/** Passes a hook's news to the agent's launcher. What it prints reaches the model, so that is only mail. */
+/** Whatever this prints reaches the model, so it prints nothing but the agent's mail. */
 export async function report(args: Args): Promise<void> {
   const [processId] = args.expect(1);
   const payload = await readHookPayload() ?? {};

@@ -1,3 +1,4 @@
+/** `hcom reset`: starts, finishes or abandons the move of an agent's work to a fresh context. */
 import { whoCalls } from "../../agent/identity.ts";
 import { currentRecord, needName, recordOf } from "../../agent/lookup.ts";
 import type { AgentRecord } from "../../agent/model.ts";
@@ -85,7 +86,7 @@ export async function reset(args: Args): Promise<void> {
   const [ledger, started] = known && open
     ? [known, hasWorker(open) ? open : await finishLaunched(known, agent, open, env)]
     : await scheduleLaunched(store, agent, { env, note });
-  // The agent's turn cannot end while it waits for this command.
+  // An agent that resets itself must not wait here, since the reset waits for its turn to end.
   if (isSelf) return report(started, "the reset is scheduled. End your turn now.");
   using _interrupt = onSignals(["SIGINT"], () => {
     tell(`hcom: the reset goes on. To call it off, run \`hcom reset ${name} --abandon\`.`);
@@ -101,7 +102,7 @@ export async function reset(args: Args): Promise<void> {
   );
 }
 
-/** For the agent's launcher. */
+/** `hcom reset-if-due`, which an agent's launcher runs to apply `--reset-at`. */
 export async function resetWhenDue(args: Args): Promise<void> {
   const env = Deno.env.toObject();
   using store = new Store(env);

@@ -22,7 +22,9 @@ function stepOf(ledger: Ledger, { id, stage }: Reset): number {
   return stage === "clearing" ? 2 : 3;
 }
 
-/** Shows each step, and returns the reset once its deliverer has ended. */
+/**
+ * Shows each step, and returns the reset once its deliverer (the process that runs it) has ended.
+ */
 export async function followReset(ledger: Ledger, started: Reset): Promise<Reset> {
   const read = (): Reset =>
     asItStands(

@@ -1,3 +1,4 @@
+/** `hcom restore`: resumes the agents that should be running but are not. */
 import { currentRecords, needName, newestRecords } from "../../agent/lookup.ts";
 import type { AgentRecord } from "../../agent/model.ts";
 import { sweep } from "../../agent/sweep.ts";

@@ -17,7 +17,8 @@ async function resuming(store: Store, name: string, args: Args): Promise<Intent>
     throw new UsageError("A tracked resume keeps its name and tag; `hcom fork` takes new ones.");
   }
   if (args.has("fresh-principal")) return await downgrade(store, name, shell);
-  // With no turn there is nothing to resume, unless it was lost or has been promised mail.
+  // An agent that never had a turn has no session to resume. It is launched afresh only if it has
+  // unread mail or should be running.
   const { unread_count, should_run } = agentNamed(store, name) ?? {};
   return await (unread_count || should_run
     ? resumeOrRelaunch(store, name, shell)

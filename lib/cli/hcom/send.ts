@@ -1,3 +1,4 @@
+/** `hcom send`: reads a message and its recipients from the command line, and sends it. */
 import { actingAs } from "../../agent/identity.ts";
 import { knownName } from "../../agent/lookup.ts";
 import { PERSON } from "../../agent/names.ts";
@@ -54,7 +55,8 @@ export async function sendMail(args: Args): Promise<void> {
     from: args.get("from") ?? (args.has("bigboss") ? PERSON : undefined),
   };
   using store = new Store(env, { create: true });
-  // The original hcom takes recipients from the text, and this one would send it to everybody.
+  // The original hcom takes recipients from the text. Baton does not, so a message that starts with
+  // an address would go to everybody.
   const [mention] = /^@[\w-]+/.exec(draft.text) ?? [];
   if (draft.to.length === 0 && mention && (mention.endsWith("-") || knownName(store, mention))) {
     throw new UsageError(

@@ -5,7 +5,10 @@ import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["ID", "TOOL", "AGE", "AGENT", "MODEL", "FOLDER", "TITLE"];
 const [, TOOL, AGE, AGENT, MODEL, FOLDER, TITLE] = HEADINGS.keys();
-/** The columns that give way, in order, each down to its least width. At 0 it goes. An id stays. */
+/**
+ * The order in which columns are narrowed, each down to the given width. A width of 0 leaves the
+ * column out. An id is never cut.
+ */
 const GIVING_WAY: [column: number, least: number][] = [
   [TITLE, 40],
   [FOLDER, 16],
@@ -37,7 +40,9 @@ function widthOf(text: string): number {
   return [...text].reduce((width, character) => width + cellsTaken(character), 0);
 }
 
-/** The text in exactly `width` cells. The end of a path says the most, and the start of all else. */
+/**
+ * Pads or cuts the text to exactly `width` cells. `keepsEnd` cuts the start, which suits a path.
+ */
 function fitted(text: string, width: number, keepsEnd: boolean): string {
   if (widthOf(text) > width) {
     let room = width - 1;

@@ -1,3 +1,4 @@
+/** `hcom sessions`: lists saved sessions, with their titles and the agents that hold them. */
 import { knownSessions, shortIds } from "../../agent/id_prefix.ts";
 import { titledSessions } from "../../agent/saved_sessions.ts";
 import type { Args } from "../../system/args.ts";

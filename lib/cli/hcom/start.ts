@@ -1,3 +1,4 @@
+/** `hcom start`: gives a name to a caller that hcom did not launch. */
 import { join } from "../../agent/join.ts";
 import { checkName, checkTag } from "../../agent/names.ts";
 import { agentNamed } from "../../agent/views.ts";

@@ -1,3 +1,4 @@
+/** `hcom stop`: ends agents, and reports the processes that they left behind. */
 import { needName } from "../../agent/lookup.ts";
 import { everyName, stopAgent } from "../../agent/stop.ts";
 import { sweep } from "../../agent/sweep.ts";
@@ -13,7 +14,7 @@ export async function stop(args: Args): Promise<void> {
   using store = new Store(Deno.env.toObject());
   sweep(store);
   const names = typed.flatMap((word) => word === "all" ? everyName(store) : needName(store, word));
-  // An agent that stops itself takes this command's terminal with it.
+  // When an agent stops itself, this command loses its terminal and must still finish.
   using _hangUp = onSignals(["SIGHUP"], () => {});
   const stops = [...new Set(names)].map(async (name) => ({
     name,
@@ -26,7 +27,7 @@ export async function stop(args: Args): Promise<void> {
     if (result === "not running" && signalled.length > 0) {
       tell(`hcom: ended what ${name} had left behind: ${listed(signalled)}.`);
     }
-    // One of them may have been another agent that this same command has stopped.
+    // Look again, as a shared process may be another agent that this command has since stopped.
     const left = living(shared);
     if (left.length > 0) {
       tell(`hcom: these came from ${name} but serve others, and were left: ${listed(left)}.`);

@@ -1,4 +1,7 @@
-/** The tools of `--team`, for one call or as an MCP server. A harness runs these, and people do not. */
+/**
+ * `hcom tool` and `hcom tools`: the tools of `--team`, as one call or as an MCP server. Only a
+ * harness runs these commands.
+ */
 import { teamInstruction, teamTools } from "../../mail/team.ts";
 import { callingTeammate, callTool } from "../../mail/tools.ts";
 import type { Args } from "../../system/args.ts";
@@ -25,7 +28,7 @@ export async function tool(args: Args): Promise<void> {
 export async function tools(): Promise<void> {
   const env = Deno.env.toObject();
   using store = new Store(env);
-  // The launcher may not have recorded the harness's process yet, but it has given it this name.
+  // Take the name from the environment, as the launcher may not have recorded the harness yet.
   const name = env.HCOM_INSTANCE_NAME ?? "";
   const calls = new Map<unknown, AbortController>();
 

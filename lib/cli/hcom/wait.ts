@@ -1,3 +1,4 @@
+/** `hcom wait`: waits until agents are idle, and gives their state as its exit code. */
 import { type Waited, waitFor } from "../../mail/wait.ts";
 import { type Args, milliseconds } from "../../system/args.ts";
 import { print, printJson } from "../../system/output.ts";

@@ -1,4 +1,7 @@
-/** What completions offer from the state. No name or tag has a character that a shell would act on. */
+/**
+ * `hcom words`: prints names, tags or addresses for shell completions. They need no quoting, as no
+ * name or tag has a character that a shell would act on.
+ */
 import { type Agent, runningAgents, stoppedAgents } from "../../agent/views.ts";
 import type { Args } from "../../system/args.ts";
 import { print } from "../../system/output.ts";
