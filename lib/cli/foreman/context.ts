@@ -13,9 +13,8 @@ export interface Context {
   ledger(): Ledger;
 }
 
-/** A command's answer: `json` for programs, `summary` for people, and the exit code. */
+/** A command's answer: `json` for programs, and `summary` for people. */
 export interface Reply {
   json: unknown;
   summary: string;
-  code?: number;
 }

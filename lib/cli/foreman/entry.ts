@@ -14,10 +14,9 @@ import { bindPane, event, hold, list, member, stow } from "./records.ts";
 import { reset, resetAbandon, resetReconcile, resetStatus } from "./resets.ts";
 import { show } from "./show.ts";
 
-function present(args: Args, { json, summary, code }: Reply): number | undefined {
+function present(args: Args, { json, summary }: Reply): void {
   if (args.has("json") || !Deno.stdout.isTerminal()) printJson(json);
   else print(visible(summary));
-  return code;
 }
 
 function withState(command: (context: Context) => Reply | Promise<Reply>, create = false): Handler {
@@ -28,10 +27,7 @@ function withState(command: (context: Context) => Reply | Promise<Reply>, create
       throw new UsageError("Pass --foreman or --pane, not both.");
     }
     using store = new Store(env, { create });
-    return present(
-      args,
-      await command({ args, env, store, ledger: () => findLedger(store, env, named) }),
-    );
+    present(args, await command({ args, env, store, ledger: () => findLedger(store, env, named) }));
   };
 }
 
