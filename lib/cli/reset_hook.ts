@@ -1,19 +1,21 @@
-/** The verifier's side of the hook protocol. It always exits 0, since a failing hook is ignored. */
+/**
+ * `reset-hook`: reads a harness's hook payload, asks the gate about the prompt, and prints the
+ * answer. It always exits 0, because a harness lets a prompt through when its hook fails.
+ */
 import { titlesWith } from "../harness/registry.ts";
 import { reportToPane } from "../hooks/receive.ts";
 import type * as Gate from "../reset/gate.ts";
-import { parseObject } from "../system/json.ts";
 import { load } from "../system/lazy.ts";
-import { readAll } from "../system/lines.ts";
 import { print } from "../system/output.ts";
 import { reasonOf, Refusal, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { VERSION } from "../system/version.ts";
 import { orTimeout } from "../system/wait.ts";
+import { readHookPayload } from "./hook_payload.ts";
 
-const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
-
-/** Past the gate's own deadline, and inside the adapter's. */
+/**
+ * Longer than the gate's own deadline, and shorter than that of the adapter, `cmd/reset-hook.sh`.
+ */
 const ANSWER_MS = 35_000;
 
 const HELP = `Usage: reset-hook < PAYLOAD
@@ -35,7 +37,10 @@ const ADMITTED = JSON.stringify({
   },
 });
 
-/** A harness may ignore a block that has any other key. */
+/**
+ * The output that blocks a prompt. It has only these two keys, as a harness may otherwise ignore
+ * it.
+ */
 function blocked(error: unknown): string {
   const cause = error instanceof Refusal
     ? error.message
@@ -49,9 +54,10 @@ function blocked(error: unknown): string {
 /** What to print; undefined for nothing. */
 async function answer(args: readonly string[]): Promise<string | undefined> {
   const env = Deno.env.toObject();
-  const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "");
+  const payload = await readHookPayload();
   if (payload?.hook_event_name === "SessionStart") {
-    return await reportToPane(payload, env).then(() => undefined, () => undefined);
+    await reportToPane(payload, env).catch(() => {});
+    return undefined;
   }
   const judge = await load<typeof Gate.judge>(import.meta.resolve("../reset/gate.ts"), "judge");
   const hook = {
@@ -66,8 +72,8 @@ async function answer(args: readonly string[]): Promise<string | undefined> {
 export async function resetHook(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return print(HELP);
   if (args.includes("--version")) return print(VERSION);
-  // The adapter takes silence for a crash, so it is told `pass` and prints nothing itself.
-  const output = await answer(args).catch(blocked) ??
-    (args.includes("--adapter") && "pass");
+  const output = await answer(args).catch(blocked);
   if (output) print(output);
+  // The adapter takes no output for a crash. It reads `pass` as "let the prompt through".
+  else if (args.includes("--adapter")) print("pass");
 }

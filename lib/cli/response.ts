@@ -7,11 +7,12 @@ import { visible, visibleLine } from "../system/text.ts";
 import type { Connection } from "../turn/connection.ts";
 import { failure } from "../turn/failure.ts";
 
-export type Renderer = (event: SessionEvent) => Promise<void> | void;
+type Renderer = (event: SessionEvent) => Promise<void> | void;
 
 export const asJson: Renderer = (event) => stream(JSON.stringify(event) + "\n");
 
-function progress(event: SessionEvent): string | false {
+/** The line that tells a person about an event, if it deserves one. */
+function progress(event: SessionEvent): string | undefined {
   switch (event.kind) {
     case "identity":
       return `session ${event.sessionId}`;
@@ -24,7 +25,7 @@ function progress(event: SessionEvent): string | false {
       }`;
     }
     case "tool-result":
-      return event.isError === true && `${event.name ?? "the tool"} failed or was declined`;
+      return event.isError ? `${event.name ?? "the tool"} failed or was declined` : undefined;
     case "question":
       return [
         event.question,
@@ -37,12 +38,12 @@ function progress(event: SessionEvent): string | false {
     case "warning":
       return `warning: ${event.message}`;
     case "error":
-      return event.denial !== undefined && event.message;
+      return event.denial === undefined ? undefined : event.message;
     case "failure":
       return `failed (${event.class}): ${event.message}` +
         (event.nativeApproval ? ` [prompt ${event.nativeApproval.prompt}]` : "");
     default:
-      return false;
+      return undefined;
   }
 }
 
@@ -54,7 +55,7 @@ export function asProse(): Renderer {
       return stream(visible(event.text));
     }
     const note = progress(event);
-    // A message repeats its tokens, so then it only ends their line.
+    // A message repeats the tokens before it, so if those were printed it only ends their line.
     if (event.kind === "message" && !midLine) await stream(`${visible(event.text)}\n`);
     else if (midLine && (event.kind === "message" || event.kind === "done")) {
       await stream("\n");
@@ -64,7 +65,9 @@ export function asProse(): Renderer {
   };
 }
 
-/** The closing events after a fault of our own, which leaves everything about the prompt unknown. */
+/**
+ * Prints the closing events after a fault in Baton itself, when nothing is known about the prompt.
+ */
 export function reportCrash(error: unknown, withEvidence: boolean): void {
   const nativeApproval = {
     phase: "running",
@@ -77,7 +80,10 @@ export function reportCrash(error: unknown, withEvidence: boolean): void {
   printJson({ kind: "done", exitCode: null, cause: "crash", failure: crash });
 }
 
-/** Renders a turn or a session to its end and returns the exit code. A signal or a closed stdout stops it. */
+/**
+ * Renders a turn or a session to its end, and returns the exit code. A signal or a closed stdout
+ * stops it.
+ */
 export async function follow<Event extends SessionEvent>(
   start: () => Pick<Connection, "abort"> & { events: AsyncIterable<Event> },
   render: (event: Event) => ReturnType<Renderer>,

@@ -1,4 +1,7 @@
-/** `hcn doctor`: what is installed, and for each problem the command that mends it. It changes nothing. */
+/**
+ * `hcn doctor`: checks what is installed, and gives the command that mends each problem. It changes
+ * nothing.
+ */
 import type { Harness } from "../harness/harness.ts";
 import { HARNESSES, partOf, supports } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
@@ -18,6 +21,10 @@ import { silentAgents } from "./silence.ts";
 
 type Finding = Omit<Check, "subject">;
 
+/**
+ * Runs one check, and reports an error as a problem. `remedy` goes with any finding that is not ok
+ * and has no remedy of its own.
+ */
 async function check(
   subject: string,
   find: () => Finding | Promise<Finding>,
@@ -25,16 +32,12 @@ async function check(
 ): Promise<Check> {
   try {
     const finding = await find();
-    return { subject, ...(finding.status !== "ok" && { remedy }), ...finding };
+    return finding.status === "ok" ? { subject, ...finding } : { subject, remedy, ...finding };
   } catch (error) {
-    // A refusal names a remedy of its own.
+    // The message of this refusal already names its remedy.
     const isExplained = error instanceof Refusal && error.reason === "session-unavailable";
-    return {
-      subject,
-      status: "problem",
-      detail: messageOf(error),
-      ...(!isExplained && { remedy }),
-    };
+    const failed: Check = { subject, status: "problem", detail: messageOf(error) };
+    return isExplained ? failed : { ...failed, remedy };
   }
 }
 
@@ -122,7 +125,8 @@ function state({ env }: Place): Finding {
 
 function originalHooks(place: Place): Finding {
   const files = findOriginalHooks(place).map(({ file }) => file);
-  return files.length === 0 ? { status: "ok", detail: "none of its hooks were found" } : {
+  if (files.length === 0) return { status: "ok", detail: "none of its hooks were found" };
+  return {
     status: "note",
     detail: `its hooks, which Baton's hcom ignores, still run from ${files.join(", ")}`,
   };

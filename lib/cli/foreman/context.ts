@@ -1,3 +1,4 @@
+/** What foreman's commands take and return. */
 import type { Ledger } from "../../foreman/ledger.ts";
 import type { Args } from "../../system/args.ts";
 import type { Env } from "../../system/environment.ts";
@@ -8,13 +9,12 @@ export interface Context {
   args: Args;
   env: Env;
   store: Store;
-  /** The foreman that the command is about. */
+  /** Finds the records of the foreman that the command is about. */
   ledger(): Ledger;
 }
 
-/** What it answers, for programs and for people. */
+/** A command's answer: `json` for programs, and `summary` for people. */
 export interface Reply {
   json: unknown;
   summary: string;
-  code?: number;
 }

@@ -1,4 +1,4 @@
-/** `hcn session` for a person: each line is a prompt, and is read once the turn before it has ended. */
+/** `hcn session` for a person: each line is a prompt, read once the turn before it has ended. */
 import type { SessionEvent } from "../../harness/events.ts";
 import { isBlank, linesWithin } from "../../system/lines.ts";
 import { draw, tell } from "../../system/output.ts";
@@ -9,7 +9,10 @@ import { Connection, type Plan } from "../../turn/connection.ts";
 import { MAX_PROMPT_MIB } from "../input.ts";
 import { asProse } from "../response.ts";
 
-/** Returns the exit code: 1 if the session failed, or any turn that nobody was there to see fail. */
+/**
+ * Returns the exit code. It is 1 if the session failed, and also if a turn failed while stdin was
+ * not a terminal.
+ */
 export async function promptLoop(plan: Plan): Promise<number> {
   const isTyped = Deno.stdin.isTerminal();
   const limit = isTyped ? platform.maxTypedBytes : MAX_PROMPT_MIB * 1024 * 1024;
@@ -40,11 +43,13 @@ export async function promptLoop(plan: Plan): Promise<number> {
         tell(
           `hcn: that line is longer than ${limit} bytes, and was not sent. Save it in a file, and name that.`,
         );
+        continue;
       }
-      if (!line || isBlank(line)) continue;
+      if (isBlank(line)) continue;
       const typed = decode(line).replace(/\r$/, "");
       // A number picks one of the question's options.
-      const text = /^\s*\d+\s*$/.test(typed) && options?.[Number(typed) - 1] || typed;
+      const picked = /^\s*\d+\s*$/.test(typed) ? options?.[Number(typed) - 1] : undefined;
+      const text = picked || typed;
       state = "working";
       return connection.order({ op: options ? "answer" : "send", id: "typed", text });
     }

@@ -1,3 +1,4 @@
+/** `hcn run`: gets one response from a harness. */
 import type { PlanReason } from "../../harness/events.ts";
 import type { Args } from "../../system/args.ts";
 import { parseObject, utf8 } from "../../system/json.ts";
@@ -31,9 +32,8 @@ function start(plan: Plan): Connection {
 
 function reportRefusal(args: Args, refusal: Refusal<PlanReason>, planned: boolean): number {
   tell(`hcn: ${refusal.message}`);
-  for (
-    const event of args.has("json") ? refusalEvents(refusal, args.has("native-approvals")) : []
-  ) {
+  const events = args.has("json") ? refusalEvents(refusal, args.has("native-approvals")) : [];
+  for (const event of events) {
     printJson(planned && event.kind === "done" ? { ...event, escalation: NO_ESCALATION } : event);
   }
   return planned ? 1 : 2;
@@ -45,7 +45,7 @@ export async function run(args: Args): Promise<number> {
   try {
     const request = await readRequest(args);
     plan = await planTurn(request, relay);
-    // The runner trusts no earlier read: the last thing before the spawn is another one.
+    // Check a fingerprint again just before the spawn, in case the session changed during planning.
     const final = request.fingerprint === undefined ? plan : await planTurn(request, relay);
     return await follow(() => start(final), args.has("json") ? asJson : asProse());
   } catch (error) {

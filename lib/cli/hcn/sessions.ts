@@ -1,3 +1,4 @@
+/** `hcn sessions`: lists saved sessions with their settings. */
 import { listSessions, type SessionRow } from "../../settings/list.ts";
 import type { Args } from "../../system/args.ts";
 import { print, printJson } from "../../system/output.ts";
@@ -8,9 +9,8 @@ function cells(
   { harness, id, updatedAt, cwd, model, effort, permissions, unreadable }: SessionRow,
 ): string[] {
   const access = unreadable ? `unreadable: ${unreadable.detail}` : permissions;
-  return [harness, id, age(Date.now() - Date.parse(updatedAt)), cwd, model, effort, access].map((
-    cell,
-  ) => cell ?? "-");
+  const updated = age(Date.now() - Date.parse(updatedAt));
+  return [harness, id, updated, cwd, model, effort, access].map((cell) => cell ?? "-");
 }
 
 export async function sessions(args: Args): Promise<void> {

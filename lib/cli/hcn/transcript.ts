@@ -20,7 +20,7 @@ function harnessesOf(list: string | undefined): string[] {
 function timeOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?Z$/.test(text) ? Date.parse(text) : NaN;
-  // The parser takes 30 February for a day in March.
+  // `Date.parse` reads 30 February as a day in March, so check that the date comes back the same.
   if (!Number.isNaN(time) && new Date(time).toISOString().startsWith(text.slice(0, 10))) {
     return time;
   }
@@ -54,9 +54,10 @@ async function list(query: TranscriptQuery): Promise<number> {
   const unread = stores.filter(({ state }) => state !== "listed");
   for (const { reason } of unread) tell(`hcn: ${reason}`);
   const hasFailed = unread.length === stores.length;
+  const coverage = unread.length > 0 ? "partial" : "complete";
   write("session-list-result", {
     exitCode: Number(hasFailed),
-    status: hasFailed ? "failed" : unread.length > 0 ? "partial" : "complete",
+    status: hasFailed ? "failed" : coverage,
     rowsReturned: rows.length,
     more,
     failure: hasFailed ? { issue: unread[0].issue, message: unread[0].reason } : null,

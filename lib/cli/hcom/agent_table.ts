@@ -2,24 +2,23 @@
 import { displayName } from "../../agent/names.ts";
 import type { Agent } from "../../agent/views.ts";
 import { age, table, visibleLine, widthOf } from "../../system/text.ts";
+import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE", "MAIL"];
-/** The columns that give way, in order, each down to its least width. A name is never cut. */
+const [, TOOL, STATE, MODEL, MODE, CONTEXT, FOLDER, , MAIL] = HEADINGS.keys();
+/** The order in which columns are narrowed, each down to the given width. A name is never cut. */
 const GIVING_WAY: [column: number, least: number][] = [
-  [6, 12],
-  [3, 16],
-  [4, 11],
-  [2, 16],
-  [6, 6],
-  [3, 7],
-  [4, 6],
-  [2, 10],
+  [FOLDER, 12],
+  [MODEL, 16],
+  [MODE, 11],
+  [STATE, 16],
+  [FOLDER, 6],
+  [MODEL, 7],
+  [MODE, 6],
+  [STATE, 10],
 ];
-/** The columns that go, in order, when even their least widths do not fit. */
-const LEFT_OUT = [5, 1, 4, 6, 3];
-const FOLDER = 6;
-/** It is there only while somebody has mail. */
-const MAIL = 8;
+/** The order in which columns are left out, when narrowing them is not enough. */
+const LEFT_OUT = [CONTEXT, TOOL, MODE, FOLDER, MODEL];
 
 function stateOf(
   {
@@ -38,17 +37,17 @@ function stateOf(
   if (reset && activity !== "waiting") return reset === "stuck" ? "reset stuck" : "resetting";
   if (cut_off && activity === "idle") return "idle: cut off";
   if (status === "inactive") return resumable ? "stopped" : "no session";
-  if (status === "launching" || !since || activity === "unknown") {
-    return status === "launching" ? status : "unknown";
-  }
+  if (status === "launching") return status;
+  if (!since || activity === "unknown") return "unknown";
   return `${activity} ${age(now - Date.parse(since))}${what ? `: ${what}` : ""}`;
 }
 
 function mailOf({ unread_count: unread, held_count: held, paused_count: paused }: Agent): string {
   const counts = { "": unread - held - paused, " held": held, " paused": paused };
-  return Object.entries(counts).flatMap(([word, count]) => count > 0 ? count + word : []).join(
-    ", ",
-  );
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([label, count]) => `${count}${label}`)
+    .join(", ");
 }
 
 function cellsOf(agent: Agent, now: number, home: string | undefined): string[] {
@@ -67,11 +66,12 @@ function cellsOf(agent: Agent, now: number, home: string | undefined): string[] 
   ].map((cell) => visibleLine(cell || "-"));
 }
 
+/** The width of a row whose columns are two spaces apart. A column of width 0 takes no room. */
 function total(widths: number[]): number {
   return widths.reduce((sum, width) => sum + (width && width + 2), -2);
 }
 
-/** A column that is left out has the width 0. */
+/** The widths of the columns, narrowed to fit as far as they may be. One that is left out has 0. */
 function widthsFor(rows: string[][], leftOut: number[], columns: number): number[] {
   const widths = HEADINGS.map((_, at) =>
     leftOut.includes(at) ? 0 : rows.reduce((width, row) => Math.max(width, widthOf(row[at])), 0)
@@ -93,16 +93,15 @@ function shortened(cell: string, width: number, keepsEnd: boolean): string {
 
 export function agentTable(
   agents: readonly Agent[],
-  { columns, now, home }: { columns: number; now: number; home?: string },
+  { columns, now, home }: Screen,
 ): string {
   const rows = [HEADINGS, ...agents.map((agent) => cellsOf(agent, now, home))];
   const unused = agents.some(({ unread_count }) => unread_count > 0) ? [] : [MAIL];
   const fitted = (count: number): number[] =>
     widthsFor(rows, [...unused, ...LEFT_OUT.slice(0, count)], columns);
-  const widths = fitted(
-    [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns) ?? LEFT_OUT.length,
-  );
-  // The end of a folder's path says the most, and so does the start of anything else.
+  const fewestLeftOut = [...LEFT_OUT.keys()].find((count) => total(fitted(count)) <= columns);
+  const widths = fitted(fewestLeftOut ?? LEFT_OUT.length);
+  // A folder keeps its end when it is cut, since that says the most. Other cells keep their start.
   return table(
     rows.map((row) =>
       row.flatMap((cell, at) => widths[at] ? shortened(cell, widths[at], at === FOLDER) : [])

@@ -1,3 +1,4 @@
+/** `hcom attach`: takes the user to an agent's pane. */
 import { needName, recordOf } from "../../agent/lookup.ts";
 import { agentNamed } from "../../agent/views.ts";
 import type { Args } from "../../system/args.ts";
@@ -14,11 +15,10 @@ function paneOf(store: Store, typed: string): PaneAddress {
   }
   const pane = shown && recordOf(store, principal)?.pane;
   if (pane) return pane;
+  const who = pid ? `${name} (pid ${pid})` : name;
   throw refuse(
     "no-pane",
-    `${name}${
-      pid ? ` (pid ${pid})` : ""
-    } runs in no pane. To give it one, run \`hcom stop ${name} && hcom resume ${name} --terminal tmux\`.`,
+    `${who} runs in no pane. To give it one, run \`hcom stop ${name} && hcom resume ${name} --terminal tmux\`.`,
   );
 }
 

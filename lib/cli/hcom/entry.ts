@@ -6,33 +6,34 @@ import { nextCommand } from "./next_command.ts";
 import { HCOM } from "./program.ts";
 
 const launch = lazy(import.meta.resolve("./launch.ts"), "launch");
-const launches = namesWith("tui").map((
+const launches = namesWith("tui").map((harness): [string, Handler] => [
   harness,
-): [string, Handler] => [harness, (args, raw) => launch(args, [harness, ...raw])]);
+  (args, raw) => launch(args, [harness, ...raw]),
+]);
 
 export const hcom: Entry = {
   program: HCOM,
-  bare: lazy(import.meta.resolve("./list.ts"), "overview"),
+  bare: lazy(import.meta.resolve("./overview.ts"), "overview"),
   next: nextCommand,
   reorder(typed): string[] {
-    // The original's `--go` skips a preview, and there is none here.
+    // The original hcom's `--go` skips a preview. Baton shows none, so the flag is dropped.
     const end = typed.includes("--") ? typed.indexOf("--") : typed.length;
     const argv = typed.filter((word, at) => word !== "--go" || at > end);
     const [first = "", second = "", third = ""] = argv;
+    // The original also takes `hcom 3 HARNESS` and `hcom --name NAME COMMAND`.
     if (/^\d+$/.test(first) && supports(second, "tui")) {
       return [second, `--count=${first}`, ...argv.slice(2)];
     }
     return first === "--name" && third ? [third, `--name=${second}`, ...argv.slice(3)] : argv;
   },
-
   async excuse(argv): Promise<boolean> {
     const url = import.meta.resolve("./original_hooks.ts");
     return (await load<(argv: string[]) => Promise<boolean>>(url, "passOver"))(argv);
   },
   handlers: {
     ...Object.fromEntries(launches),
-    resume: lazy(import.meta.resolve("./launch.ts"), "resume"),
-    fork: lazy(import.meta.resolve("./launch.ts"), "fork"),
+    resume: lazy(import.meta.resolve("./resume.ts"), "resume"),
+    fork: lazy(import.meta.resolve("./resume.ts"), "fork"),
     restore: lazy(import.meta.resolve("./restore.ts"), "restoreAgents"),
     reset: lazy(import.meta.resolve("./reset.ts"), "reset"),
     "reset-if-due": lazy(import.meta.resolve("./reset.ts"), "resetWhenDue"),

@@ -1,3 +1,4 @@
+/** `hcom events`: prints past events, follows new ones, or waits for one that matches. */
 import type { AgentEvent } from "../../agent/events.ts";
 import { actingAs } from "../../agent/identity.ts";
 import { sweep } from "../../agent/sweep.ts";
@@ -12,7 +13,7 @@ import { eventLine } from "./event_line.ts";
 /** How far back `--wait` looks, so that a script does not miss what came just before it. */
 const RECENT_MS = 10_000;
 
-function shower(args: Args): (event: AgentEvent) => void {
+function printerFor(args: Args): (event: AgentEvent) => void {
   if (args.has("json") || !Deno.stdout.isTerminal()) return printJson;
   const localTime = (ts: string): string =>
     Temporal.Instant.from(ts).toZonedDateTimeISO(Temporal.Now.timeZoneId()).toString().slice(5, 19)
@@ -20,14 +21,14 @@ function shower(args: Args): (event: AgentEvent) => void {
   return (event) => print(eventLine(event, localTime(event.ts)));
 }
 
-/** Gives each call the matches that are new since the one before. */
+/** Makes a function that returns the matching events that are new since its last call. */
 function follower(
   store: Store,
   conditions: Condition[],
   from: number,
 ): () => AgentEvent[] {
   return () => {
-    // A crash leaves no event of its own; the sweep writes it.
+    // An agent that crashes records no event, so the sweep has to write one for it.
     sweep(store);
     const newest = newestId(store);
     const found = searchEvents(store, [...conditions, ["id > ? AND id <= ?", from, newest]], -1);
@@ -36,7 +37,7 @@ function follower(
   };
 }
 
-/** The id of the newest event, among those before this time if one is given. */
+/** The id of the newest event before this ISO time. The default sorts after every real time. */
 function newestId(store: Store, before = "9"): number {
   return store.get<{ id: number }>(
     "SELECT id FROM events WHERE ts < ? ORDER BY id DESC LIMIT 1",
@@ -63,7 +64,7 @@ async function firstMatch(
   };
   const found = await store.until(() => next().at(0) ?? hasMail(), { within, every: 2000 });
   if (found === true) tell(`${name} has mail. \`hcom listen\` prints it.`);
-  else if (found) shower(args)(found);
+  else if (found) printerFor(args)(found);
   else printJson({ timed_out: true });
   return found ? 0 : 1;
 }
@@ -78,9 +79,9 @@ export async function events(args: Args): Promise<number> {
   if (waits) return await firstMatch(store, conditions, args, seconds);
   const newest = newestId(store);
   searchEvents(store, [...conditions, ["id <= ?", newest]], args.whole("last", 1_000_000) ?? 20)
-    .forEach(shower(args));
+    .forEach(printerFor(args));
   if (!follows) return 0;
   const next = follower(store, conditions, newest);
-  await store.until(() => void next().forEach(shower(args)), { every: 2000 });
+  await store.until(() => void next().forEach(printerFor(args)), { every: 2000 });
   return 0;
 }

@@ -1,3 +1,4 @@
+/** `hcom list`: shows the running or the stopped agents, or one agent in detail. */
 import { knownName, nearestName } from "../../agent/lookup.ts";
 import { unreadOf } from "../../agent/unread.ts";
 import {
@@ -9,18 +10,16 @@ import {
   type Unresolved,
   withTag,
 } from "../../agent/views.ts";
-import { namesWith } from "../../harness/registry.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
-import { attempt } from "../../system/process.ts";
 import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
 import { table, visibleLine } from "../../system/text.ts";
 import { agentTable } from "./agent_table.ts";
+import { currentScreen } from "./screen.ts";
 
 function tableOf(agents: Agent[]): string {
-  const columns = Deno.stdout.isTerminal() && attempt(() => Deno.consoleSize().columns) || 80;
-  return agentTable(agents, { columns, now: Date.now(), home: Deno.env.get("HOME") });
+  return agentTable(agents, currentScreen());
 }
 
 function showDetails(agent: Agent): void {
@@ -41,7 +40,8 @@ async function watch(store: Store, agents: () => Agent[], json: boolean): Promis
     const now = agents();
     const state = redraws ? tableOf(now) : JSON.stringify(now.map(withTag));
     if (state !== shown) {
-      print(json ? state : redraws ? `\x1b[H\x1b[J${state}` : `${tableOf(now)}\n`);
+      if (redraws) print(`\x1b[H\x1b[J${state}`);
+      else print(json ? state : `${tableOf(now)}\n`);
     }
     shown = state;
     return false;
@@ -82,6 +82,36 @@ function showField(agent: Agent | Unresolved, field: string): number {
   return 0;
 }
 
+/** The agents that should be running, but are not among the running ones in `agents`. */
+function lostNames(store: Store, agents: Agent[]): string[] {
+  if (!store.isCurrent) return [];
+  const expected = store.all<{ name: string }>(
+    "SELECT name, shouldRun, max(createdAt) FROM principals GROUP BY name HAVING shouldRun",
+  );
+  const running = agents.filter(({ status }) => status !== "inactive").map(({ name }) => name);
+  return expected.map(({ name }) => name).filter((name) => !running.includes(name));
+}
+
+/** Follows the list with notes on lost agents, stuck resets and waiting mail. */
+function tellWhatNeedsAttention(store: Store, agents: Agent[], listsStopped: boolean): void {
+  const lost = listsStopped ? [] : lostNames(store, agents);
+  if (lost.length > 0) tell(`Lost: ${lost.join(", ")}. Bring them back with \`hcom restore\`.`);
+  for (const { name, reset, reset_off: why, status } of agents) {
+    if (reset === "stuck" && status === "active") {
+      tell(
+        `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,
+      );
+    }
+    if (why) tell(`${name}'s --reset-at is off. ${why}`);
+  }
+  if (agents.some(({ held_count, paused_count }) => held_count + paused_count > 0)) {
+    tell("Some agents' mail waits for your word. See `hcom mail`.");
+  }
+  // The user's own mailbox has the empty principal.
+  const own = unreadOf(store, "").waiting;
+  if (own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
+}
+
 export async function list(args: Args): Promise<number> {
   const [typed, field] = args.expect(0, 2) as (string | undefined)[];
   const [principal, json] = [args.get("principal"), args.has("json")];
@@ -106,7 +136,7 @@ export async function list(args: Args): Promise<number> {
   if (args.has("watch")) return await watch(store, current, json);
   const agents = current();
   if (json) printJson(agents.map(withTag));
-  else if (args.has("names")) { for (const { name } of agents.map(withTag)) print(name); }
+  else if (args.has("names")) agents.map(withTag).forEach(({ name }) => print(name));
   else if (agents.length > 0) print(tableOf(agents));
   else {
     tell(
@@ -115,59 +145,6 @@ export async function list(args: Args): Promise<number> {
         : "No agent is running. `hcom list --stopped` shows the others.",
     );
   }
-  const lost = json || !store.isCurrent ? [] : store.all<{ name: string }>(
-    "SELECT name, shouldRun, max(createdAt) FROM principals GROUP BY name HAVING shouldRun",
-  ).filter(({ name }) =>
-    !agents.some((agent) => agent.name === name && agent.status !== "inactive")
-  );
-  if (lost.length > 0 && !args.has("stopped")) {
-    tell(
-      `Lost: ${lost.map(({ name }) => name).join(", ")}. Bring them back with \`hcom restore\`.`,
-    );
-  }
-  for (const { name, reset, reset_off: why, status } of json ? [] : agents) {
-    if (reset === "stuck" && status === "active") {
-      tell(
-        `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,
-      );
-    }
-    if (why) tell(`${name}'s --reset-at is off. ${why}`);
-  }
-  const isStopped = agents.some(({ held_count, paused_count }) => held_count + paused_count > 0);
-  const own = unreadOf(store, "").waiting;
-  if (!json && isStopped) tell("Some agents' mail waits for your word. See `hcom mail`.");
-  if (!json && own) tell(`You have mail (${own}). Read it with \`hcom listen\`.`);
+  if (!json) tellWhatNeedsAttention(store, agents, args.has("stopped"));
   return 0;
-}
-
-/** The three commands that are most likely to be wanted now. */
-function nextSteps(running: Agent[], stopped: Agent[]): string[][] {
-  const [first = stopped[0]] = running.toSorted((a, b) =>
-    Number(b.activity === "waiting") - Number(a.activity === "waiting")
-  );
-  const launch = [
-    `hcom ${namesWith("tui")[0]}`,
-    `start an agent; also ${namesWith("tui").slice(1).join(" and ")}`,
-  ];
-  const steps = [
-    stopped.some(({ should_run }) => should_run) &&
-    ["hcom restore", "bring back the agents that were lost"],
-    first?.activity === "waiting" && ["hcom approvals", "see what waits for you"],
-    running.length > 0 && [`hcom attach ${first.name}`, "go to its pane"],
-    running.length === 0 && first && [`hcom resume ${first.name}`, "bring it back"],
-    first && [`hcom ask ${first.name} "..."`, "get an answer"],
-    launch,
-    ["hcom sessions", "find a session to go on with"],
-    ["hcom --help", "see every command"],
-  ];
-  return steps.filter((step) => Array.isArray(step)).slice(0, 3);
-}
-
-/** A bare `hcom`. */
-export function overview(): void {
-  using store = new Store(Deno.env.toObject());
-  const [running, stopped] = [runningAgents(store), stoppedAgents(store)];
-  const shown = [...running, ...stopped.filter(({ should_run }) => should_run)];
-  print(shown.length > 0 ? tableOf(shown) : "No agent is running.");
-  print(`\nNext:\n${table(nextSteps(running, stopped)).replace(/^/gm, "  ")}`);
 }

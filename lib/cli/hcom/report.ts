@@ -1,3 +1,4 @@
+/** `hcom report`, which a harness's hook runs to pass its news to the agent's launcher. */
 import { applyChange } from "../../agent/changes.ts";
 import { postOf, reportFile } from "../../agent/folders.ts";
 import { instanceByProcess } from "../../agent/lookup.ts";
@@ -5,23 +6,21 @@ import { changeOf } from "../../harness/report.ts";
 import { mailFor, reportIn } from "../../hooks/receive.ts";
 import type { Args } from "../../system/args.ts";
 import { ifPresent, replaceFile } from "../../system/files.ts";
-import { parseObject } from "../../system/json.ts";
-import { readAll } from "../../system/lines.ts";
 import { print } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
+import { readHookPayload } from "../hook_payload.ts";
 
-const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
-
-/** Passes a hook's news to the agent's launcher. What it prints reaches the model, so that is only mail. */
+/** Whatever this prints reaches the model, so it prints nothing but the agent's mail. */
 export async function report(args: Args): Promise<void> {
   const [processId] = args.expect(1);
-  const payload = parseObject(await readAll(Deno.stdin.readable, MAX_PAYLOAD_BYTES) ?? "") ?? {};
+  const payload = await readHookPayload() ?? {};
   using store = new Store(Deno.env.toObject());
   const row = instanceByProcess(store, processId);
   if (!row) return;
   if (payload.hook_event_name === "PostToolUse") {
     const output = mailFor(payload, postOf(store, row).parcel);
-    return output === undefined ? undefined : print(output);
+    if (output !== undefined) print(output);
+    return;
   }
   const news = reportIn(payload);
   if (!news) return;

@@ -1,3 +1,4 @@
+/** `hcom send`: reads a message and its recipients from the command line, and sends it. */
 import { actingAs } from "../../agent/identity.ts";
 import { knownName } from "../../agent/lookup.ts";
 import { PERSON } from "../../agent/names.ts";
@@ -25,11 +26,10 @@ async function partsOf(args: Args): Promise<{ to: string[]; text: string }> {
   args.expect(0, Infinity);
   const to = args.operands.filter((word) => ADDRESS.test(word));
   const loose = args.operands.filter((word) => !ADDRESS.test(word));
-  // `hcom send luna hello` must not go to everybody.
-  if (
-    loose.length > 0 &&
-    (to.length === 0 || args.rest || args.operands.indexOf(loose[0]) < to.length)
-  ) {
+  // Text may go without `--` only after all the addresses, and there must be one. Otherwise
+  // `hcom send luna hello` would go to everybody.
+  const followsAddresses = to.length > 0 && args.operands.indexOf(loose[0]) >= to.length;
+  if (loose.length > 0 && (args.rest || !followsAddresses)) {
     throw new UsageError("Write each recipient as @NAME, and put the text after --.");
   }
   const words = args.rest ?? loose;
@@ -55,7 +55,8 @@ export async function sendMail(args: Args): Promise<void> {
     from: args.get("from") ?? (args.has("bigboss") ? PERSON : undefined),
   };
   using store = new Store(env, { create: true });
-  // The original hcom takes recipients from the text, and this one would send it to everybody.
+  // The original hcom takes recipients from the text. Baton does not, so a message that starts with
+  // an address would go to everybody.
   const [mention] = /^@[\w-]+/.exec(draft.text) ?? [];
   if (draft.to.length === 0 && mention && (mention.endsWith("-") || knownName(store, mention))) {
     throw new UsageError(
@@ -66,7 +67,9 @@ export async function sendMail(args: Args): Promise<void> {
   if (args.has("json")) printJson(sent);
   else if (sent.recipients.length === 0) {
     tell(`Message ${sent.id} is stored, but no agent is running to get it.`);
-  } else {for (const to of sent.recipients) {
+  } else {
+    for (const to of sent.recipients) {
       print(`${to.name}: message ${sent.id} is ${whereItIs(store, to)}`);
-    }}
+    }
+  }
 }
