@@ -1,6 +1,6 @@
 /** Writes the text of `--help` from the definitions of the commands. */
 import type { Command, Program } from "../system/args.ts";
-import { table } from "../system/text.ts";
+import { table } from "../system/columns.ts";
 
 function indented(rows: string[][]): string {
   return table(rows).replace(/^/gm, "  ");

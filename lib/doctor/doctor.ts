@@ -11,7 +11,7 @@ import { hookStatus } from "../hooks/status.ts";
 import { which } from "../system/executable.ts";
 import { ifPresent } from "../system/files.ts";
 import { ownIdentity, platform } from "../system/process.ts";
-import { messageOf, Refusal } from "../system/refusal.ts";
+import { messageOf, reasonOf, Refusal, refuse } from "../system/refusal.ts";
 import { SCHEMA_VERSION, stateFolder, Store } from "../system/store.ts";
 import { shellWords } from "../system/text.ts";
 import { utility } from "../system/utility.ts";
@@ -99,27 +99,34 @@ function state({ env }: Place): Finding {
   const file = `${folder}/baton.db`;
   const info = ifPresent(() => Deno.statSync(file));
   if (!info?.size) return { status: "ok", detail: `none yet; it will be in ${folder}` };
+  const ownerOnly = `${shellWords(["chmod", "700", folder])} && ${
+    shellWords(["chmod", "600", file])
+  }`;
   try {
     using store = new Store(env);
     if (store.get<{ quick_check: string }>("PRAGMA quick_check")?.quick_check !== "ok") {
-      throw new Error(`${file} is damaged`);
+      throw refuse("state-corrupt", `${file} is damaged`);
     }
   } catch (error) {
-    const newer = error instanceof Refusal && error.reason === "state-newer";
-    const remedy = newer
-      ? "deno task install, from a newer Baton"
-      : shellWords(["mv", file, `${file}.damaged`]);
-    return { status: "problem", detail: messageOf(error), remedy };
+    const remedies: Record<string, string> = {
+      "state-newer": "deno task install, from a newer Baton",
+      "state-corrupt": shellWords(["mv", file, `${file}.damaged`]),
+      "state-busy": "hcn doctor",
+    };
+    return {
+      status: "problem",
+      detail: messageOf(error),
+      remedy: remedies[reasonOf(error)] ?? ownerOnly,
+    };
   }
   const modes = [Deno.statSync(folder), info].map(({ mode }) => ((mode ?? 0) & 0o777).toString(8));
   if (modes.join() === "700,600") {
     return { status: "ok", detail: `${file}, schema ${SCHEMA_VERSION}` };
   }
-  const remedy = `${shellWords(["chmod", "700", folder])} && ${shellWords(["chmod", "600", file])}`;
   return {
     status: "problem",
     detail: `${folder} and its file have modes ${modes.join(" and ")}`,
-    remedy,
+    remedy: ownerOnly,
   };
 }
 

@@ -30,6 +30,9 @@ function replaceLibrary(library: string, adapter: string): void {
     Deno.writeTextFileSync(`${draft}/${STAMP}`, `${MARK}\n`);
     ifPresent(() => Deno.renameSync(library, old));
     Deno.renameSync(draft, library);
+  } catch (error) {
+    ifPresent(() => Deno.renameSync(old, library));
+    throw error;
   } finally {
     remove(draft);
   }

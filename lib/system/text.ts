@@ -42,29 +42,3 @@ export function toml(value: unknown): string {
   }
   return `{${Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`).join(",")}}`;
 }
-
-/** Aligned columns, two spaces apart. */
-export function table(rows: readonly (readonly string[])[]): string {
-  const cells = rows.map((row) => row.map(visibleLine));
-  const widths = cells[0]?.map((_, at) =>
-    cells.reduce((width, row) => Math.max(width, widthOf(row[at] ?? "")), 0)
-  );
-  const padded = (cell: string, at: number): string =>
-    cell.padEnd(widths[at] - widthOf(cell) + cell.length);
-  return cells.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
-}
-
-/** How many of a terminal's columns the text takes. */
-export function widthOf(text: string): number {
-  if (!/[^ -~]/.test(text)) return text.length;
-  const wide = /[\p{Emoji_Presentation}\p{sc=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/gu;
-  return [...text.replace(/\p{M}/gu, "").replace(wide, "  ")].length;
-}
-
-/** How long ago, in its largest whole unit. */
-export function age(milliseconds: number): string {
-  const seconds = Math.max(0, milliseconds / 1000);
-  const units = [[86_400, "d"], [3600, "h"], [60, "m"]] as const;
-  const [size, unit] = units.find(([size]) => seconds >= size) ?? [1, "s"];
-  return `${Math.floor(seconds / size)}${unit}`;
-}

@@ -1,5 +1,5 @@
 /** Ratios of medians, with the two sides taking turns so that both see the same machine. */
-import { table } from "../../lib/system/text.ts";
+import { table } from "../../lib/system/columns.ts";
 import { AGENTS } from "../lab/harnesses.ts";
 import type { Lab } from "../lab/lab.ts";
 

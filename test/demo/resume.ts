@@ -1,5 +1,5 @@
 /** One real harness resumes two like sessions: one by itself, and one through Baton. */
-import { table } from "../../lib/system/text.ts";
+import { table } from "../../lib/system/columns.ts";
 import { Lab } from "../lab/lab.ts";
 import { changeCodexConfig, codexSession, openCodeSession, verifiedRun } from "../lab/sessions.ts";
 

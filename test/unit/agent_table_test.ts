@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { agentTable } from "../../lib/cli/hcom/agent_table.ts";
-import { widthOf } from "../../lib/system/text.ts";
+import { widthOf } from "../../lib/system/columns.ts";
 import { fc, property } from "./property.ts";
 
 const word = (most) =>

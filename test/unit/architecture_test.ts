@@ -30,7 +30,7 @@ const LAYERS =
     .split(" ");
 
 const PURE =
-  `system/platform/macos_output system/json  system/text system/lines system/paths system/rpc system/refusal system/version harness/saved harness/tree
+  `system/platform/macos_output system/json  system/text system/columns system/lines system/rpc system/refusal system/version harness/saved harness/tree
   harness/dialect harness/details harness/options harness/redact harness/screen harness/codex/rollout harness/codex/sandbox harness/codex/permissions
   harness/codex/overrides harness/codex/handshake harness/codex/items harness/codex/errors harness/codex/exec harness/codex/requests harness/codex/app_server
   harness/pi/entries harness/pi/stream harness/pi/rpc harness/claude/transcript harness/claude/choices harness/claude/commands harness/claude/extra_folders harness/claude/stream harness/claude/requests
@@ -78,7 +78,11 @@ Deno.test("the pure modules do no I/O, read no clock, and import only each other
       path,
     );
     for (const target of importsOf(path, { types: false })) {
-      assert(PURE.includes(target) || target === "node:path", `${path} imports ${target}`);
+      // These two name `Deno` and `Date`, but read no file and no clock.
+      assert(
+        PURE.includes(target) || /system\/(paths|dates)\.ts$/.test(target),
+        `${path} imports ${target}`,
+      );
     }
   }
 });

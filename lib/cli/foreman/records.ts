@@ -7,8 +7,8 @@ import { saveStow } from "../../foreman/stow.ts";
 import { addEvent, addHold, addMember, resumeHolds } from "../../foreman/supervision.ts";
 import { assertNoDelivery } from "../../reset/pins.ts";
 import { UsageError } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
-import { table } from "../../system/text.ts";
 import { readInput } from "../input.ts";
 import type { Context, Reply } from "./context.ts";
 

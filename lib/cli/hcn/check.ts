@@ -6,9 +6,9 @@ import type { Harness } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/registry.ts";
 import { askHarness } from "../../harness/version.ts";
 import type { Args } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { isOlder, isRelease } from "../../system/release.ts";
-import { table } from "../../system/text.ts";
 
 interface Row {
   harness: string;

@@ -2,8 +2,8 @@
 import type { Check } from "../../doctor/check.ts";
 import { examine } from "../../doctor/doctor.ts";
 import type { Args } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
 import { print, printJson } from "../../system/output.ts";
-import { table } from "../../system/text.ts";
 import { VERSION } from "../../system/version.ts";
 
 function rowsOf({ status, subject, detail, remedy }: Check): string[][] {

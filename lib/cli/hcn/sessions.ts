@@ -1,8 +1,9 @@
 /** `hcn sessions`: lists saved sessions with their settings. */
 import { listSessions, type SessionRow } from "../../settings/list.ts";
 import type { Args } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
+import { age } from "../../system/dates.ts";
 import { print, printJson } from "../../system/output.ts";
-import { age, table } from "../../system/text.ts";
 import { hintAtMore, queryOf } from "../session_query.ts";
 
 function cells(

@@ -3,6 +3,7 @@ import { isKnownName, namesWith } from "../../harness/registry.ts";
 import { requestedFolder } from "../../settings/read.ts";
 import { listTranscripts, type TranscriptQuery } from "../../settings/transcripts.ts";
 import { type Args, UsageError } from "../../system/args.ts";
+import { parseTime } from "../../system/dates.ts";
 import { printJson, tell } from "../../system/output.ts";
 import { Refusal, refuse } from "../../system/refusal.ts";
 import { VERSION } from "../../system/version.ts";
@@ -19,11 +20,8 @@ function harnessesOf(list: string | undefined): string[] {
 
 function timeOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
-  const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?Z$/.test(text) ? Date.parse(text) : NaN;
-  // `Date.parse` reads 30 February as a day in March, so check that the date comes back the same.
-  if (!Number.isNaN(time) && new Date(time).toISOString().startsWith(text.slice(0, 10))) {
-    return time;
-  }
+  const time = /^[\d-]{10}T\d\d:\d\d(:\d\d(\.\d+)?)?Z$/.test(text) ? parseTime(text) : undefined;
+  if (time !== undefined) return time;
   throw new UsageError("--since-time takes a time in UTC, such as 2027-01-31T09:00:00Z.");
 }
 

@@ -1,7 +1,9 @@
 /** Agents as a table that fits a terminal. Pure. */
 import { displayName } from "../../agent/names.ts";
 import type { Agent } from "../../agent/views.ts";
-import { age, table, visibleLine, widthOf } from "../../system/text.ts";
+import { table, widthOf } from "../../system/columns.ts";
+import { age } from "../../system/dates.ts";
+import { visibleLine } from "../../system/text.ts";
 import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["NAME", "TOOL", "STATE", "MODEL", "MODE", "CONTEXT", "FOLDER", "PANE", "MAIL"];

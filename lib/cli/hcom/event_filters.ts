@@ -3,6 +3,7 @@ import { lastStop, readEvents } from "../../agent/events.ts";
 import { instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import { type Condition, writtenCondition } from "../../mail/history.ts";
 import { type Args, UsageError } from "../../system/args.ts";
+import { parseTime } from "../../system/dates.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 
@@ -40,8 +41,8 @@ function ofPrincipal(store: Store, typed: string): Condition {
 }
 
 function isoTime(typed: string): string {
-  const time = new Date(typed);
-  if (/^\d{4}-\d\d-\d\d/.test(typed) && !Number.isNaN(time.getTime())) return time.toISOString();
+  const time = parseTime(typed);
+  if (time !== undefined) return new Date(time).toISOString();
   throw new UsageError("--after and --before take a time such as 2030-01-31T09:00:00Z.");
 }
 

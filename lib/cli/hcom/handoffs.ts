@@ -3,10 +3,12 @@ import { currentRecord, needName } from "../../agent/lookup.ts";
 import { ledgerOf } from "../../reset/launched.ts";
 import { asItStands } from "../../reset/recovery.ts";
 import type { Args } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
+import { age } from "../../system/dates.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
-import { age, table, visible } from "../../system/text.ts";
+import { visible } from "../../system/text.ts";
 
 export function handoffs(args: Args): void {
   const [typed, wanted] = args.expect(1, 2);

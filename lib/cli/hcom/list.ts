@@ -11,10 +11,11 @@ import {
   withTag,
 } from "../../agent/views.ts";
 import { type Args, UsageError } from "../../system/args.ts";
+import { table } from "../../system/columns.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";
 import { Store } from "../../system/store.ts";
-import { table, visibleLine } from "../../system/text.ts";
+import { visibleLine } from "../../system/text.ts";
 import { agentTable } from "./agent_table.ts";
 import { currentScreen } from "./screen.ts";
 
@@ -120,6 +121,9 @@ export async function list(args: Args): Promise<number> {
   }
   if (args.has("watch") && (typed ?? principal) !== undefined) {
     throw new UsageError("--watch shows every agent, and takes no name.");
+  }
+  if (args.has("watch") && args.has("names")) {
+    throw new UsageError("Pass --watch or --names, not both.");
   }
   using store = new Store(Deno.env.toObject(), { create: args.has("watch") });
   if (principal !== undefined) {

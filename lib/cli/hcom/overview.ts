@@ -1,9 +1,9 @@
 /** `hcom` with no arguments: shows the running and lost agents, and suggests what to run next. */
 import { type Agent, runningAgents, stoppedAgents } from "../../agent/views.ts";
 import { namesWith } from "../../harness/registry.ts";
+import { table } from "../../system/columns.ts";
 import { print } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
-import { table } from "../../system/text.ts";
 import { agentTable } from "./agent_table.ts";
 import { currentScreen } from "./screen.ts";
 

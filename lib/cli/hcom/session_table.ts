@@ -1,6 +1,8 @@
 /** Saved sessions as a table that fits a terminal. Pure. */
 import type { TitledSession } from "../../agent/saved_sessions.ts";
-import { age, visibleLine } from "../../system/text.ts";
+import { cellsTaken, widthOf } from "../../system/columns.ts";
+import { age } from "../../system/dates.ts";
+import { visibleLine } from "../../system/text.ts";
 import type { Screen } from "./screen.ts";
 
 const HEADINGS = ["ID", "TOOL", "AGE", "AGENT", "MODEL", "FOLDER", "TITLE"];
@@ -24,21 +26,6 @@ const GIVING_WAY: [column: number, least: number][] = [
   [AGE, 0],
   [TITLE, 0],
 ];
-
-/** What takes two cells of a terminal: emoji, and the scripts and forms of East Asia. */
-const WIDE =
-  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/u;
-
-function cellsTaken(character: string): number {
-  // This selector makes the character before it an emoji, and so one cell wider.
-  if (character === "\ufe0f") return 1;
-  if (/[\p{Mn}\p{Me}\u200c\u200d]/u.test(character)) return 0;
-  return WIDE.test(character) ? 2 : 1;
-}
-
-function widthOf(text: string): number {
-  return [...text].reduce((width, character) => width + cellsTaken(character), 0);
-}
 
 /**
  * Pads or cuts the text to exactly `width` cells. `keepsEnd` cuts the start, which suits a path.

@@ -6,6 +6,7 @@ import type { Args } from "../../system/args.ts";
 import { print, tell } from "../../system/output.ts";
 import { listed } from "../../system/owned.ts";
 import { living } from "../../system/process.ts";
+import { messageOf } from "../../system/refusal.ts";
 import { onSignals } from "../../system/signals.ts";
 import { Store } from "../../system/store.ts";
 
@@ -20,8 +21,12 @@ export async function stop(args: Args): Promise<void> {
     name,
     ...await stopAgent(store, name, args.has("gone")),
   }));
+  const failures: unknown[] = [];
   for (const outcome of await Promise.allSettled(stops)) {
-    if (outcome.status === "rejected") continue;
+    if (outcome.status === "rejected") {
+      failures.push(outcome.reason);
+      continue;
+    }
     const { name, result, signalled, shared } = outcome.value;
     print(`${name}: ${result}`);
     if (result === "not running" && signalled.length > 0) {
@@ -33,5 +38,7 @@ export async function stop(args: Args): Promise<void> {
       tell(`hcom: these came from ${name} but serve others, and were left: ${listed(left)}.`);
     }
   }
-  await Promise.all(stops);
+  // The last failure ends the command, and is printed on the way out.
+  for (const failure of failures.slice(0, -1)) tell(`hcom: ${messageOf(failure)}`);
+  if (failures.length > 0) throw failures.at(-1);
 }
