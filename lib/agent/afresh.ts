@@ -49,9 +49,10 @@ export async function resumeOrRelaunch(store: Store, name: string, shell: Shell)
   try {
     return await trackedResume(store, name, shell, {});
   } catch (error) {
-    const isPlain = !changesAnything({ ...shell.amendment, folder: undefined });
-    const agent = error instanceof Unsaved && isPlain && currentRecord(store, name);
-    if (agent && neverHadTurn(store, agent)) return await relaunch(agent, shell);
-    throw error;
+    const changesSettings = changesAnything({ ...shell.amendment, folder: undefined });
+    if (!(error instanceof Unsaved) || changesSettings) throw error;
+    const agent = currentRecord(store, name);
+    if (!neverHadTurn(store, agent)) throw error;
+    return await relaunch(agent, shell);
   }
 }

@@ -27,7 +27,7 @@ export interface Changed {
   note?: string;
 }
 
-export interface Amended {
+interface Amended {
   saved: SavedSession;
   profile: Profile;
   changed: Changed[];
@@ -80,7 +80,9 @@ export async function amend(
   }
 
   const changes = await partOf(harness, "changes");
-  const [saved, profile, changed] = [{ ...before }, { ...own }, [] as Changed[]];
+  const saved = { ...before };
+  const profile = { ...own };
+  const changed: Changed[] = [];
   if (isMoved) {
     profile.options = movedOptions(own.options, ownFolder, cwd);
     profile.movedFrom = before.cwd;

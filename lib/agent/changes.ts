@@ -6,14 +6,14 @@ import { sameJson } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import { record } from "./events.ts";
 import { reportFile } from "./folders.ts";
-import { advance, updateRecord } from "./lifecycle.ts";
+import { advance, clearCutOff, updateRecord } from "./lifecycle.ts";
 import { instanceByProcess, recordOf } from "./lookup.ts";
 import type { AgentRecord, Basis, Instance } from "./model.ts";
 
 /** What the agent's conversation comes from, once it is the one that would be saved at `next`. */
 function basisFor(agent: AgentRecord, next: string | null, hasSwitched: boolean): Basis | null {
   const { tool, sessionId: id, sessionFile: location, basis = null } = agent;
-  if (!(hasSwitched || basis) || isSaved(tool, next)) return null;
+  if ((!hasSwitched && !basis) || isSaved(tool, next)) return null;
   if (!hasSwitched) return basis;
   if (id && location && isSaved(tool, location)) return { id, location };
   return basis && { id: basis.id, location: basis.location };
@@ -66,26 +66,24 @@ function noteActivity(store: Store, row: Instance, change: Change): boolean {
   const ended = turn && turn.id !== before?.turn;
   if (!before || (isSame && waitingFor === before.waitingFor && !ended)) return false;
   // A turn that the person stopped a while ago is not open because a menu is.
-  const isOpen = before.isOpen && before.state !== "idle";
+  const staysOpen = before.isOpen && before.state !== "idle";
+  const hasBegun = state === "working" && !isSame;
   advance(store, row, {
     activity: {
       state,
       since: isSame ? before.since : Date.now(),
       waitingFor,
-      isOpen: ended ? turn.outcome === "interrupted" : isOpen || (state === "working" && !isSame),
+      isOpen: ended ? turn.outcome === "interrupted" : staysOpen || hasBegun,
       turn: turn?.id ?? before.turn,
     },
   });
-  if (state === "working" || ended) {
-    store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", row.principal);
-  }
+  if (state === "working" || ended) clearCutOff(store, row.principal);
   // A quick turn's start and end can come in one report.
   const startsFirst = ended && before.state === "idle";
   if (startsFirst) record(store, row, "activity", "working");
   if (ended) record(store, row, "activity", "turn-ended", { outcome: turn.outcome });
-  if (startsFirst ? state !== "working" : !isSame) {
-    record(store, row, "activity", state, { waiting_for: waitingFor });
-  }
+  const lastRecorded = startsFirst ? "working" : before.state;
+  if (state !== lastRecorded) record(store, row, "activity", state, { waiting_for: waitingFor });
   return true;
 }
 
@@ -100,7 +98,8 @@ export function applyChange(store: Store, processId: string, change: Change): vo
     if (noteActivity(store, row, change) && agent.settings && change.settings) {
       updateRecord(store, agent.id, { settings: { ...agent.settings, at: Date.now() } });
     }
-    if (!row.isReady && (change.isSilent || (change.activity?.state ?? "unknown") !== "unknown")) {
+    const reportsActivity = (change.activity?.state ?? "unknown") !== "unknown";
+    if (!row.isReady && (change.isSilent || reportsActivity)) {
       advance(store, row, { isReady: 1, firstPermissions: change.settings?.permissions });
       // The session has now been given the agent's own permissions again.
       if (row.mode === "tui") updateRecord(store, agent.id, { ownPermissions: null });

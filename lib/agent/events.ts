@@ -22,7 +22,7 @@ export interface AgentEvent {
   data: JsonObject;
 }
 
-export interface EventFilter {
+interface EventFilter {
   instance?: string;
   principal?: string;
 }
@@ -54,11 +54,10 @@ export function readEvents(
   after = 0,
 ): AgentEvent[] {
   const terms = Object.entries(filter).filter(([, value]) => value !== undefined);
+  const conditions = terms.map(([column]) => `AND ${column} = ?`).join(" ");
   return store.all<AgentEvent>(
     `SELECT id, ts, type, instance, principal, data FROM events
-     WHERE id > ? ${
-      terms.map(([column]) => `AND ${column} = ?`).join(" ")
-    } ORDER BY id DESC LIMIT ?`,
+     WHERE id > ? ${conditions} ORDER BY id DESC LIMIT ?`,
     after,
     ...terms.map(([, value]) => value),
     last,

@@ -2,6 +2,7 @@
 import { findCaller } from "../harness/caller.ts";
 import { harnessNamed, supports } from "../harness/registry.ts";
 import type { Env } from "../system/environment.ts";
+import type { ProcessId } from "../system/platform/platform.ts";
 import { sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -23,6 +24,16 @@ function identityOf({ name, id, tool }: AgentRecord): Identity {
   return { name, principal: id, isAgent: tool !== "shell" };
 }
 
+/** The row of the nearest ancestor that is an agent's process or its server. */
+function nearestAncestor(rows: Instance[], ancestors: readonly ProcessId[]): Instance | undefined {
+  for (const ancestor of ancestors) {
+    const row = rows.find(({ process, server }) =>
+      sameProcess(process, ancestor) || sameProcess(server, ancestor)
+    );
+    if (row) return row;
+  }
+}
+
 /** Any sign of an agent counts, since to take one for the person would lend it their authority. */
 export function whoCalls(store: Store, env: Env): Identity {
   const { tool, sessionId, ancestors } = findCaller(env);
@@ -32,10 +43,8 @@ export function whoCalls(store: Store, env: Env): Identity {
   ).filter((row) => !isAgent || row.tool !== "shell");
   // One server can hold the sessions of several agents that joined.
   const own = rows.filter((row) => row.mode !== "joined" || !supports(row.tool, "server"));
-  const row = rows.find((row) => row.sessionId === sessionId) ??
-    ancestors.values().map((info) =>
-      own.find(({ process, server }) => sameProcess(process, info) || sameProcess(server, info))
-    ).find(Boolean);
+  const bySession = rows.find((row) => row.sessionId === sessionId);
+  const row = bySession ?? nearestAncestor(own, ancestors);
   const agent = recordOf(store, row?.principal ?? env.HCOM_PRINCIPAL_ID ?? "");
   if (agent) return { ...identityOf(agent), ...(isAgent && { isAgent }) };
   if (!isAgent) return THE_PERSON;

@@ -10,15 +10,10 @@ import type { Changed } from "./amend.ts";
 import { lastStop } from "./events.ts";
 import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
 import { currentRecord, knownName } from "./lookup.ts";
+import type { Profile } from "./model.ts";
+import { lastProfile, newProfile } from "./profile.ts";
 import { settle } from "./sweep.ts";
-import {
-  lastProfile,
-  newProfile,
-  type Shell,
-  type Target,
-  targetById,
-  targetOf,
-} from "./target.ts";
+import { type Shell, type Target, targetById, targetOf } from "./target.ts";
 
 /** What to reserve and what to start. */
 export interface Intent {
@@ -41,8 +36,8 @@ export interface Naming {
 function intentOf(
   { harness, place, saved, profile, changed }: Target,
   claim: Omit<Intent["claim"], "profile">,
-  changes = {},
-  facts = {},
+  changes: Partial<Profile> = {},
+  facts: JsonObject = {},
 ): Intent & { saved: SavedSession } {
   return {
     claim: { ...claim, profile: { ...profile, ...changes } },
@@ -56,13 +51,12 @@ function intentOf(
 }
 
 /** Refuses a session that is open elsewhere. A tracked agent is named before the harness is asked. */
-async function unopened(store: Store, target: Target, name?: string): Promise<Target> {
+async function assertUnopened(store: Store, target: Target, name?: string): Promise<void> {
   store.transaction(() => {
     if (name !== undefined) assertFree(store, name);
     assertNoWriter(store, target.profile, false);
   });
   if (!target.profile.basis) await assertClosed(target.harness, target.saved.id, target.place);
-  return target;
 }
 
 export async function launching(
@@ -99,22 +93,17 @@ export async function trackedResume(
     assertFree(store, name);
     return current;
   });
-  return intentOf(await unopened(store, await targetOf(name, agent, shell, wanted), name), {
-    name,
-    origin: "resumed",
-    keep: agent.id,
-  });
+  const target = await targetOf(name, agent, shell, wanted);
+  await assertUnopened(store, target, name);
+  return intentOf(target, { name, origin: "resumed", keep: agent.id });
 }
 
 /** The same name and session under a new principal, on the user's explicit word. */
 export async function downgrade(store: Store, name: string, shell: Shell): Promise<Intent> {
   await settle(store, name);
   assertFree(store, name);
-  const target = await unopened(
-    store,
-    await targetOf(name, lastProfile(store, name), shell, {}),
-    name,
-  );
+  const target = await targetOf(name, lastProfile(store, name), shell, {});
+  await assertUnopened(store, target, name);
   return intentOf(target, { name, origin: "downgraded" }, {}, {
     replaces: lastStop(store, name)?.principal,
   });
@@ -127,12 +116,9 @@ export async function adoption(
   { name, tag }: Naming,
 ): Promise<Intent> {
   await settle(store);
-  return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), {
-    name,
-    origin: "adopted",
-  }, {
-    tag: tag ?? null,
-  });
+  const target = await targetById(store, sessionId, shell, {});
+  await assertUnopened(store, target);
+  return intentOf(target, { name, origin: "adopted" }, { tag: tag ?? null });
 }
 
 /** The source, a name or a session id, may be running. */

@@ -14,8 +14,8 @@ import { applyChange } from "./changes.ts";
 import { markRunning, recordStop, reserve, updateRecord } from "./lifecycle.ts";
 import { allInstances, instanceOf } from "./lookup.ts";
 import type { Instance, Profile } from "./model.ts";
+import { newProfile } from "./profile.ts";
 import { settle } from "./sweep.ts";
-import { newProfile } from "./target.ts";
 
 /** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
 function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller): boolean {
@@ -34,7 +34,7 @@ function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller
  * Whether the caller is in a PID namespace that its own session made, such as the sandbox of a tool
  * call. The harness is then outside, and every process that shows ends with the call.
  */
-function isCutOff({ sessionId, process, ancestors }: Caller): boolean {
+function isSandboxed({ sessionId, process, ancestors }: Caller): boolean {
   const outermost = ancestors.at(-1);
   return sessionId !== undefined && !toolOf(process) && outermost?.pid === 1 &&
     Object.values(environmentOf(1)).includes(sessionId);
@@ -84,7 +84,7 @@ export async function join(
   const process = idOf(caller.process);
   // A server outlives its sessions, and keeps a second writer out by itself.
   const isDaemon = isServer(caller.process);
-  const cutOff = isCutOff(caller);
+  const sandboxed = isSandboxed(caller);
   await settle(store, name);
   return store.transaction(() => {
     const own = allInstances(store).filter((row) => isCaller(row, caller));
@@ -97,7 +97,7 @@ export async function join(
       }
       return own[0].name;
     }
-    if (cutOff) {
+    if (sandboxed) {
       throw refuse(
         "process-unseen",
         "The harness cannot be seen from inside its sandbox, so it cannot be tracked. Run this outside the sandbox.",
@@ -131,7 +131,7 @@ export async function join(
 }
 
 /** A harness in the foreground of a pane, with the session that it has open there. */
-export interface Seated {
+interface Seated {
   tool: string;
   session: string;
   process: ProcessId;

@@ -3,7 +3,7 @@ import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
 import { isAlive } from "../system/process.ts";
-import { refuse } from "../system/refusal.ts";
+import { type Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { closeApproval, pendingApprovals } from "./approvals.ts";
 import { record } from "./events.ts";
@@ -53,21 +53,21 @@ export function assertNoWriter(store: Store, { sessionId }: Profile, joining: bo
   }
 }
 
+function occupation({ state, mode }: Instance): string {
+  if (state !== "running") return "being launched";
+  return mode === "ask" ? "answering `hcom ask`" : "running";
+}
+
+/** Refuses if a process has this name, or is being launched under it. */
 export function assertFree(store: Store, name: string): void {
   const row = instanceOf(store, name);
   if (!row) return;
-  const doing = row.state !== "running"
-    ? "being launched"
-    : row.mode === "ask"
-    ? "answering `hcom ask`"
-    : "running";
+  const pid = row.process ? ` (pid ${row.process.pid})` : "";
+  const hasUi = row.state === "running" && row.mode === "tui";
+  const attach = hasUi ? ` To see it, run \`hcom attach ${name}\`.` : "";
   throw refuse(
     "name-in-use",
-    `${name} is ${doing}${
-      row.process ? ` (pid ${row.process.pid})` : ""
-    }. Wait for it, or run \`hcom stop ${name}\`.${
-      doing === "running" && row.mode === "tui" ? ` To see it, run \`hcom attach ${name}\`.` : ""
-    }`,
+    `${name} is ${occupation(row)}${pid}. Wait for it, or run \`hcom stop ${name}\`.${attach}`,
   );
 }
 
@@ -148,6 +148,11 @@ export function reserve(store: Store, claim: Claim): Instance {
   });
 }
 
+/** The refusal for a launch whose row `hcom stop` has taken away. */
+export function stoppedDuringLaunch(name: string): Refusal {
+  return refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+}
+
 /** Changes the row that `token` reserved, or refuses if it has been taken away. */
 export function advance(
   store: Store,
@@ -155,14 +160,8 @@ export function advance(
   changes: Partial<Instance>,
 ): void {
   const assignments = Object.keys(changes).map((column) => `${column} = ?`);
-  if (
-    store.run(
-      `UPDATE instances SET ${assignments} WHERE token = ?`,
-      ...Object.values(changes),
-      token,
-    )
-  ) return;
-  throw refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+  const sql = `UPDATE instances SET ${assignments} WHERE token = ?`;
+  if (!store.run(sql, ...Object.values(changes), token)) throw stoppedDuringLaunch(name);
 }
 
 export function markRunning(
@@ -193,8 +192,9 @@ export function takeBack(store: Store, { principal, before }: Instance): void {
 export function rollBack(store: Store, { token, principal, origin, before }: Instance): void {
   store.transaction(() => {
     const undone = store.run("DELETE FROM instances WHERE token = ?", token);
-    if (undone && before) updateRecord(store, principal, before);
-    if (undone && origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
+    if (!undone) return;
+    if (before) updateRecord(store, principal, before);
+    if (origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
   });
 }
 
@@ -240,10 +240,8 @@ export function recordStop(
     if (!row) return;
     const { tool, tag, directory, variables, sessionFile, shouldRun } =
       recordOf(store, row.principal) ?? {};
-    if (
-      shouldRun && row.mode === "tui" &&
-      wasCutOff(row.activity, reason === "exited" ? Date.now() : undefined)
-    ) {
+    const endedAt = reason === "exited" ? Date.now() : undefined;
+    if (shouldRun && row.mode === "tui" && wasCutOff(row.activity, endedAt)) {
       updateRecord(store, row.principal, { cutOff: 1 });
     }
     const snapshot = {
@@ -261,6 +259,11 @@ export function recordStop(
       snapshot,
     });
   });
+}
+
+/** Removes the mark that says the agent's last turn was cut off. Returns whether it had the mark. */
+export function clearCutOff(store: Store, principal: string): boolean {
+  return store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", principal);
 }
 
 /** Changes some fields of an agent's record. */

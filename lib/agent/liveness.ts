@@ -55,7 +55,8 @@ export function observe(rows: readonly Instance[]): Observed[] {
     if (state === "reserved") return "gone";
     // The launcher died before it could record a pid, so only the inherited mark can tell.
     const remains = attempt(() => remainsOf({ owners: [processId], daemons: DAEMONS }));
-    return !remains ? "unknown" : remains.owned.length > 0 ? "orphaned" : "gone";
+    if (!remains) return "unknown";
+    return remains.owned.length > 0 ? "orphaned" : "gone";
   };
   return rows.map((row) => ({
     row,

@@ -1,5 +1,5 @@
 /** Which principal a name means. A doubt is a refusal; nothing is guessed from older state. */
-import { isUuidV4 } from "../system/ids.ts";
+import { isUuidV4, storedId } from "../system/ids.ts";
 import { nearest } from "../system/nearest.ts";
 import type { Reason } from "../system/reasons.ts";
 import { refuse } from "../system/refusal.ts";
@@ -36,16 +36,14 @@ export function currentRecords(store: Store): AgentRecord[] {
 
 /** A sentence that offers the name which `typed` is a slip for, with a space before it; or nothing. */
 export function nearestName(store: Store, typed: string): string {
-  const names = store.all<{ name: string }>("SELECT DISTINCT name FROM principals").map((
-    { name },
-  ) => name);
-  const near = nearest(splitName(typed).name, names);
+  const rows = store.all<{ name: string }>("SELECT DISTINCT name FROM principals");
+  const near = nearest(splitName(typed).name, rows.map(({ name }) => name));
   return near === undefined ? "" : ` Did you mean ${near}?`;
 }
 
 export function isKnown(store: Store, name: string): boolean {
-  return (newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name)) !==
-    undefined;
+  const trace = newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name);
+  return trace !== undefined;
 }
 
 /** The plain name that `typed` means, with or without its tag; undefined if no agent ever had it. */
@@ -55,14 +53,19 @@ export function knownName(store: Store, typed: string): string | undefined {
   return tagged && isKnown(store, name) ? name : undefined;
 }
 
+/** The names whose newest lifecycle holds this session. Resuming by one of them keeps its principal. */
+export function namesHolding(store: Store, sessionId: string): string[] {
+  return store.all<AgentRecord>("SELECT * FROM principals WHERE sessionId = ?", storedId(sessionId))
+    .filter(({ id, name }) => newestRecords(store, name)[0].id === id).map(({ name }) => name);
+}
+
 export function needName(store: Store, typed: string): string {
   const name = knownName(store, typed);
   if (name !== undefined) return name;
+  const suggestion = nearestName(store, typed);
   throw refuse(
     "unknown-agent",
-    `No agent is named ${typed}.${
-      nearestName(store, typed)
-    } See \`hcom list\` and \`hcom list --stopped\`.`,
+    `No agent is named ${typed}.${suggestion} See \`hcom list\` and \`hcom list --stopped\`.`,
   );
 }
 

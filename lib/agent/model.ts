@@ -64,7 +64,7 @@ export interface AgentRecord extends Profile {
 /** How a process came to run under a name. Only `resumed` keeps a principal. */
 export type Origin = "launched" | "resumed" | "downgraded" | "adopted" | "forked" | "joined";
 
-export interface Activity {
+interface Activity {
   state: ActivityState;
   since: number;
   waitingFor?: string;

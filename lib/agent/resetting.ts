@@ -16,7 +16,7 @@ interface OpenReset {
 }
 
 /** `orphaned` lost its agent's process on the way, and the next launcher finishes it. */
-export type ResetState = "running" | "stuck" | "orphaned";
+type ResetState = "running" | "stuck" | "orphaned";
 
 function openResets(store: Store, principal: string): OpenReset[] {
   return store.all<{ record: OpenReset }>(
@@ -41,7 +41,8 @@ export function resetState(
     if (status !== "interrupted" && isAlive(reset.process ?? reset.scheduler)) return "running";
     if (stage === "waiting" && (goal?.phase ?? "prepared") === "prepared") return undefined;
     if (sameProcess(agent, row?.process)) return via || !accepted ? "stuck" : undefined;
-    return via ? (row ? "orphaned" : "stuck") : undefined;
+    if (!via) return undefined;
+    return row ? "orphaned" : "stuck";
   }).findLast(Boolean);
 }
 

@@ -23,12 +23,12 @@ export interface Stop extends Pick<Ending, "signalled" | "shared"> {
 const NOTHING = { signalled: [], shared: [] };
 const SPAWN_MS = 40_000;
 
-/** The process id of every launch of the principal that has this name now. */
-function launchesOf(store: Store, name: string): string[] {
+/** The process id of every launch of this principal that has stopped. */
+function launchesOf(store: Store, principal: string | undefined): string[] {
   return store.all<{ id: string }>(
     `SELECT data ->> 'process_id' AS id FROM events
      WHERE principal = ? AND action = 'stopped' AND id IS NOT NULL`,
-    instanceOf(store, name)?.principal ?? newestRecords(store, name)[0]?.id,
+    principal,
   ).map(({ id }) => id);
 }
 
@@ -79,8 +79,8 @@ export async function stopAgent(store: Store, name: string, declaredGone: boolea
   if (before?.mode !== "joined" && isUnseen(before)) throw unseen(name);
   const [first, earlier] = store.transaction(() => {
     const row = instanceOf(store, name);
-    const earlier = launchesOf(store, name);
     const principal = row?.principal ?? newestRecords(store, name)[0]?.id;
+    const earlier = launchesOf(store, principal);
     if (principal) updateRecord(store, principal, { shouldRun: 0 });
     if (row?.mode === "joined") retire(store, row, "untracked");
     // Its launcher finds the row gone before it spawns, and tidies up after itself.
@@ -100,11 +100,10 @@ export async function stopAgent(store: Store, name: string, declaredGone: boolea
   });
   if (!ending) throw unseen(name);
   if (!settled || ending.owned.length > 0 || isAlive(row?.process)) {
+    const tracked = row ? ", and it stays tracked" : "";
     throw refuse(
       "stop-failed",
-      `${name}'s processes could not all be ended${
-        row ? ", and it stays tracked" : ""
-      }. Run this outside any sandbox, as the user who launched it.`,
+      `${name}'s processes could not all be ended${tracked}. Run this outside any sandbox, as the user who launched it.`,
     );
   }
   if (row) retire(store, row, "stopped");

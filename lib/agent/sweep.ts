@@ -32,15 +32,21 @@ export function forgetWriter(store: Store, principal: string): void {
 
 /** Retires every row whose processes are gone. Returns the others that are on their way out. */
 export function sweep(store: Store): Instance[] {
-  return observe(allInstances(store)).filter(({ row, liveness }) => {
-    if (liveness === "gone") retire(store, row, row.mode === "joined" ? "exited" : "lost");
-    if (liveness === "gone" && row.mode === "joined") forgetWriter(store, row.principal);
-    if (liveness === "orphaned" && row.mode === "tui") catchUp(store, row);
-    // Without its host, nobody can answer an `ask`, and its harness ends at the closed stdin.
-    const abandoned = liveness === "orphaned" && row.mode === "ask";
-    if (liveness === "orphaned") closeAsk(store, row.processId);
-    return liveness === "ending" || abandoned;
-  }).map(({ row }) => row);
+  const leaving: Instance[] = [];
+  for (const { row, liveness } of observe(allInstances(store))) {
+    if (liveness === "gone") {
+      retire(store, row, row.mode === "joined" ? "exited" : "lost");
+      if (row.mode === "joined") forgetWriter(store, row.principal);
+    } else if (liveness === "orphaned") {
+      if (row.mode === "tui") catchUp(store, row);
+      closeAsk(store, row.processId);
+      // Without its launcher nobody can answer an `ask`, and its harness ends at the closed stdin.
+      if (row.mode === "ask") leaving.push(row);
+    } else if (liveness === "ending") {
+      leaving.push(row);
+    }
+  }
+  return leaving;
 }
 
 /**

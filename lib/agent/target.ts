@@ -1,24 +1,18 @@
 /** Works out what a resume, a fork or an `ask` continues, before anything is reserved. */
-import { resolve } from "node:path";
-import { type Endpoints, EVERY_PROVIDER } from "../harness/endpoint.ts";
-import { type Grammar, listed, type NativeOption } from "../harness/options.ts";
+import { listed } from "../harness/options.ts";
 import { type HarnessName, namesWith, partOf, supports } from "../harness/registry.ts";
 import { NoSuchSession, type SavedSession } from "../harness/saved.ts";
 import type { Place, Wanted } from "../harness/session.ts";
 import { ownEndpoint } from "../settings/destination.ts";
 import { findSession, locateSession, readLatest } from "../settings/read.ts";
 import { type Env, withChanges } from "../system/environment.ts";
-import { exists } from "../system/files.ts";
 import { isSessionId, storedId } from "../system/ids.ts";
-import { asObject, asText, sameJson } from "../system/json.ts";
-import { expandPath } from "../system/paths.ts";
-import { attempt } from "../system/process.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { amend, type Amendment, type Changed } from "./amend.ts";
-import { lastStop } from "./events.ts";
-import { nearestName, newestRecords, recordOf } from "./lookup.ts";
+import { nearestName } from "./lookup.ts";
 import type { AgentRecord, Profile } from "./model.ts";
+import { newProfile } from "./profile.ts";
 
 export interface Target {
   harness: HarnessName;
@@ -37,55 +31,6 @@ export interface Shell {
   amendment?: Amendment;
 }
 
-/** An unset variable is kept as "", so that a later shell's own value does not move the store. */
-async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
-  const { variables, carried = [] } = await partOf(harness, "sessions");
-  return Object.fromEntries([
-    ...variables.map((name) => [name, env[name] ? expandPath(cwd, env[name], env.HOME) : ""]),
-    ...carried.map((name) => [name, env[name] ?? ""]),
-  ]);
-}
-
-/** The agent may be in another folder when its options are replayed. */
-function withWholePaths(
-  { paths = "" }: Grammar,
-  options: NativeOption[],
-  cwd: string,
-): NativeOption[] {
-  const whole = (value: string): string => {
-    const path = resolve(cwd, value);
-    return value !== "" && attempt(() => exists(path)) ? path : value;
-  };
-  return options.map((
-    [name, ...values],
-  ) => [name, ...listed(paths, name) ? values.map(whole) : values]);
-}
-
-/** The profile of an agent that starts, or was started, in this place with these options. */
-export async function newProfile(
-  harness: HarnessName,
-  place: Place,
-  options: NativeOption[],
-): Promise<Profile> {
-  const routing = await partOf(harness, "routing");
-  const keyless = routing.withoutKeys(options);
-  const stored = withWholePaths((await partOf(harness, "tui")).grammar, keyless, place.cwd);
-  const lostKey: Endpoints = sameJson(keyless, options)
-    ? {}
-    : { [EVERY_PROVIDER]: { where: {}, keys: [], keyInOptions: true } };
-  return {
-    tool: harness,
-    tag: null,
-    directory: place.cwd,
-    options: stored,
-    variables: await storeVariables(harness, place),
-    endpoints: { ...routing.endpoints(place, stored), ...lostKey },
-    settings: null,
-    sessionId: null,
-    sessionFile: null,
-  };
-}
-
 async function targetFor(
   name: string,
   found: SavedSession,
@@ -102,7 +47,8 @@ async function targetFor(
     shell.amendment ?? {},
     { name, env },
   );
-  const [place, { options }] = [{ env, cwd }, profile];
+  const place = { env, cwd };
+  const { options } = profile;
   if (!shell.acceptEndpoint) {
     place.env = await ownEndpoint({ harness, saved, place, options, recorded, shell: shell.env });
   }
@@ -141,8 +87,7 @@ export async function targetOf(
       `${name} joined from ${tool}, which hcom cannot start. Start it yourself, then run \`hcom start --as ${name}\`.`,
     );
   }
-  const unsaved = new Unsaved(name);
-  if (!sessionId) throw unsaved;
+  if (!sessionId) throw new Unsaved(name);
   const place = {
     env: withChanges(shell.env, profile.variables),
     cwd: directory,
@@ -159,49 +104,9 @@ export async function targetOf(
   if (saved) return targetFor(name, saved, shell, { ...profile, basis: null });
   const earlier = basis && await read(basis.id, basis.location);
   // A source that has had a turn since would give another fork than the one that was made.
-  if (!earlier || (earlier.promptedAt ?? 0) > (basis.forkedAt ?? Infinity)) throw unsaved;
+  if (!earlier || (earlier.promptedAt ?? 0) > (basis.forkedAt ?? Infinity)) throw new Unsaved(name);
   const isCleared = basis.forkedAt === undefined;
   return targetFor(name, { ...earlier, cwd: directory, isCleared }, shell, profile);
-}
-
-/** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
-export function lastProfile(store: Store, name: string): Profile {
-  const stop = lastStop(store, name);
-  const { tool, tag, directory, variables, session_id, transcript_path } = asObject(
-    stop?.data.snapshot,
-  );
-  if (stop && typeof tool === "string") {
-    const {
-      options = [],
-      endpoints = null,
-      settings = null,
-      basis,
-      team,
-      movedFrom,
-      ownPermissions,
-    } = recordOf(store, stop.principal) ??
-      {};
-    return {
-      tool,
-      tag: asText(tag) ?? null,
-      directory: asText(directory) ?? "/",
-      options,
-      endpoints,
-      settings,
-      basis,
-      team,
-      movedFrom,
-      ownPermissions,
-      variables: asObject(variables) as Env,
-      sessionId: asText(session_id) ?? null,
-      sessionFile: asText(transcript_path) ?? null,
-    };
-  }
-  const remedy = isSessionId(session_id) ? `hcom resume ${session_id}` : "hcn sessions --all";
-  throw refuse(
-    "not-resumable",
-    `No record says what ${name} last ran. Try \`${remedy}\`, and adopt the session by its id.`,
-  );
 }
 
 /** A session that is named by its id. If an agent has held it, that agent's limits come with it. */
@@ -244,10 +149,4 @@ export async function targetById(
       nearestName(store, id)
     } See \`hcom list --stopped\` and \`hcom sessions --all\`.`,
   );
-}
-
-/** The names whose newest lifecycle holds this session. Resuming by one of them keeps its principal. */
-export function namesHolding(store: Store, sessionId: string): string[] {
-  return store.all<AgentRecord>("SELECT * FROM principals WHERE sessionId = ?", storedId(sessionId))
-    .filter(({ id, name }) => newestRecords(store, name)[0].id === id).map(({ name }) => name);
 }

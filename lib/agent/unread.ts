@@ -1,7 +1,7 @@
 /** How much mail an agent has not got yet. */
 import type { Store } from "../system/store.ts";
 
-export type Unread = Partial<Record<"waiting" | "sending" | "held" | "paused", number>>;
+type Unread = Partial<Record<"waiting" | "sending" | "held" | "paused", number>>;
 
 export function unreadOf(store: Store, principal: string): Unread {
   if (!store.isCurrent) return {};

@@ -80,6 +80,7 @@ function view(
   const reset = resetState(store, principal, live?.row);
   const file = agent?.sessionFile;
   const activity = live?.liveness === "live" ? live.row.activity : null;
+  const pane = live && live.row.mode !== "ask" ? agent?.pane : null;
   return {
     name,
     base_name: name,
@@ -101,7 +102,7 @@ function view(
     model: agent?.settings?.model ?? null,
     effort: agent?.settings?.effort ?? null,
     permissions: agent?.settings?.permissions ?? null,
-    pane: live && live.row.mode !== "ask" && agent?.pane?.id || null,
+    pane: pane?.id || null,
     context: agent?.context ?? { tokens: null, window: null },
     should_run: agent?.shouldRun === 1,
     // The row of a crashed agent stays until a command that writes finds it.
@@ -139,15 +140,16 @@ export function runningAgents(store: Store): Agent[] {
 export function stoppedAgents(store: Store): Agent[] {
   const running = new Set(stillThere(allInstances(store)).map(({ row }) => row.name));
   return currentRecords(store).reverse()
-    .filter(({ name }) => !running.has(name)).map((agent) =>
-      view(store, agent.name, agent.id, agent)
-    );
+    .filter(({ name }) => !running.has(name))
+    .map((agent) => view(store, agent.name, agent.id, agent));
 }
 
 export function agentNamed(store: Store, name: string): Agent | undefined {
-  const [live] = stillThere([instanceOf(store, name) ?? []].flat());
+  const row = instanceOf(store, name);
+  const [live] = stillThere(row ? [row] : []);
+  if (live) return liveView(store, live);
   const [agent] = newestRecords(store, name);
-  return live ? liveView(store, live) : agent && view(store, name, agent.id, agent);
+  return agent && view(store, name, agent.id, agent);
 }
 
 /** Exact: it never falls back to a name or to recency. */

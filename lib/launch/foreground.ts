@@ -56,10 +56,8 @@ export class Foreground {
     } finally {
       const { code, wasInterrupted } = await child.exit;
       if (modes && (code !== 0 || this.#signalled)) {
-        this.#restore(
-          modes,
-          (code === null && !wasInterrupted) || (code ?? 0) > 128 || this.#signalled,
-        );
+        const wasKilled = code === null ? !wasInterrupted : code > 128;
+        this.#restore(modes, wasKilled || this.#signalled);
       }
     }
   }

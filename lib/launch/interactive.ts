@@ -102,11 +102,8 @@ export async function resumeInteractively(
     );
     const cleanupComplete = remains !== undefined && survivorsOf(remains).length === 0;
     if (remains?.shared.length) {
-      tell(
-        `hcn: these came from the agent but serve others, and were left: ${
-          listed(remains.shared)
-        }.`,
-      );
+      const left = listed(remains.shared);
+      tell(`hcn: these came from the agent but serve others, and were left: ${left}.`);
     }
     await record({ kind: "closed", exitCode: code, cleanupComplete });
     return code ?? 1;

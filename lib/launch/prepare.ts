@@ -49,13 +49,13 @@ export async function prepareLaunch(
   start: TuiStart<SavedSession>,
 ): Promise<Launch> {
   const tui = await partOf(harness, "tui");
-  const { args, env: changes, files, server, needsBell, settings, startsIn } = await tui.command(
-    start,
-  );
+  const command = await tui.command(start);
+  const { args, env: changes, files, server, needsBell, settings, startsIn } = command;
   const { place: { env, cwd }, options, saved, fork, prompt } = start;
   const found = findHarness(harness, start.place);
 
   const { program, env: added } = tui.unwrap?.(found) ?? { program: found };
+  const keepsSession = saved && !fork && !saved.isCleared;
   return {
     invocation: {
       program,
@@ -69,9 +69,7 @@ export async function prepareLaunch(
     harness,
     start: {
       options,
-      session: saved && !fork && !saved.isCleared
-        ? { id: saved.id, location: saved.location }
-        : undefined,
+      session: keepsSession ? { id: saved.id, location: saved.location } : undefined,
       settings,
       prompted: !!prompt,
     },

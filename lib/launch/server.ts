@@ -62,11 +62,9 @@ export class PrivateServer {
     await until(settled, { within: START_MS, every: 10 });
     if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
     // A server may quote a bad option, which may hold a secret.
-    const log = withoutHidden(Deno.readTextFileSync(`${folder}/server.log`), this.#hidden).trim()
-      .slice(
-        -2000,
-      );
-    throw refuse("spawn-rejected", `The agent's private server did not start. ${log}`);
+    const log = withoutHidden(Deno.readTextFileSync(`${folder}/server.log`), this.#hidden);
+    const tail = log.trim().slice(-2000);
+    throw refuse("spawn-rejected", `The agent's private server did not start. ${tail}`);
   }
 
   /** From now on only the UI keeps it alive. */

@@ -105,10 +105,9 @@ export class Courier {
     const obstacle = resetState(this.#store, row.principal, row)
       ? "reset"
       : this.#standing.obstacle();
-    const batch = nextBatch(waiting, this.#standing.isIdle).slice(
-      0,
-      waiting[0].id <= this.#aloneUpTo ? 1 : undefined,
-    );
+    const goesAlone = waiting[0].id <= this.#aloneUpTo;
+    const ready = nextBatch(waiting, this.#standing.isIdle);
+    const batch = goesAlone ? ready.slice(0, 1) : ready;
     if (obstacle || batch.length === 0) return this.#waitsFor(obstacle ?? "turn");
 
     const ticket = newTicket();
@@ -147,7 +146,8 @@ export class Courier {
     const intent = { ticket, session: { id, location, position } };
     const trail = await trailOf(this.#harness, batch, intent);
     if (!lock || this.#standing.obstacle() || !this.#box.claim(batch, intent)) return "waiting";
-    const sending = this.#sending = { trail, isAnswered: false };
+    const sending = { trail, isAnswered: false };
+    this.#sending = sending;
     const { run, receipt, hasArrived } = this.#door;
     const verdict = (): MailState => verdictOf(hasArrived(), receipt(ticket), !run.signal.aborted);
     // What an attempt has done before a fault shows in its receipt.

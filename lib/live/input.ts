@@ -160,15 +160,16 @@ export class GuardedInput {
     within: number,
     happened: (sight: Sight) => boolean | Promise<boolean>,
   ): Promise<boolean> {
-    let [held, emptyAt] = [false, performance.now()];
+    let hasHappened = false;
+    let emptyAt = performance.now();
     await until(async () => {
       const sight = await this.look();
       // A blocked prompt comes back to the box, or brings up a dialog.
       if (sight.box === "") emptyAt = performance.now();
-      held = await happened(sight);
-      return held || performance.now() - emptyAt > BLOCKED_MS;
+      hasHappened = await happened(sight);
+      return hasHappened || performance.now() - emptyAt > BLOCKED_MS;
     }, { within, every: 50, watch: this.#typee.watch });
-    return held;
+    return hasHappened;
   }
 
   /** Whether a turn has started in this session. A prompt that a hook blocks starts none. */

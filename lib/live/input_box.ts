@@ -12,7 +12,7 @@ export function inputBoxOf(
   { pid }: WatchedRun,
 ): InputBox {
   /** Of the last look, if that found the box free. */
-  let free: string | undefined;
+  let freeStamp: string | undefined;
   return {
     async isFree() {
       const { box } = await partOf(harness, "pane");
@@ -21,12 +21,11 @@ export function inputBoxOf(
       const shown = agent?.process.pid;
       // A launcher script may stand between the process that was started and the harness.
       const isInFront = shown === pid || (shown && lineage(shown).some((info) => info.pid === pid));
-      free = isInFront && activity === undefined && !isInUse && inputBox(screen, box) === ""
-        ? stamp
-        : undefined;
-      return free !== undefined;
+      const isUsable = isInFront && activity === undefined && !isInUse;
+      freeStamp = isUsable && inputBox(screen, box) === "" ? stamp : undefined;
+      return freeStamp !== undefined;
     },
     submit: async (text) =>
-      free !== undefined && await terminal.submitIfUntouched?.(text, free) === true,
+      freeStamp !== undefined && await terminal.submitIfUntouched?.(text, freeStamp) === true,
   };
 }

@@ -63,7 +63,8 @@ export class KeylessInput extends GuardedInput {
   /** A prompt that is on its way in is not waited for, as the gate has the last word on it. */
   async #hand(parcel: Parcel): Promise<Receipt | undefined> {
     const { store, row } = this.#ui;
-    const [box, post] = [new Mailbox(store, row.principal), postOf(store, row)];
+    const box = new Mailbox(store, row.principal);
+    const post = postOf(store, row);
     offer(post.parcel, parcel);
     if (exists(post.bell)) {
       using bell = Deno.openSync(post.bell, { read: true, write: true });
@@ -71,8 +72,11 @@ export class KeylessInput extends GuardedInput {
     }
     const receipt = await until(async () => {
       const now = readReceipt(box, parcel.ticket);
-      if (now === undefined || (now === "entering" && parcel.clears)) return void await this.look();
-      return now;
+      const isPending = now === undefined || (now === "entering" && parcel.clears);
+      if (!isPending) return now;
+      // The look throws if the agent has ended, so that the wait ends with it.
+      await this.look();
+      return undefined;
     }, { within: RECEIPT_MS, every: 250, watch: post.receipts });
     discardReceipt(box, parcel.ticket);
     return retract(post.parcel) ? "returned" : receipt;

@@ -33,9 +33,8 @@ export class LaunchedUi implements Venue {
   async look(): Promise<PaneView> {
     const shown = await this.#pane?.look();
     const { process, launcher, sessionId, activity } = this.row;
-    const live = probe([process, launcher].flatMap((id) => id?.pid ?? [])).filter(({ ended }) =>
-      !ended
-    );
+    const pids = [process, launcher].flatMap((id) => id?.pid ?? []);
+    const live = probe(pids).filter(({ ended }) => !ended);
     // Without its launcher, nothing would say what the agent is doing.
     if (!process || live.length < 2) this.#gone();
     const isBarred = shown && (shown.activity === "waiting" || shown.isInUse || !shown.agent);

@@ -4,7 +4,7 @@ import type { Instance } from "../agent/model.ts";
 import { isAlive } from "../system/process.ts";
 import type { Store } from "../system/store.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
-import { tmux } from "../terminal/tmux_client.ts";
+import { paneText } from "../terminal/tmux_queries.ts";
 
 /** `dialog` needs a person before it reports anything. `silent` runs, and has not reported in time. */
 export type Readiness = "ready" | "dialog" | "silent" | "ended";
@@ -13,13 +13,6 @@ export type Readiness = "ready" | "dialog" | "silent" | "ended";
 const DIALOG = /^\W*[❯›>→] \d\. |\benter (to )?(confirm|continue|select)\b/im;
 /** A start that is going well is not slowed by a look at its screen. */
 const LOOK_MS = 500;
-
-/** The pane's text with its history, or nothing once the pane has gone. */
-export function textOf({ socket, id }: PaneAddress, history = 0): Promise<string> {
-  return tmux([["capture-pane", "-p", "-J", "-S", `-${history}`, "-t", id]], { socket }).catch(() =>
-    ""
-  );
-}
 
 export async function readiness(
   store: Store,
@@ -36,6 +29,7 @@ export async function readiness(
     lookedAt = performance.now();
     if (!isAlive(row.launcher) && !isAlive(row.process)) return "ended";
     const shown = pane();
-    return shown?.terminal === "tmux" && DIALOG.test(await textOf(shown)) && "dialog";
+    if (shown?.terminal !== "tmux") return false;
+    return DIALOG.test(await paneText(shown)) ? "dialog" : false;
   }, { within }) ?? "silent";
 }

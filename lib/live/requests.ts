@@ -84,6 +84,7 @@ export class RequestRelay {
       return now !== "entering" && now;
     }, { within: ANSWER_MS, every: 100, watch: this.#run.post.receipts });
     discardReceipt(box, ticket);
-    return receipt === "entered" ? "sent" : receipt ? "rejected" : "unknown";
+    if (!receipt) return "unknown";
+    return receipt === "entered" ? "sent" : "rejected";
   }
 }

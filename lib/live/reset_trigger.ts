@@ -38,9 +38,8 @@ export class ResetTrigger {
     this.#standing = standing;
     this.#env = env;
     this.#resetAt = before?.resetOff ? null : before?.resetAt ?? null;
-    this.#lostContext = before?.shouldRun && !before.cutOff && !before.basis
-      ? before.context
-      : null;
+    const crashedAtRest = before?.shouldRun && !before.cutOff && !before.basis;
+    this.#lostContext = crashedAtRest ? before.context : null;
   }
 
   /** Call it whenever the standing may have changed. */

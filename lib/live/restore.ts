@@ -2,6 +2,7 @@
 import { resumeOrRelaunch } from "../agent/afresh.ts";
 import { THE_PERSON } from "../agent/identity.ts";
 import type { Intent } from "../agent/intent.ts";
+import { clearCutOff } from "../agent/lifecycle.ts";
 import { instanceOf, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { sweep } from "../agent/sweep.ts";
@@ -26,7 +27,7 @@ export type Restored = {
   detail?: string;
 };
 
-export interface RestoreOptions {
+interface RestoreOptions {
   isDryRun: boolean;
   continues: boolean;
 }
@@ -92,9 +93,10 @@ async function tellToGoOn(
   { env }: Shell,
 ): Promise<boolean> {
   const storeIt = await prepareSend(store, THE_PERSON, { to: [name], text: GO_ON }, env);
-  return store.transaction(() =>
-    store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", id) && !!storeIt()
-  );
+  return store.transaction(() => {
+    if (!clearCutOff(store, id)) return false;
+    return Boolean(storeIt());
+  });
 }
 
 async function bringBack(
@@ -103,11 +105,14 @@ async function bringBack(
   shell: Shell,
   isDryRun: boolean,
 ): Promise<Outcome & { isNew?: boolean }> {
+  let row = rowOf(store, agent);
   // Another restore, or the person, may take the name at any moment, and that launch may die too.
-  for (let row = rowOf(store, agent);;) {
-    const theirs = row &&
-      (isDryRun ? { result: "running" as const } : await awaitOther(store, row));
-    if (theirs) return theirs;
+  while (true) {
+    if (row) {
+      if (isDryRun) return { result: "running" };
+      const theirs = await awaitOther(store, row);
+      if (theirs) return theirs;
+    }
     if (!recordOf(store, agent.id)?.shouldRun) {
       return {
         result: "skipped",
@@ -116,11 +121,10 @@ async function bringBack(
     }
     try {
       const intent = await resumeOrRelaunch(store, agent.name, shell);
-      if (isDryRun) findHarness(intent.harness, intent.place);
-      const outcome = isDryRun
-        ? { result: "restorable" as const }
-        : await start(store, agent, intent);
-      return { ...outcome, isNew: intent.claim.startsAfresh };
+      const isNew = intent.claim.startsAfresh;
+      if (!isDryRun) return { ...await start(store, agent, intent), isNew };
+      findHarness(intent.harness, intent.place);
+      return { result: "restorable", isNew };
     } catch (error) {
       row = rowOf(store, agent);
       if (!row || reasonOf(error) === "launch-failed") throw error;
@@ -143,8 +147,8 @@ async function restoreOne(
       isNew: false,
     }));
   const isUp = ["restored", "running", "waiting"].includes(outcome.result);
-  const continued = options.continues && !options.isDryRun && isUp && cutOff === 1 &&
-    await tellToGoOn(store, agent, shell);
+  const shouldGoOn = options.continues && !options.isDryRun && isUp && cutOff === 1;
+  const continued = shouldGoOn ? await tellToGoOn(store, agent, shell) : false;
   return { name, principal, ...outcome, new_session: isNew, cut_off: cutOff === 1, continued };
 }
 
@@ -156,10 +160,13 @@ export async function restore(
   options: RestoreOptions,
   report: (restored: Restored) => void,
 ): Promise<Restored[]> {
-  const [queue, results] = [agents.entries(), [] as Restored[]];
+  // The workers share one iterator, so each agent is taken once.
+  const queue = agents.entries();
+  const results: Restored[] = [];
   await Promise.all(Array.from({ length: AT_ONCE }, async () => {
     for (const [at, agent] of queue) {
-      report(results[at] = await restoreOne(store, agent, shell, options));
+      results[at] = await restoreOne(store, agent, shell, options);
+      report(results[at]);
     }
   }));
   return results;

@@ -16,15 +16,17 @@ export class Standing {
   }
 
   add(change: Change): void {
-    const [before, wasIdle] = [this.now, this.isIdle];
+    const before = this.now;
+    const wasIdle = this.isIdle;
     const news = Object.entries(change).filter(([, value]) => value !== undefined);
-    const { session, activity, turn } = this.now = { ...before, ...Object.fromEntries(news) };
+    this.now = { ...before, ...Object.fromEntries(news) };
+    const { session, activity, turn } = this.now;
     const hasEnded = turn?.id !== before.turn?.id;
     if (hasEnded) this.#isEscaped = turn?.outcome === "interrupted";
     else if (session?.id !== before.session?.id || (wasIdle && activity?.state === "working")) {
       this.#isEscaped = false;
     }
-    this.#isAnswering &&= !this.isIdle && !hasEnded;
+    if (this.isIdle || hasEnded) this.#isAnswering = false;
   }
 
   /** Call it once a prompt has gone in. */
@@ -34,7 +36,8 @@ export class Standing {
 
   /** What keeps all mail out, whatever the harness. */
   obstacle(): Obstacle | undefined {
-    const { activity: { state } = { state: "unknown" }, session } = this.now;
+    const { activity, session } = this.now;
+    const state = activity ? activity.state : "unknown";
     if (state === "unknown" || !session) return "starting";
     if (state === "waiting") return "dialog";
     if (this.#isEscaped) return "escape";

@@ -73,11 +73,8 @@ export async function supervise(
   let neverStarted = false;
   try {
     const post = postOf(store, instance);
-    for (
-      const path of [dirname(reportFile(store, processId)), dirname(post.parcel), post.receipts]
-    ) {
-      Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
-    }
+    const folders = [dirname(reportFile(store, processId)), dirname(post.parcel), post.receipts];
+    for (const path of folders) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
     writePrivate(launch.files);
     bell = launch.needsBell ? openFifo(post.bell) : undefined;
     server = launch.server && new PrivateServer(launch.invocation, launch.server, processId);
@@ -117,15 +114,19 @@ export async function supervise(
     // A second Ctrl-C can end a harness that the first had begun to close.
     const hasQuit = (code === 0 || wasInterrupted) && !watcher?.wasSignalled;
     const row = instanceByProcess(store, processId);
-    const wasTurnedDown = code !== null && code > 0 && code < 128 && row &&
+    // A code of 128 or more stands for a signal.
+    const hasFailed = code !== null && code > 0 && code < 128;
+    const wasTurnedDown = hasFailed && row &&
       (!row.isReady || (instance.origin === "launched" && row.sessionId === null));
     if (wasTurnedDown && !foreground.wasSignalled) takeBack(store, instance);
     if (hasQuit && !foreground.wasSignalled) {
       updateRecord(store, instance.principal, { shouldRun: 0 });
     }
-    if (neverStarted) rollBack(store, instance);
-    else if (!code || !withdraw(store, instance, code)) {
-      recordStop(store, processId, "exited", { exit_code: code });
+    if (neverStarted) {
+      rollBack(store, instance);
+    } else {
+      const isWithdrawn = code ? withdraw(store, instance, code) : false;
+      if (!isWithdrawn) recordStop(store, processId, "exited", { exit_code: code });
     }
     remove(folder);
   }

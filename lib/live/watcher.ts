@@ -17,7 +17,7 @@ import { seatKeeper } from "./seat.ts";
 import { Standing } from "./standing.ts";
 
 /** What the launcher knows of the UI that it has started. */
-export type Subject = Omit<WatchedRun, "reportFile" | "post" | "title" | "signal">;
+type Subject = Omit<WatchedRun, "reportFile" | "post" | "title" | "signal">;
 
 export class Watcher {
   #exited = new AbortController();
@@ -108,7 +108,12 @@ async function follow(
         : change;
       const text = JSON.stringify({ ...news, at: undefined });
       // A change that the store cannot take now comes again with the next look.
-      if (text !== applied) applied = attempt(() => (applyChange(store, processId, news), text));
+      if (text !== applied) {
+        applied = attempt(() => {
+          applyChange(store, processId, news);
+          return text;
+        });
+      }
       heard(news);
       heardSettings ||= change.settings !== undefined;
     }

@@ -1,7 +1,7 @@
 /** `--terminal tmux`: hands a reservation to an hcom that runs in a new tmux window. */
 import { readEvents } from "../agent/events.ts";
 import { runFolder } from "../agent/folders.ts";
-import { rollBack } from "../agent/lifecycle.ts";
+import { rollBack, stoppedDuringLaunch } from "../agent/lifecycle.ts";
 import { instanceByProcess } from "../agent/lookup.ts";
 import { INHERITED_SESSION } from "../harness/caller.ts";
 import { redact, withoutHidden } from "../harness/redact.ts";
@@ -15,9 +15,9 @@ import type { Store } from "../system/store.ts";
 import { until } from "../system/wait.ts";
 import { newPane, type Placement } from "../terminal/new_pane.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
-import { tmux } from "../terminal/tmux_client.ts";
+import { paneRuns, paneText } from "../terminal/tmux_queries.ts";
 import { type Handover, Offer } from "./handover.ts";
-import { type Readiness, readiness, textOf } from "./readiness.ts";
+import { type Readiness, readiness } from "./readiness.ts";
 
 const TAKING_MS = 45_000;
 const LAST_LINES = 8;
@@ -34,26 +34,18 @@ function serverEnvironment(env: Env): Env {
   return withoutMarks(withChanges(env, { ...Object.fromEntries(own), ...INHERITED_SESSION }));
 }
 
-/** tmux is asked, as its pids mean nothing in another PID namespace. */
-function paneRuns({ socket, id }: PaneAddress): Promise<boolean> {
-  return tmux([["display", "-p", "-t", id, "#{pane_id} #{pane_dead}"]], { socket })
-    .then((printed) => printed.trim() === `${id} 0`, () => false);
-}
-
 /** What a harness printed as it failed. It may quote an option or the prompt, so those are taken out. */
 async function lastWords(
   pane: PaneAddress,
   { harness, invocation }: Handover["launch"],
 ): Promise<string> {
-  const text = await until(async () => (await textOf(pane, 200)).trim() || undefined, {
+  const text = await until(async () => (await paneText(pane, 200)).trim() || undefined, {
     within: 500,
     every: 25,
   });
-  const lines = (text ?? "").split("\n").map((line) => line.trimEnd()).filter(Boolean).slice(
-    -LAST_LINES,
-  );
+  const lines = (text ?? "").split("\n").map((line) => line.trimEnd()).filter(Boolean);
   return withoutHidden(
-    lines.map((line) => `  ${line}`).join("\n"),
+    lines.slice(-LAST_LINES).map((line) => `  ${line}`).join("\n"),
     redact(harmlessOf(harness), invocation.args).hidden,
   );
 }
@@ -87,15 +79,12 @@ export async function openWindow(
     if (state !== "ended") return state;
     const stop = readEvents(store, { principal }, 20)
       .find(({ data }) => data.process_id === processId && data.action === "stopped")?.data;
-    if (stop?.reason === "stopped") {
-      throw refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
-    }
+    if (stop?.reason === "stopped") throw stoppedDuringLaunch(name);
     const words = await lastWords(pane, handover.launch);
+    const ending = words ? `, with these last words:\n${words}\n` : ". ";
     throw refuse(
       "launch-failed",
-      `${name} ended as it started${
-        words ? `, with these last words:\n${words}\n` : ". "
-      }Mend that, or watch it start without --terminal.`,
+      `${name} ended as it started${ending}Mend that, or watch it start without --terminal.`,
     );
   } finally {
     // The window swaps the token when it takes over, so this undoes only what was never taken.

@@ -69,7 +69,8 @@ export class HerdrPane implements Terminal {
     const { text } = asObject(
       (await this.#ask("pane.read", { source: "visible", format: "ansi" })).read,
     );
-    const [name, pinned] = [asText(pane.agent), pinnedPids(info)];
+    const name = asText(pane.agent);
+    const pinned = pinnedPids(info);
     const named = asList(info.foreground_processes).map(asObject).find((process) =>
       process.name === name
     );

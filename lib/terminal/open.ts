@@ -39,11 +39,9 @@ export async function namedPane(
   env: Env,
 ): Promise<PaneAddress> {
   if (/^%\d+$/.test(id)) {
-    return addressOf(
-      id,
-      socket ?? tmuxSocket(env) ??
-        (await tmux([["display", "-p", "#{socket_path}"]], { env })).trimEnd(),
-    );
+    const server = socket ?? tmuxSocket(env) ??
+      (await tmux([["display", "-p", "#{socket_path}"]], { env })).trimEnd();
+    return addressOf(id, server);
   }
   const herdr = socket ?? env.HERDR_SOCKET_PATH;
   if (/^w\w+:p\w+$/.test(id) && herdr) return addressOf(id, herdr);

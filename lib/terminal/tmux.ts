@@ -45,12 +45,9 @@ export class TmuxPane implements Terminal {
     const [isAutomatic, panes, index, session, name] = printed.replace(/\n$/, "").split("\t");
     if (!session) throw refuse("terminal_unavailable", `tmux has no pane ${this.#address.id}.`);
     const isShared = panes !== "1";
-    // Agents that share a window need a name to meet under.
-    return {
-      session,
-      window: isAutomatic !== "1" ? name : isShared ? `window ${index}` : null,
-      isShared,
-    };
+    if (isAutomatic !== "1") return { session, window: name, isShared };
+    // Agents that share a window need a name for it, by which a restore puts them together again.
+    return { session, window: isShared ? `window ${index}` : null, isShared };
   }
 
   async look(): Promise<PaneView> {
@@ -58,42 +55,14 @@ export class TmuxPane implements Terminal {
     // In copy mode keys do not reach the harness, and with synchronized panes they reach others too.
     const format =
       `#{pane_id} #{pane_pid} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{pane_dead} ${LAST_KEY} ${STAMP} #{${HINT}}`;
-    const [head, ...rows] = (await this.#run([["display", "-p", "-t", id, format], [
-      "capture-pane",
-      "-p",
-      "-e",
-      "-t",
-      id,
-    ]])).split("\n");
+    const printed = await this.#run([
+      ["display", "-p", "-t", id, format],
+      ["capture-pane", "-p", "-e", "-t", id],
+    ]);
+    const [head, ...rows] = printed.split("\n");
     const [shown, shell, obstacles, lastKey, stamp, hint = ""] = head.split(" ");
     if (shown !== id) throw refuse("terminal_unavailable", `tmux has no pane ${id}.`);
-    // The whole process table is read only when the foreground is not the one last seen.
-    const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
-    const few = this.#seen.length > 0
-      ? live([...new Set([Number(shell), ...this.#seen.map(({ pid }) => pid)])])
-      : [];
-    const front = few.find(({ pid }) => pid === Number(shell))?.foreground;
-    const unchanged = this.#seen.every((seen) =>
-      few.some((now) => sameProcess(now, seen) && now.name === seen.name && now.group === front)
-    );
-    const all = few.length > 0 && unchanged ? few : live();
-    const leader = all.find(({ pid }) => pid === Number(shell))?.foreground;
-    const group = all.filter((info) => info.group === leader);
-    if (leader === undefined || !group.some(({ pid }) => pid === leader)) {
-      throw refuse(
-        "foreground_unreadable",
-        `The foreground of pane ${id} has no leader. Start the harness as a job of its own.`,
-      );
-    }
-    // The outermost harness: one below it is a tool call.
-    const [found] = group.filter(toolOf).sort((a, b) =>
-      lineage(a.pid, all).length - lineage(b.pid, all).length
-    );
-    const agent = found &&
-      { name: toolOf(found) ?? "", process: idOf(found) };
-    // A launcher that leads the group would outlive a replaced harness, so both are pinned.
-    const pinned = group.filter((info) => info.pid === leader || info === found);
-    this.#seen = found ? pinned : [];
+    const { agent, pinned } = this.#foreground(Number(shell));
     return {
       agent,
       pinned,
@@ -112,7 +81,8 @@ export class TmuxPane implements Terminal {
     const own = tmuxSocket(env);
     if (own && ifPresent(() => Deno.realPathSync(own)) === socket) {
       // The variables tell tmux which client is meant.
-      return void await tmux([["switch-client", "-t", id]], { socket, env });
+      await tmux([["switch-client", "-t", id]], { socket, env });
+      return;
     }
     const words = ["-S", socket, "attach", "-t", id];
     if (!Deno.stdin.isTerminal()) {
@@ -134,21 +104,16 @@ export class TmuxPane implements Terminal {
 
   async paste(text: string): Promise<void> {
     const buffer = `baton-${newId()}`;
-    await this.#run([["load-buffer", "-b", buffer, "-"], [
-      "paste-buffer",
-      "-d",
-      "-p",
-      "-r",
-      "-b",
-      buffer,
-      "-t",
-      this.#address.id,
-    ]], text);
+    await this.#run([
+      ["load-buffer", "-b", buffer, "-"],
+      ["paste-buffer", "-d", "-p", "-r", "-b", buffer, "-t", this.#address.id],
+    ], text);
   }
 
   /** tmux reads no client's keys in the middle of a list of commands. */
   async submitIfUntouched(text: string, stamp: string): Promise<boolean> {
-    const [buffer, { id }] = [`baton-${newId()}`, this.#address];
+    const { id } = this.#address;
+    const buffer = `baton-${newId()}`;
     const submit = `paste-buffer -d -p -r -b ${buffer} -t ${id} ; send-keys -t ${id} Enter`;
     const printed = await this.#run([
       ["load-buffer", "-b", buffer, "-"],
@@ -170,14 +135,41 @@ export class TmuxPane implements Terminal {
   }
 
   async report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void> {
-    await this.#run([[
-      "set-option",
-      "-p",
-      "-t",
-      this.#address.id,
-      HINT,
-      hintPrefix(agent) + sessionId,
-    ]]);
+    const hint = hintPrefix(agent) + sessionId;
+    await this.#run([["set-option", "-p", "-t", this.#address.id, HINT, hint]]);
+  }
+
+  /** The harness in the foreground of the pane whose first process is `shell`, and the processes to pin. */
+  #foreground(shell: number): Pick<PaneView, "agent" | "pinned"> {
+    const { id } = this.#address;
+    // The whole process table is read only when the foreground is not the one last seen.
+    const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
+    const few = this.#seen.length > 0
+      ? live([...new Set([shell, ...this.#seen.map(({ pid }) => pid)])])
+      : [];
+    const front = few.find(({ pid }) => pid === shell)?.foreground;
+    const unchanged = this.#seen.every((seen) =>
+      few.some((now) => sameProcess(now, seen) && now.name === seen.name && now.group === front)
+    );
+    const all = few.length > 0 && unchanged ? few : live();
+    const leader = all.find(({ pid }) => pid === shell)?.foreground;
+    const group = all.filter((info) => info.group === leader);
+    if (leader === undefined || !group.some(({ pid }) => pid === leader)) {
+      throw refuse(
+        "foreground_unreadable",
+        `The foreground of pane ${id} has no leader. Start the harness as a job of its own.`,
+      );
+    }
+    // The outermost harness: one below it is a tool call.
+    const [found] = group.filter(toolOf).sort((a, b) =>
+      lineage(a.pid, all).length - lineage(b.pid, all).length
+    );
+    const agent = found &&
+      { name: toolOf(found) ?? "", process: idOf(found) };
+    // A launcher that leads the group would outlive a replaced harness, so both are pinned.
+    const pinned = group.filter((info) => info.pid === leader || info === found);
+    this.#seen = found ? pinned : [];
+    return { agent, pinned };
   }
 
   #run(commands: string[][], input?: string): Promise<string> {

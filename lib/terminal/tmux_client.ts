@@ -6,7 +6,7 @@ import { utilityPath } from "../system/utility.ts";
 
 const ANSWER_MS = 10_000;
 
-export interface TmuxOptions {
+interface TmuxOptions {
   /** The server's socket; tmux picks its default without one. */
   socket?: string;
   input?: string;
@@ -25,9 +25,8 @@ export async function tmux(
   { socket, input, env }: TmuxOptions,
 ): Promise<string> {
   // tmux ends a command at any argument that ends in `;`.
-  const words = commands.flatMap((
-    command,
-  ) => [";", ...command.map((word) => word.replace(/;$/, "\\;"))]).slice(1);
+  const escaped = (word: string): string => word.replace(/;$/, "\\;");
+  const words = commands.flatMap((command) => [";", ...command.map(escaped)]).slice(1);
   try {
     const child = new Deno.Command("tmux", {
       args: ["-u", ...(socket ? ["-S", socket] : []), ...words],

@@ -11,10 +11,9 @@ import {
   type Naming,
   trackedResume,
 } from "../../agent/intent.ts";
-import { knownName, nearestName, needName } from "../../agent/lookup.ts";
+import { knownName, namesHolding, nearestName, needName } from "../../agent/lookup.ts";
 import type { Instance, Profile } from "../../agent/model.ts";
 import { checkName, checkTag, displayName } from "../../agent/names.ts";
-import { namesHolding } from "../../agent/target.ts";
 import { agentNamed } from "../../agent/views.ts";
 import { launchHere, launchInWindow } from "../../live/launch.ts";
 import type { Departure } from "../../live/supervise.ts";
