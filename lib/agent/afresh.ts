@@ -9,7 +9,11 @@ import { currentRecord } from "./lookup.ts";
 import type { AgentRecord } from "./model.ts";
 import { type Shell, Unsaved } from "./target.ts";
 
-/** A harness that reported nothing may have had turns, in a session whose file has since gone. */
+/**
+ * Whether the events prove that the agent never had a turn. An agent with a session must have been
+ * seen idle, since a harness that reported nothing may have had turns in a file that has since
+ * gone.
+ */
 function neverHadTurn(store: Store, { id, sessionId }: AgentRecord): boolean {
   const seen = store.all<{ kind: string }>(
     "SELECT DISTINCT coalesce(data ->> 'origin', action) AS kind FROM events WHERE principal = ?",
@@ -44,7 +48,7 @@ async function relaunch(
   };
 }
 
-/** A tracked resume, which falls back to a new session only where that loses nothing. */
+/** Resumes the agent under its principal. If it never had a turn, it is launched again instead. */
 export async function resumeOrRelaunch(store: Store, name: string, shell: Shell): Promise<Intent> {
   try {
     return await trackedResume(store, name, shell, {});

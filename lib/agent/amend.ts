@@ -15,7 +15,9 @@ export interface Amendment {
   folder?: string;
   /** The value of each permission flag that was given, by the flag's name. */
   permissions?: Record<string, string>;
-  /** Wider permissions are for one response. */
+  /**
+   * Permissions that are wider than the session's own last for only one response, as in `hcom ask`.
+   */
   isOneResponse?: boolean;
 }
 
@@ -52,7 +54,10 @@ export function folderFor(name: string, own: string, { folder }: Amendment): str
     );
 }
 
-/** A path in an option follows a folder that has moved. */
+/**
+ * The options after a move of the folder. A path is rewritten if it now exists only in the new
+ * folder.
+ */
 export function movedOptions(options: NativeOption[], from: string, to: string): NativeOption[] {
   const moved = (value: string): string => {
     const path = rebased(value, from, to);
@@ -61,6 +66,9 @@ export function movedOptions(options: NativeOption[], from: string, to: string):
   return options.map(([name, ...values]) => [name, ...values.map(moved)]);
 }
 
+/**
+ * Returns the session, the profile and the folder with the amendment applied, and what it changed.
+ */
 export async function amend(
   harness: HarnessName,
   { saved: found, profile: own }: Omit<Amended, "changed">,
@@ -123,7 +131,8 @@ export async function amend(
     const note = isLent ? "for this response only" : undefined;
     changed.push({ setting: "permissions", from: before.access, to: saved.access, note });
   }
-  // With no UI nothing reports the new settings, and the last report would undo them.
+  // Without a UI no new settings are reported, so the last report is updated here. Otherwise the
+  // next resume would apply that report and undo the change.
   profile.settings = own.settings && {
     ...own.settings,
     ...(saved.provider && { provider: saved.provider }),

@@ -9,7 +9,7 @@ import type { Instance } from "./model.ts";
 export interface PendingApproval extends Pick<Instance, "name" | "principal" | "processId"> {
   requestId: string;
   request: ApprovalRequest;
-  /** Set once, by the first answer: the durable intent to write it. */
+  /** Set once, by the first answer. It is stored before the answer is sent to the harness. */
   decisionId: string | null;
   choiceId: string | null;
 }
@@ -37,7 +37,10 @@ export function openApproval(store: Store, instance: Instance, request: Approval
   });
 }
 
-/** Stores the intent, and returns its id or why there is none. The first answer wins. */
+/**
+ * Stores an answer for the launcher to send. Returns the decision's id, or why it was refused. The
+ * first answer wins.
+ */
 export function chooseAnswer(
   store: Store,
   requestId: string,

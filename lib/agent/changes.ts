@@ -10,7 +10,10 @@ import { advance, clearCutOff, updateRecord } from "./lifecycle.ts";
 import { instanceByProcess, recordOf } from "./lookup.ts";
 import type { AgentRecord, Basis, Instance } from "./model.ts";
 
-/** What the agent's conversation comes from, once it is the one that would be saved at `next`. */
+/**
+ * The saved session to fall back on while the agent's current one, at location `next`, is unsaved.
+ * `hasSwitched` says that the UI has just left one session for another, as after a clear.
+ */
 function basisFor(agent: AgentRecord, next: string | null, hasSwitched: boolean): Basis | null {
   const { tool, sessionId: id, sessionFile: location, basis = null } = agent;
   if ((!hasSwitched && !basis) || isSaved(tool, next)) return null;
@@ -34,7 +37,10 @@ function noteSession(
   record(store, row, "session", "bound", { session_id: id, previous: row.sessionId });
 }
 
-/** The events that a change of settings or folder makes. A rule can quote a command, so it is in none. */
+/**
+ * Stores a change of settings or folder. The event omits permission rules, which can quote a
+ * command.
+ */
 function noteSettings(
   store: Store,
   row: Instance,
@@ -57,7 +63,7 @@ function noteSettings(
   });
 }
 
-/** Returns whether anything changed. */
+/** Stores the agent's activity and the end of a turn. Returns whether anything changed. */
 function noteActivity(store: Store, row: Instance, change: Change): boolean {
   const { earlyActivity, activity = earlyActivity, turn } = change;
   const before = row.activity;
@@ -65,7 +71,8 @@ function noteActivity(store: Store, row: Instance, change: Change): boolean {
   const isSame = state === before?.state;
   const ended = turn && turn.id !== before?.turn;
   if (!before || (isSame && waitingFor === before.waitingFor && !ended)) return false;
-  // A turn that the person stopped a while ago is not open because a menu is.
+  // An interrupted turn stays open only until the next change, so that opening a menu later does
+  // not count as being in the middle of a turn.
   const staysOpen = before.isOpen && before.state !== "idle";
   const hasBegun = state === "working" && !isSame;
   advance(store, row, {
@@ -94,7 +101,8 @@ export function applyChange(store: Store, processId: string, change: Change): vo
     const agent = row && recordOf(store, row.principal);
     if (!row || !agent) return;
     const { session, context } = change;
-    // Dated afresh at each step, the settings can be told from those of a later run without hcom.
+    // Date the settings again at each change of activity, so that they can be told from those of a
+    // later run without hcom.
     if (noteActivity(store, row, change) && agent.settings && change.settings) {
       updateRecord(store, agent.id, { settings: { ...agent.settings, at: Date.now() } });
     }
@@ -110,7 +118,10 @@ export function applyChange(store: Store, processId: string, change: Change): vo
   });
 }
 
-/** Notes that the reported settings held up to now, which tells a later run elsewhere from this one. */
+/**
+ * Notes that the reported settings were in force up to `until`. What the session saves after that
+ * time comes from a run without hcom.
+ */
 export function confirmSettings(store: Store, principal: string, until = Date.now()): void {
   store.transaction(() => {
     const settings = recordOf(store, principal)?.settings;
@@ -118,7 +129,7 @@ export function confirmSettings(store: Store, principal: string, until = Date.no
   });
 }
 
-/** Takes in the last report of a harness whose launcher is not there to do it. */
+/** Applies a harness's last report, for when its launcher has died and cannot do so. */
 export function catchUp(store: Store, { processId, principal }: Instance): void {
   const report = readReport(reportFile(store, processId));
   if (!report || report.at <= (recordOf(store, principal)?.settings?.at ?? 0)) return;

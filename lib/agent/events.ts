@@ -27,7 +27,7 @@ interface EventFilter {
   principal?: string;
 }
 
-/** Returns the event's id. */
+/** Appends an event to the agent's history, and returns the event's id. */
 export function record(
   store: Store,
   { name, principal, processId }: Pick<Instance, "name" | "principal"> & { processId?: string },
@@ -46,7 +46,9 @@ export function record(
   });
 }
 
-/** The `last` events after id `after`, oldest first. -1 is all of them. */
+/**
+ * The newest `last` events whose id is above `after`, oldest first. A `last` of -1 gives them all.
+ */
 export function readEvents(
   store: Store,
   filter: EventFilter,

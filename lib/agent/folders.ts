@@ -9,16 +9,23 @@ export function runFolder(store: Store, processId: string): string {
   return `${store.folder}/run/${processId.slice(0, 8)}`;
 }
 
-/** In a folder of its own, since a watch on the launch's folder would block on a FIFO there. */
+/**
+ * The file that a harness reports to. It has its own folder, since a watch on the launch's folder
+ * would block on the FIFO there.
+ */
 export function reportFile(store: Store, processId: string): string {
   return `${runFolder(store, processId)}/reports/latest.json`;
 }
 
-/** A principal's receipts. They outlive a launch, since the next one settles what it left open. */
+/**
+ * The receipts for an agent's mail. They outlive a launch, so that the next launch can settle a
+ * delivery that was left open.
+ */
 export function receiptFolder(store: Store, principal: string): string {
   return `${store.folder}/receipts/${principal}`;
 }
 
+/** The files through which a launcher passes input and answers to its code inside the harness. */
 export function postOf(store: Store, { processId, principal }: Instance): Post {
   const folder = runFolder(store, processId);
   return {
@@ -29,7 +36,10 @@ export function postOf(store: Store, { processId, principal }: Instance): Post {
   };
 }
 
-/** Has a launcher look at the state now. It watches only its reports, and so sleeps through other agents' news. */
+/**
+ * Makes a launcher read the store now. A launcher watches only its reports folder, so that other
+ * agents' writes to the store do not wake it.
+ */
 export function wakeLauncher(store: Store, processId: string): void {
   const path = `${runFolder(store, processId)}/reports/wake`;
   ifPresent(() => Deno.writeTextFileSync(path, "\n", { mode: 0o600 }));

@@ -6,11 +6,14 @@ import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { knownName } from "./lookup.ts";
 
-/** Anything shorter is more likely a slip than an id. */
+/** Anything shorter is more likely a mistyped name than the start of an id. */
 const SHORTEST_PREFIX = 4;
 const MOST_SHOWN = 10;
 
-/** The harness of each session that a prefix can mean. An agent's may lie in a store of its own. */
+/**
+ * Every session id that a prefix can stand for, with its harness. Agents' records are read too, as
+ * an agent's session may be in a store that this environment does not find.
+ */
 export async function knownSessions(store: Store, env: Env): Promise<Map<string, string>> {
   const held = store.all<{ sessionId: string; tool: string }>(
     "SELECT sessionId, tool FROM principals WHERE sessionFile IS NOT NULL AND sessionId IS NOT NULL",

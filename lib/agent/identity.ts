@@ -14,7 +14,7 @@ export interface Identity {
   name: string;
   /** Empty for the person, and null for a harness that hcom does not track. */
   principal: string | null;
-  /** A script that joined has a principal, and is still the person's. */
+  /** False for a script that joined: it has a principal, but still acts for the person. */
   isAgent: boolean;
 }
 
@@ -34,14 +34,18 @@ function nearestAncestor(rows: Instance[], ancestors: readonly ProcessId[]): Ins
   }
 }
 
-/** Any sign of an agent counts, since to take one for the person would lend it their authority. */
+/**
+ * Identifies the caller. Any sign of an agent counts, since an agent that was taken for the person
+ * would get the person's authority.
+ */
 export function whoCalls(store: Store, env: Env): Identity {
   const { tool, sessionId, ancestors } = findCaller(env);
   const isAgent = tool !== "shell" || Boolean(env.HCOM_PRINCIPAL_ID || env.HCOM_PROCESS_ID);
   const rows = store.all<Instance & { tool: string }>(
     "SELECT instances.*, tool FROM instances JOIN principals ON principals.id = principal",
   ).filter((row) => !isAgent || row.tool !== "shell");
-  // One server can hold the sessions of several agents that joined.
+  // One server can hold the sessions of several agents that joined, so its process identifies none
+  // of them.
   const own = rows.filter((row) => row.mode !== "joined" || !supports(row.tool, "server"));
   const bySession = rows.find((row) => row.sessionId === sessionId);
   const row = bySession ?? nearestAncestor(own, ancestors);

@@ -1,4 +1,4 @@
-/** The three ways to continue a session. Only a tracked resume keeps the principal. */
+/** Plans a launch, a resume, an adoption or a fork. Only a tracked resume keeps the principal. */
 import { type NativeOption, splitArguments, without } from "../harness/options.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
@@ -50,7 +50,9 @@ function intentOf(
   };
 }
 
-/** Refuses a session that is open elsewhere. A tracked agent is named before the harness is asked. */
+/**
+ * Refuses a session that is open elsewhere. The store is checked first, as it can name the agent.
+ */
 async function assertUnopened(store: Store, target: Target, name?: string): Promise<void> {
   store.transaction(() => {
     if (name !== undefined) assertFree(store, name);
@@ -59,6 +61,7 @@ async function assertUnopened(store: Store, target: Target, name?: string): Prom
   if (!target.profile.basis) await assertClosed(target.harness, target.saved.id, target.place);
 }
 
+/** Plans a new agent from the harness's own arguments. */
 export async function launching(
   harness: HarnessName,
   args: string[],
@@ -81,6 +84,7 @@ export async function launching(
   };
 }
 
+/** Plans to continue a stopped agent's session under its name and its principal. */
 export async function trackedResume(
   store: Store,
   name: string,
@@ -98,7 +102,7 @@ export async function trackedResume(
   return intentOf(target, { name, origin: "resumed", keep: agent.id });
 }
 
-/** The same name and session under a new principal, on the user's explicit word. */
+/** For `--fresh-principal`: plans to continue the same name and session under a new principal. */
 export async function downgrade(store: Store, name: string, shell: Shell): Promise<Intent> {
   await settle(store, name);
   assertFree(store, name);
@@ -109,6 +113,7 @@ export async function downgrade(store: Store, name: string, shell: Shell): Promi
   });
 }
 
+/** Plans a new agent that continues the session with this id. */
 export async function adoption(
   store: Store,
   sessionId: string,
@@ -121,7 +126,9 @@ export async function adoption(
   return intentOf(target, { name, origin: "adopted" }, { tag: tag ?? null });
 }
 
-/** The source, a name or a session id, may be running. */
+/**
+ * Plans a new agent on a copy of a session. `typed` is a name or a session id, and may be running.
+ */
 export async function forking(
   store: Store,
   typed: string,

@@ -17,7 +17,10 @@ import type { Instance, Profile } from "./model.ts";
 import { newProfile } from "./profile.ts";
 import { settle } from "./sweep.ts";
 
-/** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
+/**
+ * Whether this row tracks the caller. `HCOM_*` variables play no part, as a nested harness inherits
+ * them.
+ */
 function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller): boolean {
   if (sessionId !== undefined && row.sessionId === sessionId) return true;
   if (row.mode === "joined") {
@@ -72,7 +75,7 @@ async function profileOf(
   };
 }
 
-/** Returns the caller's name. With `name`, this is a reclaim, which always mints a new principal. */
+/** Tracks the caller, and returns its name. Asking for a `name` always creates a new principal. */
 export async function join(
   store: Store,
   caller: Caller,
@@ -82,7 +85,8 @@ export async function join(
 ): Promise<string> {
   const profile = await profileOf(caller, env, tag);
   const process = idOf(caller.process);
-  // A server outlives its sessions, and keeps a second writer out by itself.
+  // A server outlives its sessions and keeps a second writer out by itself, so its process is not
+  // recorded as the session's writer.
   const isDaemon = isServer(caller.process);
   const sandboxed = isSandboxed(caller);
   await settle(store, name);

@@ -18,6 +18,7 @@ import {
 import { type AgentRecord, type Instance, type Origin, type Profile, wasCutOff } from "./model.ts";
 import { freshName } from "./names.ts";
 
+/** A request for a name and a session, which {@link reserve} grants or refuses. */
 export interface Claim {
   /** Generated if absent. */
   name?: string;
@@ -27,7 +28,7 @@ export interface Claim {
   launcher: ProcessId | null;
   /** The principal that a tracked resume found. It must still be the current one. */
   keep?: string;
-  /** It never had a turn, so it gets a new session. */
+  /** The agent never had a turn, so it gets a new session. */
   startsAfresh?: boolean;
 }
 
@@ -91,7 +92,8 @@ function changeable(profile: Profile): Partial<Profile> {
 
 function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
-  // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
+  // Make the record newer than the name's last one even if the clock went back, so that their order
+  // is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
   const { tool, tag, variables, sessionId, basis } = profile;
   store.insert("principals", {
@@ -108,7 +110,7 @@ function mint(store: Store, name: string, profile: Profile): string {
   return id;
 }
 
-/** Resolves or mints the principal, and takes the name and the session, in one step. */
+/** Keeps or creates the principal, and takes the name and the session, in one transaction. */
 export function reserve(store: Store, claim: Claim): Instance {
   const { origin, mode, profile, launcher, keep } = claim;
   return store.transaction(() => {
@@ -183,7 +185,10 @@ export function markRunning(
   });
 }
 
-/** Takes back what a launch has changed, once its harness has turned it down. It would only fail again. */
+/**
+ * Restores the agent's record after its harness has refused to start, since the same changes would
+ * make the next launch fail too. A new agent is marked as one that should not run.
+ */
 export function takeBack(store: Store, { principal, before }: Instance): void {
   updateRecord(store, principal, before ?? { shouldRun: 0 });
 }
@@ -199,8 +204,8 @@ export function rollBack(store: Store, { token, principal, origin, before }: Ins
 }
 
 /**
- * A harness that fails before it has any session, as on a mistyped flag, never became an agent.
- * If it took a stopped agent's name, the name goes back. Returns whether it did.
+ * Undoes a launch that took a stopped agent's name and then failed before it had a session, as on a
+ * mistyped flag. The name goes back to the stopped agent. Returns whether the launch was undone.
  */
 export function withdraw(store: Store, { processId, name }: Instance, exitCode: number): boolean {
   return store.transaction(() => {

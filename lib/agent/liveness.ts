@@ -38,7 +38,7 @@ export function otherAgents(store: Store, processId?: string): ProcessId[] {
   );
 }
 
-/** One probe serves all of `rows`. */
+/** The liveness of each row, from one probe of the process table. */
 export function observe(rows: readonly Instance[]): Observed[] {
   const ids = rows.flatMap(processesOf);
   const sightings = new Map(locate(ids).map((seen, at) => [ids[at], seen]));
@@ -53,7 +53,8 @@ export function observe(rows: readonly Instance[]): Observed[] {
     if (process) return seen(launcher) || seen(server) ? "ending" : "gone";
     if (seen(launcher)) return "live";
     if (state === "reserved") return "gone";
-    // The launcher died before it could record a pid, so only the inherited mark can tell.
+    // The launcher died before it could record a pid, so search for processes that inherited this
+    // launch's id in their environment.
     const remains = attempt(() => remainsOf({ owners: [processId], daemons: DAEMONS }));
     if (!remains) return "unknown";
     return remains.owned.length > 0 ? "orphaned" : "gone";
@@ -65,6 +66,7 @@ export function observe(rows: readonly Instance[]): Observed[] {
   }));
 }
 
+/** Whether the row's processes can be proved neither to run nor to have ended. */
 export function isUnseen(row: Instance | undefined): row is Instance {
   return row !== undefined && observe([row])[0].liveness === "unknown";
 }

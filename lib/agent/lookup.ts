@@ -1,4 +1,7 @@
-/** Which principal a name means. A doubt is a refusal; nothing is guessed from older state. */
+/**
+ * Finds agents' records and rows. Where the records of a name disagree, it refuses and never
+ * guesses.
+ */
 import { isUuidV4, storedId } from "../system/ids.ts";
 import { nearest } from "../system/nearest.ts";
 import type { Reason } from "../system/reasons.ts";
@@ -24,7 +27,7 @@ export function recordOf(store: Store, principal: string): AgentRecord | undefin
   return store.get("SELECT * FROM principals WHERE id = ?", principal);
 }
 
-/** The two newest, which is enough to see a tie. */
+/** The two newest records of a name, newest first. Two are enough to see a tie. */
 export function newestRecords(store: Store, name: string): AgentRecord[] {
   return store.all("SELECT * FROM principals WHERE name = ? ORDER BY createdAt DESC LIMIT 2", name);
 }
@@ -34,7 +37,7 @@ export function currentRecords(store: Store): AgentRecord[] {
   return store.all("SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt");
 }
 
-/** A sentence that offers the name which `typed` is a slip for, with a space before it; or nothing. */
+/** " Did you mean NAME?" if `typed` is close to a known name, and otherwise an empty string. */
 export function nearestName(store: Store, typed: string): string {
   const rows = store.all<{ name: string }>("SELECT DISTINCT name FROM principals");
   const near = nearest(splitName(typed).name, rows.map(({ name }) => name));
@@ -53,7 +56,9 @@ export function knownName(store: Store, typed: string): string | undefined {
   return tagged && isKnown(store, name) ? name : undefined;
 }
 
-/** The names whose newest lifecycle holds this session. Resuming by one of them keeps its principal. */
+/**
+ * The names whose newest record holds this session. Resuming by one of them keeps its principal.
+ */
 export function namesHolding(store: Store, sessionId: string): string[] {
   return store.all<AgentRecord>("SELECT * FROM principals WHERE sessionId = ?", storedId(sessionId))
     .filter(({ id, name }) => newestRecords(store, name)[0].id === id).map(({ name }) => name);
@@ -70,8 +75,9 @@ export function needName(store: Store, typed: string): string {
 }
 
 /**
- * The current lifecycle of a name. Two records must agree on it: the newest agent record, and the live
- * row or else the latest stop. So a deleted record cannot make an older one look current.
+ * The record of the agent that has this name now. The name's newest record must agree with its
+ * running row, or else with its latest stop, so that deleting a record cannot make an older one
+ * look current.
  */
 export function currentRecord(store: Store, name: string): AgentRecord {
   const [newest, older] = newestRecords(store, name);

@@ -11,11 +11,13 @@ import type { PaneAddress, Seat } from "../terminal/terminal.ts";
 
 /** The saved session that an unsaved one came from. A harness saves nothing before a first turn. */
 export interface Basis extends SessionRef {
-  /** When it was forked. Without this the person cleared it, and only its settings carry on. */
+  /**
+   * When the fork was made. Absent after a clear, where only the saved session's settings carry on.
+   */
   forkedAt?: number;
 }
 
-/** What an agent is, apart from who: all that a resume needs. */
+/** All that a resume needs to know of an agent, apart from its identity. */
 export interface Profile {
   tool: string;
   tag: string | null;
@@ -26,30 +28,39 @@ export interface Profile {
   variables: Env;
   /** Where its requests go. */
   endpoints: Endpoints | null;
-  /** As its harness last reported them. */
+  /** Its settings, as its harness last reported them. */
   settings: Reported | null;
   sessionId: string | null;
   /** The session's location in its store. */
   sessionFile: string | null;
   /** 1 if it has the tools of `--team`, and takes other agents' mail. */
   team?: number;
-  /** The mark of `--reset-at`, as a share such as `70%` or as tokens, and why that has been turned off. */
+  /**
+   * The context size at which `--reset-at` resets it: a share such as `70%`, or a number of tokens.
+   */
   resetAt?: string | null;
+  /** Why `--reset-at` has been turned off, if it has. */
   resetOff?: string | null;
   /** The folder that its session still names, though `--dir` has moved it from there. */
   movedFrom?: string | null;
-  /** What its session recorded before an `ask` ran it with wider permissions. This counts instead. */
+  /** The permissions that its session had before an `ask` widened them. A resume restores these. */
   ownPermissions?: Partial<SavedSession> | null;
-  /** Only while that session has not been saved yet. */
+  /** The session to fall back on. It is set only while the agent's own session is unsaved. */
   basis?: Basis | null;
 }
 
-/** One agent. `id` is its principal, which has this name for good. */
+/**
+ * One agent. `id` is its principal: the identity that lasts across restarts and never changes its
+ * name.
+ */
 export interface AgentRecord extends Profile {
   id: string;
   name: string;
   createdAt: number;
-  /** The last process that joined under it. Untracked, it may still write the session. */
+  /**
+   * The last process that joined as this agent. It may still write the session once it is
+   * untracked.
+   */
   process: ProcessId | null;
   context: ContextUse | null;
   /** Where its UI is, or last was. */
@@ -58,6 +69,7 @@ export interface AgentRecord extends Profile {
   shouldRun: number;
   /** 1 from a crash in the middle of a turn until its next turn. */
   cutOff: number;
+  /** The tmux session and window in which `hcom restore` reopens it. */
   seat: Seat | null;
 }
 
@@ -81,7 +93,7 @@ export interface Instance {
   processId: string;
   mode: "tui" | "ask" | "joined";
   origin: Origin;
-  /** `reserved` proves that no process exists; `spawning` proves nothing. */
+  /** In `reserved` no process exists yet. In `spawning` one may or may not exist. */
   state: "reserved" | "spawning" | "running";
   /** Only the launcher knows it, so only the launcher can advance or roll back the row. */
   token: string;
@@ -91,6 +103,7 @@ export interface Instance {
   sessionId: string | null;
   /** How far the prompt of an `ask` got. */
   prompt: string | null;
+  /** 1 once `hcom stop` has begun to end it. */
   stopping: number;
   /** Null unless its launcher keeps this current. */
   activity: Activity | null;
@@ -107,7 +120,7 @@ export interface Instance {
 /** A harness that is told to exit stops its turn first, and takes less than this for it. */
 const EXITING_MS = 3000;
 
-/** Whether a process that ended at this time, if that is known, did so in the middle of a turn. */
+/** Whether a process ended in the middle of a turn. `endedAt` is the time of its exit, if known. */
 export function wasCutOff(activity: Activity | null, endedAt = Infinity): boolean {
   return activity?.isOpen === true &&
     (activity.state !== "idle" || endedAt - activity.since < EXITING_MS);

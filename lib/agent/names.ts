@@ -1,4 +1,4 @@
-/** Agent names. Pure. */
+/** Checks, splits and generates the names of agents. Pure. */
 import { refuse } from "../system/refusal.ts";
 
 /** The person's own name in mail. */

@@ -16,7 +16,10 @@ import { lastStop } from "./events.ts";
 import { recordOf } from "./lookup.ts";
 import type { Profile } from "./model.ts";
 
-/** An unset variable is kept as "", so that a later shell's own value does not move the store. */
+/**
+ * The variables that locate the harness's session store. An unset one is kept as "", so that its
+ * value in a later shell does not move the store.
+ */
 async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promise<Env> {
   const { variables, carried = [] } = await partOf(harness, "sessions");
   return Object.fromEntries([
@@ -25,7 +28,10 @@ async function storeVariables(harness: HarnessName, { env, cwd }: Place): Promis
   ]);
 }
 
-/** The agent may be in another folder when its options are replayed. */
+/**
+ * Makes the paths in options absolute, as the agent may be in another folder when they are
+ * replayed.
+ */
 function withWholePaths(
   { paths = "" }: Grammar,
   options: NativeOption[],
@@ -65,7 +71,9 @@ export async function newProfile(
   };
 }
 
-/** For `--fresh-principal`: what the name last ran, from its stop record. No principal comes from it. */
+/**
+ * For `--fresh-principal`: the profile that this name last ran with, from its latest stop event.
+ */
 export function lastProfile(store: Store, name: string): Profile {
   const stop = lastStop(store, name);
   const { tool, tag, directory, variables, session_id, transcript_path } = asObject(

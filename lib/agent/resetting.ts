@@ -15,7 +15,10 @@ interface OpenReset {
   process: ProcessId | null;
 }
 
-/** `orphaned` lost its agent's process on the way, and the next launcher finishes it. */
+/**
+ * A `stuck` reset needs `hcom reset` to finish or abandon it. An `orphaned` one lost its agent's
+ * process on the way, and the next launcher finishes it.
+ */
 type ResetState = "running" | "stuck" | "orphaned";
 
 function openResets(store: Store, principal: string): OpenReset[] {
@@ -30,7 +33,10 @@ export function hasUnsettledReset(store: Store, principal: string): boolean {
   return openResets(store, principal).length > 0;
 }
 
-/** While a running agent has one of these, its context is about to go or lacks its continuation. */
+/**
+ * The state of the agent's unfinished reset, if it has one. During such a reset, the context is
+ * about to be cleared, or has been cleared and still lacks its continuation.
+ */
 export function resetState(
   store: Store,
   principal: string,

@@ -26,7 +26,10 @@ function asTitle(text = ""): string | null {
   return [...line.trim()].slice(0, TITLE_LENGTH).join("").trimEnd() || null;
 }
 
-/** By session id. An agent's record names only its latest session, so its history gives the others. */
+/**
+ * The agent that last had each session, by session id. An agent's record names only its latest
+ * session, so the earlier ones come from its events.
+ */
 function agentsOf(store: Store, ids: string[]): Map<string, TitledSession["agent"]> {
   const past = store.all<{ session: string; name: string; principal: string }>(
     `SELECT session, name, principal FROM (

@@ -1,4 +1,4 @@
-/** `hcom stop`. */
+/** `hcom stop`: ends an agent's processes, and records that it should not run. */
 import { DAEMONS } from "../harness/registry.ts";
 import { type Ending, endOwned, withProcesses } from "../system/owned.ts";
 import { isAlive, locate } from "../system/process.ts";
@@ -45,7 +45,10 @@ export function everyName(store: Store): string[] {
     .map(({ name }) => name);
 }
 
-/** Takes the user's word that what cannot be seen of an agent has ended. Says if there was a row. */
+/**
+ * For `--gone`: accepts that the agent's unseen processes have ended. Returns whether it had such a
+ * row.
+ */
 function forgetUnseen(store: Store, name: string): boolean {
   const row = instanceOf(store, name);
   const forgotten = isUnseen(row);
@@ -60,7 +63,10 @@ function forgetUnseen(store: Store, name: string): boolean {
   return forgotten;
 }
 
-/** In mid-spawn there may be no process to end yet. Returns whether the spawn is over. */
+/**
+ * Waits for a spawn to finish, as there may be no process to end before that. Returns whether it
+ * has.
+ */
 async function spawned(store: Store, processId: string): Promise<boolean> {
   const isOver = (): boolean => {
     const row = instanceByProcess(store, processId);
@@ -70,8 +76,8 @@ async function spawned(store: Store, processId: string): Promise<boolean> {
 }
 
 /**
- * Ends the agent, and whatever its principal has left behind in earlier launches. Only what had the
- * name when this began is touched, never a later launch.
+ * Ends the agent, and any process that its earlier launches left behind. A launch that takes the
+ * name after this call has begun is not touched.
  */
 export async function stopAgent(store: Store, name: string, declaredGone: boolean): Promise<Stop> {
   const forgotten = declaredGone && forgetUnseen(store, name);

@@ -11,9 +11,10 @@ import type { Instance } from "./model.ts";
 /** How long a row that is on its way out is waited for. */
 const SETTLE_MS = 5000;
 
+/** Removes a row and its launch's folder, and records the stop if a process may have run. */
 export function retire(store: Store, row: Instance, reason: string): void {
   store.transaction(() => {
-    // The row may have moved on since it was judged.
+    // The row may have changed since its processes were looked at.
     const now = instanceByProcess(store, row.processId);
     if (now?.state !== row.state || now.token !== row.token) return;
     if (row.state === "reserved") rollBack(store, row);
@@ -25,7 +26,10 @@ export function retire(store: Store, row: Instance, reason: string): void {
   });
 }
 
-/** Drops the process that joined under a principal, so that no later look has to prove its end. */
+/**
+ * Forgets the process that joined as this agent, so that no later command has to prove that it
+ * ended.
+ */
 export function forgetWriter(store: Store, principal: string): void {
   updateRecord(store, principal, { process: null });
 }

@@ -14,6 +14,7 @@ import { nearestName } from "./lookup.ts";
 import type { AgentRecord, Profile } from "./model.ts";
 import { newProfile } from "./profile.ts";
 
+/** The saved session to continue, with the place and the profile that it will run with. */
 export interface Target {
   harness: HarnessName;
   saved: SavedSession;
@@ -74,6 +75,7 @@ export class Unsaved extends Refusal<"not-resumable"> {
   }
 }
 
+/** The session that an agent's profile continues. Throws {@link Unsaved} if there is none. */
 export async function targetOf(
   name: string,
   profile: Profile,
@@ -103,13 +105,15 @@ export async function targetOf(
   const saved = await read(sessionId, sessionFile);
   if (saved) return targetFor(name, saved, shell, { ...profile, basis: null });
   const earlier = basis && await read(basis.id, basis.location);
-  // A source that has had a turn since would give another fork than the one that was made.
+  // If the source has had a turn since the fork, forking it again would give a different history.
   if (!earlier || (earlier.promptedAt ?? 0) > (basis.forkedAt ?? Infinity)) throw new Unsaved(name);
   const isCleared = basis.forkedAt === undefined;
   return targetFor(name, { ...earlier, cwd: directory, isCleared }, shell, profile);
 }
 
-/** A session that is named by its id. If an agent has held it, that agent's limits come with it. */
+/**
+ * The session with this id. If an agent has held it, that agent's options and limits apply again.
+ */
 export async function targetById(
   store: Store,
   id: string,

@@ -152,7 +152,7 @@ export function agentNamed(store: Store, name: string): Agent | undefined {
   return agent && view(store, name, agent.id, agent);
 }
 
-/** Exact: it never falls back to a name or to recency. */
+/** Looks up exactly this principal. It never falls back to a name, or to the newest agent. */
 export function principalIn(store: Store, typed: string): Agent | Unresolved | undefined {
   const principal = typed.toLowerCase();
   const agent = recordOf(store, principal);

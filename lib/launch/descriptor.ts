@@ -19,7 +19,10 @@ export function isControlPipe(descriptor: number): boolean {
   return utility("sh", ["-c", '[ -p "$1" ] || [ -S "$1" ]', "sh", `/dev/fd/${descriptor}`]).ok;
 }
 
-/** Whether the line was written. A reader that has gone costs only the shell a SIGPIPE. */
+/**
+ * Returns whether the line was written. If the reader has gone, the shell gets the SIGPIPE, not
+ * Baton.
+ */
 export async function writeLine(descriptor: number, line: string): Promise<boolean> {
   const [program, ...args] = shellFor(
     descriptor,
@@ -29,7 +32,10 @@ export async function writeLine(descriptor: number, line: string): Promise<boole
   return (await shell.output()).success;
 }
 
-/** The same process, with one descriptor closed or, given a `path`, open on it. */
+/**
+ * Wraps a command so that it runs, under the same pid, with one descriptor closed or open on
+ * `path`.
+ */
 export function redirected(invocation: Invocation, descriptor: number, path?: string): Invocation {
   const [program, ...args] = shellFor(
     descriptor,

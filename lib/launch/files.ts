@@ -1,6 +1,7 @@
+/** Writes the files that a launch needs, so that only their owner can read them. */
 import { dirname } from "node:path";
 
-/** Writes a launch's files, with the folders that they need. */
+/** Writes each file, by its path, with the folders that it needs. */
 export function writePrivate(files: Record<string, string> = {}): void {
   for (const [path, text] of Object.entries(files)) {
     Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

@@ -91,7 +91,8 @@ export async function resumeInteractively(
       throw new Error(`descriptor ${descriptor} cannot be written, so nothing was started`);
     }
     const { sessionId, cwd } = request;
-    // From here on a failed write is the caller's loss, and the person's session goes on.
+    // From here on a failed write to the control pipe is ignored, so that the person's session goes
+    // on.
     const { code, remains } = await foreground.run(
       redirected(invocation, descriptor),
       invocation.program,

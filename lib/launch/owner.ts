@@ -13,7 +13,10 @@ function isShell(executable: string): boolean {
   return /^-?((ba|da|z|k|a|fi)?sh|env|busybox)$/.test(basename(executable));
 }
 
-/** `program` is reported for a child that exits before the kernel can be asked about it. */
+/**
+ * The agent's process. `program` stands for its executable if it exits before the kernel can be
+ * asked.
+ */
 export async function ownerOf(child: Child, program: string): Promise<Owner | undefined> {
   if (!child.identity) return undefined;
   const settled = await until(() => {

@@ -54,11 +54,14 @@ export class PrivateServer {
     );
   }
 
-  /** Waits until it listens, and returns the UI's command, made to hold the server alive. */
+  /**
+   * Waits until the server listens. Returns the UI's command, wrapped so that it holds the keeper's
+   * FIFO.
+   */
   async ready(ui: Invocation): Promise<Invocation> {
     const folder = dirname(this.#socket);
     const settled = (): boolean => exists(this.#socket) || exists(`${folder}/exited`);
-    // Not watched: Deno's watcher opens what it reports, and would hang on the FIFO.
+    // Poll the folder, since Deno's watcher opens what it reports and would hang on the FIFO.
     await until(settled, { within: START_MS, every: 10 });
     if (exists(this.#socket)) return redirected(ui, 9, `${folder}/alive`);
     // A server may quote a bad option, which may hold a secret.
@@ -67,12 +70,15 @@ export class PrivateServer {
     throw refuse("spawn-rejected", `The agent's private server did not start. ${tail}`);
   }
 
-  /** From now on only the UI keeps it alive. */
+  /** Lets go of the server, so that from now on only the UI keeps it alive. */
   release(): void {
     this.keeper.closeInput();
   }
 
-  /** For when the UI has gone. Only the keeper's own group is ended; the agent's survivors stay. */
+  /**
+   * Ends the server once the UI has gone. Only the keeper's process group is killed, so whatever
+   * the agent left running stays.
+   */
   async end(): Promise<void> {
     this.release();
     // Whatever the UI left running may still hold the FIFO.

@@ -10,7 +10,9 @@ import type { Store } from "../system/store.ts";
 import { takeHandover } from "./handover.ts";
 import { supervise } from "./supervise.ts";
 
-/** What describes the terminal comes from the new window. */
+/**
+ * The variables that describe the terminal. They come from the new window, not from the first hcom.
+ */
 const TERMINAL = [
   "TERM",
   "TERM_PROGRAM",
@@ -21,7 +23,10 @@ const TERMINAL = [
   "HERDR_PANE_ID",
 ];
 
-/** `tell` gets what the person should see before the window closes. Returns the exit code. */
+/**
+ * Runs the launch that was handed over, and returns its exit code. `tell` gets any error, to show
+ * it before the window closes.
+ */
 export async function attend(
   store: Store,
   processId: string,

@@ -1,4 +1,7 @@
-/** Delivers an agent's mail while its UI runs: the intent first, then one attempt, then the verdict. */
+/**
+ * Delivers an agent's mail while its UI runs. Messages go in as parcels, each a batch with one
+ * ticket. The courier records that it will send a parcel, tries once, and then records the outcome.
+ */
 import { advance } from "../agent/lifecycle.ts";
 import { instanceByProcess, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
@@ -45,6 +48,7 @@ export class Courier {
   #door: Doorstep;
   #alarm: Alarm;
   #obstacle: Obstacle | null = null;
+  /** Messages up to this id go one to a parcel, because a batch that held them was refused. */
   #aloneUpTo = 0;
   /** The parcel that is on its way, and whether the turn that it went into has ended. */
   #sending: { trail: Trail; isAnswered: boolean } | undefined;
@@ -125,7 +129,10 @@ export class Courier {
     return free === undefined;
   }
 
-  /** Takes out the prompts whose asker has gone, and what the harness's settings have come to keep out. */
+  /**
+   * Drops prompts whose `hcom ask` has exited, and holds or refuses other agents' mail if the
+   * harness's settings now say so. Returns whether it did either.
+   */
   async #sortOut(waiting: Mail[]): Promise<boolean> {
     const unasked = waiting.filter(({ process }) => process && !isAlive(process));
     if (unasked.length > 0) forgetMessages(this.#store, unasked.map(({ id }) => id));
@@ -150,10 +157,10 @@ export class Courier {
     this.#sending = sending;
     const { run, receipt, hasArrived } = this.#door;
     const verdict = (): MailState => verdictOf(hasArrived(), receipt(ticket), !run.signal.aborted);
-    // What an attempt has done before a fault shows in its receipt.
+    // An error is ignored here, since the receipt shows how far the attempt got.
     await way().catch(() => {});
     if (!hasArrived()) await recall(this.#box, intent, this.#harness, run.place);
-    // So that whoever waits for this agent does not take it for idle before its turn has begun.
+    // Wait for the turn to begin, so that whoever waits for this agent does not take it for idle.
     const isUnderWay = (): boolean =>
       hasArrived() && (sending.isAnswered || !this.#standing.isIdle);
     if (verdict() === "delivered" || verdict() === "unknown") {
@@ -192,6 +199,7 @@ export class Courier {
     return true;
   }
 
+  /** Stores what the mail is waiting for. Returns false, which says that no mail was settled. */
   #waitsFor(obstacle: Obstacle | null): false {
     if (obstacle !== this.#obstacle) advance(this.#store, this.#instance, { obstacle });
     this.#obstacle = obstacle;

@@ -29,7 +29,10 @@ export class Offer {
     this.#fifo = openFifo(this.#path);
   }
 
-  /** Do not wait for it, as the taker may never read. Its arrival shows in what the taker does. */
+  /**
+   * Do not await this, as the taker may never read. The taker shows its success by taking over the
+   * row.
+   */
   async send(handover: Handover): Promise<void> {
     const bytes = encode(JSON.stringify(handover) + "\n");
     for (let at = 0; at < bytes.length;) at += await this.#fifo.write(bytes.subarray(at));
@@ -47,7 +50,7 @@ export async function takeHandover(
 ): Promise<Handover & { giverGone(): Promise<unknown> }> {
   const path = `${folder}/handover`;
   const fifo = ifPresent(() => {
-    // Without a writer the second open would block for good, so this is one for a moment.
+    // Opening a FIFO to read blocks until it has a writer, so be a writer for a moment.
     using _writer = Deno.openSync(path, { read: true, write: true });
     return Deno.openSync(path);
   });

@@ -7,7 +7,7 @@ import { refuse } from "../system/refusal.ts";
 import { until } from "../system/wait.ts";
 import type { PaneView, Venue } from "../terminal/terminal.ts";
 
-/** A UI in a pane. */
+/** The UI that is typed into, and the ways to tell what it is doing. */
 export interface Typee {
   terminal: Venue;
   /** Absent for a UI that is given no keys, whose input box is therefore never in the way. */
@@ -32,6 +32,7 @@ export interface Sight {
   idle: boolean;
   /** The harness's own word on its activity, which counts for more than the terminal's. */
   own: ActivityState;
+  /** The activity that the terminal reports, where it reports one. */
   shown: ActivityState | undefined;
 }
 
@@ -50,13 +51,16 @@ export interface Submission {
   intend(): void;
 }
 
-/** Where the terminal's status flickers: this many reads, closer if the harness itself agrees. */
+/**
+ * Where the terminal's status flickers, it must read idle this many times, `gapMs` apart. The gap
+ * is `confirmedGapMs` if the harness also says that it is idle.
+ */
 const STABLE = { reads: 3, confirmedGapMs: 250, gapMs: 5000 };
 const PASTE_MS = 10_000;
 /** How long the input box may stay occupied before a submitted prompt counts as blocked. */
 const BLOCKED_MS = 3000;
 
-/** A box breaks and indents the lines of its text. */
+/** The text without white space, since an input box wraps and indents its lines. */
 function unwrapped(text: string): string {
   return text.replace(/\s/g, "");
 }
@@ -106,8 +110,8 @@ export class GuardedInput {
   }
 
   /**
-   * Waits until it is idle with an empty input box, for long enough to be believed. `check` runs at
-   * every look. `leftover` is a text of our own that an earlier try may have left in the box.
+   * Waits until the UI is steadily idle with an empty input box. `check` runs at every look.
+   * `leftover` is text that an earlier try may have left in the box, and counts as empty.
    */
   async atRest(
     within: number,

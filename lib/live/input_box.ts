@@ -11,7 +11,7 @@ export function inputBoxOf(
   harness: HarnessName,
   { pid }: WatchedRun,
 ): InputBox {
-  /** Of the last look, if that found the box free. */
+  /** The pane's stamp at the last look, if that look found the box free. */
   let freeStamp: string | undefined;
   return {
     async isFree() {

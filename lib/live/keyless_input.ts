@@ -1,4 +1,7 @@
-/** Gives a prompt or a clear to a launched UI through its module, so that a draft stays as it is. */
+/**
+ * Gives a prompt or a clear to a launched UI through Baton's code inside the harness. No keys are
+ * sent, so the person's draft stays as it is.
+ */
 import { postOf } from "../agent/folders.ts";
 import type { Parcel, Receipt } from "../harness/inbox.ts";
 import { offer, retract } from "../harness/slot.ts";
@@ -20,7 +23,10 @@ export class KeylessInput extends GuardedInput {
   #keys: GuardedInput | undefined;
   #yields: () => boolean;
 
-  /** `keys` is for when the module may not act, as after Escape. `yields` says that the person comes first. */
+  /**
+   * `keys` types the input when the code inside the harness may not submit it, as after Escape.
+   * `yields` says whether the input must give way to the person's draft or interruption.
+   */
   constructor(
     typee: Typee,
     ui: LaunchedUi,
@@ -34,7 +40,8 @@ export class KeylessInput extends GuardedInput {
 
   override async submit(submission: Submission, atRest: Sight): Promise<void> {
     const { text, clears, isFirst, check, intend } = submission;
-    // A harness with keys adds its folder, its mode and its skills only to a prompt that is typed.
+    // Type a first prompt if possible. A harness that takes keys adds its folder, its mode and its
+    // skills only to a prompt that was typed.
     const typable = isFirst && await this.#keys?.atRest(FIRST_KEYS_MS, () => {}, text);
     if (typable) return await this.#keys?.submit(submission, typable);
     const yields = this.#yields();
@@ -60,7 +67,10 @@ export class KeylessInput extends GuardedInput {
     );
   }
 
-  /** A prompt that is on its way in is not waited for, as the gate has the last word on it. */
+  /**
+   * Offers the parcel and waits for its receipt. For a prompt, `entering` is enough, since the
+   * reset's gate decides whether it is admitted.
+   */
   async #hand(parcel: Parcel): Promise<Receipt | undefined> {
     const { store, row } = this.#ui;
     const box = new Mailbox(store, row.principal);

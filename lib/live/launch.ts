@@ -55,7 +55,10 @@ async function prepare(
   }
 }
 
-/** `announce` is called before the UI takes the screen. */
+/**
+ * Runs the agent in this terminal until it exits. `announce` is called before the UI takes the
+ * screen.
+ */
 export async function launchHere(
   store: Store,
   intent: Intent,
@@ -66,7 +69,9 @@ export async function launchHere(
   return await supervise(store, instance, launch, foreground, intent.facts);
 }
 
-/** Returns once the agent is ready, or will not be without help. */
+/**
+ * Starts the agent in a tmux window. Returns once it is ready, or will not become so without help.
+ */
 export async function launchInWindow(
   store: Store,
   intent: Intent,

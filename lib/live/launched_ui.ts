@@ -1,4 +1,6 @@
-/** An agent that hcom launched, as its launcher reports it. It stands in for a pane, which it may lack. */
+/**
+ * Shows a launched agent as a pane, built from what its launcher reports. It may have no real pane.
+ */
 import { instanceOf, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { probe } from "../system/process.ts";

@@ -6,12 +6,18 @@ import type { Store } from "../system/store.ts";
 import type { PaneAddress } from "../terminal/terminal.ts";
 import { paneText } from "../terminal/tmux_queries.ts";
 
-/** `dialog` needs a person before it reports anything. `silent` runs, and has not reported in time. */
+/**
+ * `dialog`: a dialog needs a person before the harness reports anything. `silent`: the harness
+ * runs, but has not reported in time.
+ */
 export type Readiness = "ready" | "dialog" | "silent" | "ended";
 
 /** A list with a cursor in it, or the hint below one. */
 const DIALOG = /^\W*[❯›>→] \d\. |\benter (to )?(confirm|continue|select)\b/im;
-/** A start that is going well is not slowed by a look at its screen. */
+/**
+ * How often the screen is checked for a dialog. The first check waits too, so as not to slow a
+ * quick start.
+ */
 const LOOK_MS = 500;
 
 export async function readiness(

@@ -22,7 +22,7 @@ export class RequestRelay {
   #instance: Instance;
   #harness: HarnessName;
   #run: WatchedRun;
-  /** By the harness's id: each dialog that has been stored, under its request id. */
+  /** The dialogs that have been stored as approvals, by the id that the harness gave each. */
   #stored = new Map<string, { requestId: string; request: UiRequest; isAnswered?: true }>();
   /** The harness takes one answer at a time. */
   #answering: Promise<void> = Promise.resolve();
@@ -39,7 +39,8 @@ export class RequestRelay {
     const open = activity?.state === "waiting" ? requests : [];
     for (const [id, { requestId, isAnswered }] of this.#stored) {
       if (open.some((request) => request.id === id)) continue;
-      // The person was first, so an answer that has not been passed on never will be.
+      // The dialog was closed in the UI, so a stored answer that has not been passed on never will
+      // be.
       if (!isAnswered) closeApproval(this.#store, requestId, "rejected");
       this.#stored.delete(id);
     }

@@ -1,4 +1,7 @@
-/** Has the agent reset when a turn ends past its mark, and has a reset finished that a crash cut off. */
+/**
+ * Starts a reset when a turn ends with the context past the `--reset-at` mark, and restarts a reset
+ * that a crash cut off.
+ */
 import { instanceByProcess, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { markOf, resetState } from "../agent/resetting.ts";
@@ -18,11 +21,17 @@ export class ResetTrigger {
   #standing: Standing;
   #env: Env;
   #resetAt: string | null;
-  /** How full the context was when a crash ended the last process, at rest. It counts until the next turn. */
+  /**
+   * How full the context was when the last process crashed between turns. It is used until the next
+   * turn.
+   */
   #lostContext: ContextUse | null;
   #hasLooked = false;
   #tries = { turn: "" as string | undefined, count: 0, nextAt: 0 };
-  /** The command that is scheduling a reset. Mail waits for it, or it would start another turn first. */
+  /**
+   * The command that is scheduling a reset. Mail waits for it, so that no new turn starts before
+   * the reset.
+   */
   #scheduler: Promise<unknown> | undefined;
 
   /** `before` is the agent's record as this launch found it. */

@@ -32,7 +32,7 @@ interface RestoreOptions {
   continues: boolean;
 }
 
-/** More would only slow each other down. */
+/** How many agents start at once. More would only slow each other down. */
 const AT_ONCE = Math.max(6, navigator.hardwareConcurrency);
 const PATIENCE_MS = 60_000;
 const GO_ON =
@@ -64,8 +64,9 @@ function rowOf(store: Store, { id, name }: AgentRecord): Instance | undefined {
   return row?.principal === id && row.mode === "tui" ? row : undefined;
 }
 
+/** Waits for a launch that another command has begun. Undefined if that launch ends. */
 async function awaitOther(store: Store, row: Instance): Promise<Outcome | undefined> {
-  // A launcher of the last release says nothing of its start.
+  // A launcher of the previous release may still be running, and it never reports that it is ready.
   if (row.state === "running" && row.activity === null) return { result: "running" };
   const state = await readiness(
     store,
@@ -86,7 +87,10 @@ async function start(
   return outcomeOf(name, state, "restored");
 }
 
-/** The mark and the message are one step, so the agent is told once, whatever runs beside this or dies. */
+/**
+ * Tells an agent that was cut off to go on. The mark is cleared and the message stored in one
+ * transaction, so the agent is told once even if this process dies or another restore runs.
+ */
 async function tellToGoOn(
   store: Store,
   { id, name }: AgentRecord,

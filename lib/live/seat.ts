@@ -4,10 +4,13 @@ import { sameJson } from "../system/json.ts";
 import type { Store } from "../system/store.ts";
 import type { Seat, Terminal } from "../terminal/terminal.ts";
 
-/** Nothing announces a new name, so they are read this often, and after each turn. */
+/** Nothing announces a rename, so the names are read this often, and after each turn. */
 const REREAD_MS = 5000;
 
-/** Call the result at any time, with the id of the last turn that ended. */
+/**
+ * Returns a function that stores the names if they are due to be read. Call it at any time, with
+ * the id of the last turn that ended.
+ */
 export function seatKeeper(
   store: Store,
   principal: string,

@@ -1,4 +1,4 @@
-/** What a watcher has heard of its UI so far. Pure. */
+/** The state of a UI, built from the changes that its watcher has heard so far. Pure. */
 import type { Obstacle } from "../harness/inbox.ts";
 import type { Change } from "../harness/live.ts";
 
@@ -29,7 +29,7 @@ export class Standing {
     if (this.isIdle || hasEnded) this.#isAnswering = false;
   }
 
-  /** Call it once a prompt has gone in. */
+  /** Notes that a prompt of `hcom ask` has gone in, which keeps mail out until its turn ends. */
   answering(): void {
     this.#isAnswering = !this.isIdle;
   }

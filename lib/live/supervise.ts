@@ -1,4 +1,4 @@
-/** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
+/** Runs a reserved agent's terminal UI, and keeps its row up to date from spawn to exit. */
 import { dirname } from "node:path";
 import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import {
@@ -32,12 +32,13 @@ import type { Store } from "../system/store.ts";
 import { encode } from "../system/text.ts";
 import type { Watcher } from "./watcher.ts";
 
+/** How a UI ended: its exit code, and the processes that it left running. */
 export interface Departure {
   code: number | null;
   survivors: ProcessId[];
 }
 
-/** The agent's own identity in place of any that was inherited. */
+/** The environment with the agent's own identity in place of any that was inherited. */
 export function agentEnvironment(
   env: Env,
   store: Store,
@@ -52,7 +53,7 @@ export function agentEnvironment(
   });
 }
 
-/** `facts` go into the `started` event. */
+/** Returns once the UI has exited and its stop is recorded. `facts` go into the `started` event. */
 export async function supervise(
   store: Store,
   instance: Instance,

@@ -52,7 +52,8 @@ export class Watcher {
     };
     const standing = this.#standing;
     const box = terminal && inputBoxOf(terminal, harness, run);
-    // The courier's last look for a parcel needs the last report, so it ends after that.
+    // The courier needs the last report to settle a parcel, so it is stopped only after that
+    // report.
     const followed = new AbortController();
     const courier = new Courier(store, instance, harness, {
       run: { ...run, signal: followed.signal },
@@ -88,8 +89,9 @@ export class Watcher {
 }
 
 /**
- * Returns whether the settings were followed to the end. A fault here must not end the agent, or
- * draw on its screen: it makes the activity unknown.
+ * Applies each change that the harness reports, and returns whether its settings were followed to
+ * the end. An error must not end the agent or draw on its screen, so it only makes the activity
+ * unknown.
  */
 async function follow(
   store: Store,
@@ -102,7 +104,8 @@ async function follow(
   let heardSettings = false;
   try {
     for await (const change of (await partOf(harness, "live")).changes(run)) {
-      // After the exit, what the harness was doing is no longer news.
+      // Once the UI has exited, ignore its activity, so that the row keeps what it was doing
+      // before.
       const news = run.signal.aborted
         ? { ...change, activity: undefined, earlyActivity: undefined }
         : change;

@@ -28,7 +28,10 @@ export interface WindowOptions {
   patienceMs: number;
 }
 
-/** A server that this starts outlives us, and gives its environment to every later pane. */
+/**
+ * The environment without any agent's identity. A tmux server that is started here outlives this
+ * command, and gives its environment to every later pane.
+ */
 function serverEnvironment(env: Env): Env {
   const own = Object.keys(env).filter((key) => key.startsWith("HCOM_")).map((key) => [key, ""]);
   return withoutMarks(withChanges(env, { ...Object.fromEntries(own), ...INHERITED_SESSION }));
@@ -62,7 +65,7 @@ export async function openWindow(
   const folder = runFolder(store, processId);
   const isTaken = (): boolean => instanceByProcess(store, processId)?.token !== token;
   try {
-    // While this is open, a window whose agent has failed stays to be read.
+    // While the offer is open, a window whose agent has failed stays open, so that it can be read.
     using offer = new Offer(folder);
     const command = [
       "env",
@@ -72,7 +75,7 @@ export async function openWindow(
       processId,
     ];
     const pane = await newPane(name, command, serverEnvironment(env), at);
-    // What is not sent whole is never taken, and the launch then fails below.
+    // A handover that is not sent whole is never taken, and the launch then fails below.
     offer.send(handover).catch(() => {});
     await store.until(async () => isTaken() || !await paneRuns(pane), { within: TAKING_MS });
     const state = isTaken() ? await readiness(store, instance, () => pane, patienceMs) : "ended";

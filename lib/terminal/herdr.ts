@@ -1,3 +1,4 @@
+/** A pane of the Herdr multiplexer, driven through the JSON API on its Unix socket. */
 import type { ActivityState } from "../harness/live.ts";
 import { isSessionId } from "../system/ids.ts";
 import {
@@ -25,7 +26,10 @@ const ACTIVITY: Record<string, ActivityState> = {
   blocked: "waiting",
 };
 
-/** With a foreground group, its leader alone, since hook and MCP children come and go. */
+/**
+ * The pids that must stay in the pane's foreground. Where Herdr names a foreground group, only its
+ * leader counts, since the children for hooks and MCP come and go.
+ */
 export function pinnedPids(
   { foreground_process_group_id: leader, foreground_processes: processes }: JsonObject,
 ): number[] {
@@ -41,7 +45,10 @@ export function pinnedPids(
   );
 }
 
-/** A hint that is there but is not this harness's is an error, not an absence. */
+/**
+ * The session that Herdr believes the pane has open. Refuses one that is malformed or another
+ * program's.
+ */
 export function hintOf({ agent, agent_session: session }: JsonObject): string | undefined {
   if (isAbsent(session)) return undefined;
   const { source, agent: owner, kind, value } = asObject(session);
@@ -84,7 +91,9 @@ export class HerdrPane implements Terminal {
     };
   }
 
-  /** Not `agent.prompt`, which presses Enter by itself, with no guard before it. */
+  /**
+   * Herdr's `agent.prompt` is avoided, as it presses Enter before Baton can check the input box.
+   */
   async paste(text: string): Promise<void> {
     await this.#ask("pane.send_text", { text: `\x1b[200~${text}\x1b[201~` });
   }
@@ -128,7 +137,7 @@ export class HerdrPane implements Terminal {
     return this.#request(method, { pane_id: this.#address.id, ...params });
   }
 
-  /** One request to a connection, whose write side stays open until the reply. */
+  /** Sends one request on a new connection, whose write side must stay open until the reply. */
   async #request(method: string, params: JsonObject): Promise<JsonObject> {
     let reply: JsonObject | undefined;
     try {

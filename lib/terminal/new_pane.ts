@@ -15,7 +15,10 @@ function literal(name: string): string {
   return name.replaceAll("#", "##");
 }
 
-/** The id of the window that a seat shares, if it is there. tmux would take a name of digits for an index. */
+/**
+ * The id of the window that a seat shares, if it exists. The name is looked up here, as tmux would
+ * take a name of digits for an index.
+ */
 async function sharedWindow({ socket, seat }: Placement, env: Env): Promise<string | undefined> {
   if (!seat.isShared) return undefined;
   const list = ["list-windows", "-t", `=${seat.session}:`, "-F", "#{window_id} #{window_name}"];

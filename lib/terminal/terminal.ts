@@ -20,7 +20,7 @@ export interface PaneView {
   activity: ActivityState | undefined;
   /** A person has this pane in front of them, and has just pressed a key. */
   isInUse?: boolean;
-  /** Differs once a key has been pressed, or the cursor has moved. */
+  /** An opaque value that changes once a key has been pressed, or the cursor has moved. */
   stamp?: string;
   /** The visible rows, with their styles. */
   screen: string;
@@ -36,14 +36,20 @@ export interface Terminal {
   title(): Promise<string | undefined>;
   seat?(): Promise<Seat>;
   look(): Promise<PaneView>;
-  /** Puts the pane before the person whose terminal has this environment. It may last until they detach. */
+  /**
+   * Shows the pane in the terminal that has this environment. It may not return until the person
+   * detaches.
+   */
   show(env: Env): Promise<void>;
   /** A bracketed paste, with no Enter. Success means only that the bytes are queued. */
   paste(text: string): Promise<void>;
   enter(): Promise<void>;
   /** A paste and Enter with no key of a person's before or between them. False if the stamp has changed. */
   submitIfUntouched?(text: string, stamp: string): Promise<boolean>;
-  /** Says that a clear opened this session. It may be ignored, so read the hint back. */
+  /**
+   * Tells the terminal that a clear opened this session. The terminal may ignore that, so read
+   * `hint` back.
+   */
   report(agent: NonNullable<PaneView["agent"]>, sessionId: string): Promise<void>;
 }
 

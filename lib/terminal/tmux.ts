@@ -1,3 +1,4 @@
+/** A tmux pane: reads its screen and its foreground processes, and sends it input. */
 import { toolOf } from "../harness/caller.ts";
 import { type Env, withChanges } from "../system/environment.ts";
 import { ifPresent } from "../system/files.ts";
@@ -27,6 +28,7 @@ function hintPrefix({ name, process }: NonNullable<PaneView["agent"]>): string {
 export class TmuxPane implements Terminal {
   readonly flickers = false;
   #address: PaneAddress;
+  /** The processes that the last look pinned, if it found a harness. */
   #seen: ProcessInfo[] = [];
 
   constructor(address: PaneAddress) {
@@ -110,7 +112,7 @@ export class TmuxPane implements Terminal {
     ], text);
   }
 
-  /** tmux reads no client's keys in the middle of a list of commands. */
+  /** The check and the keys are one list of commands, during which tmux reads no client's keys. */
   async submitIfUntouched(text: string, stamp: string): Promise<boolean> {
     const { id } = this.#address;
     const buffer = `baton-${newId()}`;
@@ -160,7 +162,7 @@ export class TmuxPane implements Terminal {
         `The foreground of pane ${id} has no leader. Start the harness as a job of its own.`,
       );
     }
-    // The outermost harness: one below it is a tool call.
+    // Take the outermost harness, since any harness below it was started by a tool call.
     const [found] = group.filter(toolOf).sort((a, b) =>
       lineage(a.pid, all).length - lineage(b.pid, all).length
     );
