@@ -22,12 +22,12 @@ export interface AgentEvent {
   data: JsonObject;
 }
 
-export interface EventFilter {
+interface EventFilter {
   instance?: string;
   principal?: string;
 }
 
-/** Returns the event's id. */
+/** Appends an event to the agent's history, and returns the event's id. */
 export function record(
   store: Store,
   { name, principal, processId }: Pick<Instance, "name" | "principal"> & { processId?: string },
@@ -46,7 +46,9 @@ export function record(
   });
 }
 
-/** The `last` events after id `after`, oldest first. -1 is all of them. */
+/**
+ * The newest `last` events whose id is above `after`, oldest first. A `last` of -1 gives them all.
+ */
 export function readEvents(
   store: Store,
   filter: EventFilter,
@@ -54,11 +56,10 @@ export function readEvents(
   after = 0,
 ): AgentEvent[] {
   const terms = Object.entries(filter).filter(([, value]) => value !== undefined);
+  const conditions = terms.map(([column]) => `AND ${column} = ?`).join(" ");
   return store.all<AgentEvent>(
     `SELECT id, ts, type, instance, principal, data FROM events
-     WHERE id > ? ${
-      terms.map(([column]) => `AND ${column} = ?`).join(" ")
-    } ORDER BY id DESC LIMIT ?`,
+     WHERE id > ? ${conditions} ORDER BY id DESC LIMIT ?`,
     after,
     ...terms.map(([, value]) => value),
     last,

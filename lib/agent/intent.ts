@@ -1,4 +1,4 @@
-/** The three ways to continue a session. Only a tracked resume keeps the principal. */
+/** Plans a launch, a resume, an adoption or a fork. Only a tracked resume keeps the principal. */
 import { type NativeOption, splitArguments, without } from "../harness/options.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession } from "../harness/saved.ts";
@@ -10,15 +10,10 @@ import type { Changed } from "./amend.ts";
 import { lastStop } from "./events.ts";
 import { assertFree, assertNoWriter, type Claim } from "./lifecycle.ts";
 import { currentRecord, knownName } from "./lookup.ts";
+import type { Profile } from "./model.ts";
+import { lastProfile, newProfile } from "./profile.ts";
 import { settle } from "./sweep.ts";
-import {
-  lastProfile,
-  newProfile,
-  type Shell,
-  type Target,
-  targetById,
-  targetOf,
-} from "./target.ts";
+import { type Shell, type Target, targetById, targetOf } from "./target.ts";
 
 /** What to reserve and what to start. */
 export interface Intent {
@@ -41,8 +36,8 @@ export interface Naming {
 function intentOf(
   { harness, place, saved, profile, changed }: Target,
   claim: Omit<Intent["claim"], "profile">,
-  changes = {},
-  facts = {},
+  changes: Partial<Profile> = {},
+  facts: JsonObject = {},
 ): Intent & { saved: SavedSession } {
   return {
     claim: { ...claim, profile: { ...profile, ...changes } },
@@ -55,16 +50,18 @@ function intentOf(
   };
 }
 
-/** Refuses a session that is open elsewhere. A tracked agent is named before the harness is asked. */
-async function unopened(store: Store, target: Target, name?: string): Promise<Target> {
+/**
+ * Refuses a session that is open elsewhere. The store is checked first, as it can name the agent.
+ */
+async function assertUnopened(store: Store, target: Target, name?: string): Promise<void> {
   store.transaction(() => {
     if (name !== undefined) assertFree(store, name);
     assertNoWriter(store, target.profile, false);
   });
   if (!target.profile.basis) await assertClosed(target.harness, target.saved.id, target.place);
-  return target;
 }
 
+/** Plans a new agent from the harness's own arguments. */
 export async function launching(
   harness: HarnessName,
   args: string[],
@@ -87,6 +84,7 @@ export async function launching(
   };
 }
 
+/** Plans to continue a stopped agent's session under its name and its principal. */
 export async function trackedResume(
   store: Store,
   name: string,
@@ -99,27 +97,23 @@ export async function trackedResume(
     assertFree(store, name);
     return current;
   });
-  return intentOf(await unopened(store, await targetOf(name, agent, shell, wanted), name), {
-    name,
-    origin: "resumed",
-    keep: agent.id,
-  });
+  const target = await targetOf(name, agent, shell, wanted);
+  await assertUnopened(store, target, name);
+  return intentOf(target, { name, origin: "resumed", keep: agent.id });
 }
 
-/** The same name and session under a new principal, on the user's explicit word. */
+/** For `--fresh-principal`: plans to continue the same name and session under a new principal. */
 export async function downgrade(store: Store, name: string, shell: Shell): Promise<Intent> {
   await settle(store, name);
   assertFree(store, name);
-  const target = await unopened(
-    store,
-    await targetOf(name, lastProfile(store, name), shell, {}),
-    name,
-  );
+  const target = await targetOf(name, lastProfile(store, name), shell, {});
+  await assertUnopened(store, target, name);
   return intentOf(target, { name, origin: "downgraded" }, {}, {
     replaces: lastStop(store, name)?.principal,
   });
 }
 
+/** Plans a new agent that continues the session with this id. */
 export async function adoption(
   store: Store,
   sessionId: string,
@@ -127,15 +121,14 @@ export async function adoption(
   { name, tag }: Naming,
 ): Promise<Intent> {
   await settle(store);
-  return intentOf(await unopened(store, await targetById(store, sessionId, shell, {})), {
-    name,
-    origin: "adopted",
-  }, {
-    tag: tag ?? null,
-  });
+  const target = await targetById(store, sessionId, shell, {});
+  await assertUnopened(store, target);
+  return intentOf(target, { name, origin: "adopted" }, { tag: tag ?? null });
 }
 
-/** The source, a name or a session id, may be running. */
+/**
+ * Plans a new agent on a copy of a session. `typed` is a name or a session id, and may be running.
+ */
 export async function forking(
   store: Store,
   typed: string,

@@ -14,10 +14,13 @@ import { applyChange } from "./changes.ts";
 import { markRunning, recordStop, reserve, updateRecord } from "./lifecycle.ts";
 import { allInstances, instanceOf } from "./lookup.ts";
 import type { Instance, Profile } from "./model.ts";
+import { newProfile } from "./profile.ts";
 import { settle } from "./sweep.ts";
-import { newProfile } from "./target.ts";
 
-/** Inherited `HCOM_*` variables play no part: a nested harness has them too. */
+/**
+ * Whether this row tracks the caller. `HCOM_*` variables play no part, as a nested harness inherits
+ * them.
+ */
 function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller): boolean {
   if (sessionId !== undefined && row.sessionId === sessionId) return true;
   if (row.mode === "joined") {
@@ -34,7 +37,7 @@ function isCaller(row: Instance, { tool, sessionId, process, ancestors }: Caller
  * Whether the caller is in a PID namespace that its own session made, such as the sandbox of a tool
  * call. The harness is then outside, and every process that shows ends with the call.
  */
-function isCutOff({ sessionId, process, ancestors }: Caller): boolean {
+function isSandboxed({ sessionId, process, ancestors }: Caller): boolean {
   const outermost = ancestors.at(-1);
   return sessionId !== undefined && !toolOf(process) && outermost?.pid === 1 &&
     Object.values(environmentOf(1)).includes(sessionId);
@@ -72,7 +75,7 @@ async function profileOf(
   };
 }
 
-/** Returns the caller's name. With `name`, this is a reclaim, which always mints a new principal. */
+/** Tracks the caller, and returns its name. Asking for a `name` always creates a new principal. */
 export async function join(
   store: Store,
   caller: Caller,
@@ -82,9 +85,10 @@ export async function join(
 ): Promise<string> {
   const profile = await profileOf(caller, env, tag);
   const process = idOf(caller.process);
-  // A server outlives its sessions, and keeps a second writer out by itself.
+  // A server outlives its sessions and keeps a second writer out by itself, so its process is not
+  // recorded as the session's writer.
   const isDaemon = isServer(caller.process);
-  const cutOff = isCutOff(caller);
+  const sandboxed = isSandboxed(caller);
   await settle(store, name);
   return store.transaction(() => {
     const own = allInstances(store).filter((row) => isCaller(row, caller));
@@ -97,7 +101,7 @@ export async function join(
       }
       return own[0].name;
     }
-    if (cutOff) {
+    if (sandboxed) {
       throw refuse(
         "process-unseen",
         "The harness cannot be seen from inside its sandbox, so it cannot be tracked. Run this outside the sandbox.",
@@ -131,7 +135,7 @@ export async function join(
 }
 
 /** A harness in the foreground of a pane, with the session that it has open there. */
-export interface Seated {
+interface Seated {
   tool: string;
   session: string;
   process: ProcessId;

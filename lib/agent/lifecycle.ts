@@ -3,7 +3,7 @@ import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
 import { isAlive } from "../system/process.ts";
-import { refuse } from "../system/refusal.ts";
+import { type Refusal, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { closeApproval, pendingApprovals } from "./approvals.ts";
 import { record } from "./events.ts";
@@ -18,6 +18,7 @@ import {
 import { type AgentRecord, type Instance, type Origin, type Profile, wasCutOff } from "./model.ts";
 import { freshName } from "./names.ts";
 
+/** A request for a name and a session, which {@link reserve} grants or refuses. */
 export interface Claim {
   /** Generated if absent. */
   name?: string;
@@ -27,7 +28,7 @@ export interface Claim {
   launcher: ProcessId | null;
   /** The principal that a tracked resume found. It must still be the current one. */
   keep?: string;
-  /** It never had a turn, so it gets a new session. */
+  /** The agent never had a turn, so it gets a new session. */
   startsAfresh?: boolean;
 }
 
@@ -53,21 +54,21 @@ export function assertNoWriter(store: Store, { sessionId }: Profile, joining: bo
   }
 }
 
+function occupation({ state, mode }: Instance): string {
+  if (state !== "running") return "being launched";
+  return mode === "ask" ? "answering `hcom ask`" : "running";
+}
+
+/** Refuses if a process has this name, or is being launched under it. */
 export function assertFree(store: Store, name: string): void {
   const row = instanceOf(store, name);
   if (!row) return;
-  const doing = row.state !== "running"
-    ? "being launched"
-    : row.mode === "ask"
-    ? "answering `hcom ask`"
-    : "running";
+  const pid = row.process ? ` (pid ${row.process.pid})` : "";
+  const hasUi = row.state === "running" && row.mode === "tui";
+  const attach = hasUi ? ` To see it, run \`hcom attach ${name}\`.` : "";
   throw refuse(
     "name-in-use",
-    `${name} is ${doing}${
-      row.process ? ` (pid ${row.process.pid})` : ""
-    }. Wait for it, or run \`hcom stop ${name}\`.${
-      doing === "running" && row.mode === "tui" ? ` To see it, run \`hcom attach ${name}\`.` : ""
-    }`,
+    `${name} is ${occupation(row)}${pid}. Wait for it, or run \`hcom stop ${name}\`.${attach}`,
   );
 }
 
@@ -91,7 +92,8 @@ function changeable(profile: Profile): Partial<Profile> {
 
 function mint(store: Store, name: string, profile: Profile): string {
   const id = newId();
-  // Later than the name's last lifecycle, whatever the clock does, so that order is never in doubt.
+  // Make the record newer than the name's last one even if the clock went back, so that their order
+  // is never in doubt.
   const createdAt = Math.max(Date.now(), (newestRecords(store, name)[0]?.createdAt ?? 0) + 1);
   const { tool, tag, variables, sessionId, basis } = profile;
   store.insert("principals", {
@@ -108,7 +110,7 @@ function mint(store: Store, name: string, profile: Profile): string {
   return id;
 }
 
-/** Resolves or mints the principal, and takes the name and the session, in one step. */
+/** Keeps or creates the principal, and takes the name and the session, in one transaction. */
 export function reserve(store: Store, claim: Claim): Instance {
   const { origin, mode, profile, launcher, keep } = claim;
   return store.transaction(() => {
@@ -148,6 +150,11 @@ export function reserve(store: Store, claim: Claim): Instance {
   });
 }
 
+/** The refusal for a launch whose row `hcom stop` has taken away. */
+export function stoppedDuringLaunch(name: string): Refusal {
+  return refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+}
+
 /** Changes the row that `token` reserved, or refuses if it has been taken away. */
 export function advance(
   store: Store,
@@ -155,14 +162,8 @@ export function advance(
   changes: Partial<Instance>,
 ): void {
   const assignments = Object.keys(changes).map((column) => `${column} = ?`);
-  if (
-    store.run(
-      `UPDATE instances SET ${assignments} WHERE token = ?`,
-      ...Object.values(changes),
-      token,
-    )
-  ) return;
-  throw refuse("lifecycle-changed", `${name} was stopped while it was being launched.`);
+  const sql = `UPDATE instances SET ${assignments} WHERE token = ?`;
+  if (!store.run(sql, ...Object.values(changes), token)) throw stoppedDuringLaunch(name);
 }
 
 export function markRunning(
@@ -184,7 +185,10 @@ export function markRunning(
   });
 }
 
-/** Takes back what a launch has changed, once its harness has turned it down. It would only fail again. */
+/**
+ * Restores the agent's record after its harness has refused to start, since the same changes would
+ * make the next launch fail too. A new agent is marked as one that should not run.
+ */
 export function takeBack(store: Store, { principal, before }: Instance): void {
   updateRecord(store, principal, before ?? { shouldRun: 0 });
 }
@@ -193,14 +197,15 @@ export function takeBack(store: Store, { principal, before }: Instance): void {
 export function rollBack(store: Store, { token, principal, origin, before }: Instance): void {
   store.transaction(() => {
     const undone = store.run("DELETE FROM instances WHERE token = ?", token);
-    if (undone && before) updateRecord(store, principal, before);
-    if (undone && origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
+    if (!undone) return;
+    if (before) updateRecord(store, principal, before);
+    if (origin !== "resumed") store.run("DELETE FROM principals WHERE id = ?", principal);
   });
 }
 
 /**
- * A harness that fails before it has any session, as on a mistyped flag, never became an agent.
- * If it took a stopped agent's name, the name goes back. Returns whether it did.
+ * Undoes a launch that took a stopped agent's name and then failed before it had a session, as on a
+ * mistyped flag. The name goes back to the stopped agent. Returns whether the launch was undone.
  */
 export function withdraw(store: Store, { processId, name }: Instance, exitCode: number): boolean {
   return store.transaction(() => {
@@ -240,10 +245,8 @@ export function recordStop(
     if (!row) return;
     const { tool, tag, directory, variables, sessionFile, shouldRun } =
       recordOf(store, row.principal) ?? {};
-    if (
-      shouldRun && row.mode === "tui" &&
-      wasCutOff(row.activity, reason === "exited" ? Date.now() : undefined)
-    ) {
+    const endedAt = reason === "exited" ? Date.now() : undefined;
+    if (shouldRun && row.mode === "tui" && wasCutOff(row.activity, endedAt)) {
       updateRecord(store, row.principal, { cutOff: 1 });
     }
     const snapshot = {
@@ -261,6 +264,11 @@ export function recordStop(
       snapshot,
     });
   });
+}
+
+/** Removes the mark that says the agent's last turn was cut off. Returns whether it had the mark. */
+export function clearCutOff(store: Store, principal: string): boolean {
+  return store.run("UPDATE principals SET cutOff = 0 WHERE id = ? AND cutOff", principal);
 }
 
 /** Changes some fields of an agent's record. */

@@ -1,5 +1,8 @@
-/** Which principal a name means. A doubt is a refusal; nothing is guessed from older state. */
-import { isUuidV4 } from "../system/ids.ts";
+/**
+ * Finds agents' records and rows. Where the records of a name disagree, it refuses and never
+ * guesses.
+ */
+import { isUuidV4, storedId } from "../system/ids.ts";
 import { nearest } from "../system/nearest.ts";
 import type { Reason } from "../system/reasons.ts";
 import { refuse } from "../system/refusal.ts";
@@ -24,7 +27,7 @@ export function recordOf(store: Store, principal: string): AgentRecord | undefin
   return store.get("SELECT * FROM principals WHERE id = ?", principal);
 }
 
-/** The two newest, which is enough to see a tie. */
+/** The two newest records of a name, newest first. Two are enough to see a tie. */
 export function newestRecords(store: Store, name: string): AgentRecord[] {
   return store.all("SELECT * FROM principals WHERE name = ? ORDER BY createdAt DESC LIMIT 2", name);
 }
@@ -34,18 +37,16 @@ export function currentRecords(store: Store): AgentRecord[] {
   return store.all("SELECT *, max(createdAt) FROM principals GROUP BY name ORDER BY createdAt");
 }
 
-/** A sentence that offers the name which `typed` is a slip for, with a space before it; or nothing. */
+/** " Did you mean NAME?" if `typed` is close to a known name, and otherwise an empty string. */
 export function nearestName(store: Store, typed: string): string {
-  const names = store.all<{ name: string }>("SELECT DISTINCT name FROM principals").map((
-    { name },
-  ) => name);
-  const near = nearest(splitName(typed).name, names);
+  const rows = store.all<{ name: string }>("SELECT DISTINCT name FROM principals");
+  const near = nearest(splitName(typed).name, rows.map(({ name }) => name));
   return near === undefined ? "" : ` Did you mean ${near}?`;
 }
 
 export function isKnown(store: Store, name: string): boolean {
-  return (newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name)) !==
-    undefined;
+  const trace = newestRecords(store, name)[0] ?? instanceOf(store, name) ?? lastStop(store, name);
+  return trace !== undefined;
 }
 
 /** The plain name that `typed` means, with or without its tag; undefined if no agent ever had it. */
@@ -55,20 +56,28 @@ export function knownName(store: Store, typed: string): string | undefined {
   return tagged && isKnown(store, name) ? name : undefined;
 }
 
+/**
+ * The names whose newest record holds this session. Resuming by one of them keeps its principal.
+ */
+export function namesHolding(store: Store, sessionId: string): string[] {
+  return store.all<AgentRecord>("SELECT * FROM principals WHERE sessionId = ?", storedId(sessionId))
+    .filter(({ id, name }) => newestRecords(store, name)[0].id === id).map(({ name }) => name);
+}
+
 export function needName(store: Store, typed: string): string {
   const name = knownName(store, typed);
   if (name !== undefined) return name;
+  const suggestion = nearestName(store, typed);
   throw refuse(
     "unknown-agent",
-    `No agent is named ${typed}.${
-      nearestName(store, typed)
-    } See \`hcom list\` and \`hcom list --stopped\`.`,
+    `No agent is named ${typed}.${suggestion} See \`hcom list\` and \`hcom list --stopped\`.`,
   );
 }
 
 /**
- * The current lifecycle of a name. Two records must agree on it: the newest agent record, and the live
- * row or else the latest stop. So a deleted record cannot make an older one look current.
+ * The record of the agent that has this name now. The name's newest record must agree with its
+ * running row, or else with its latest stop, so that deleting a record cannot make an older one
+ * look current.
  */
 export function currentRecord(store: Store, name: string): AgentRecord {
   const [newest, older] = newestRecords(store, name);

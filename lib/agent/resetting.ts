@@ -15,8 +15,11 @@ interface OpenReset {
   process: ProcessId | null;
 }
 
-/** `orphaned` lost its agent's process on the way, and the next launcher finishes it. */
-export type ResetState = "running" | "stuck" | "orphaned";
+/**
+ * A `stuck` reset needs `hcom reset` to finish or abandon it. An `orphaned` one lost its agent's
+ * process on the way, and the next launcher finishes it.
+ */
+type ResetState = "running" | "stuck" | "orphaned";
 
 function openResets(store: Store, principal: string): OpenReset[] {
   return store.all<{ record: OpenReset }>(
@@ -30,7 +33,10 @@ export function hasUnsettledReset(store: Store, principal: string): boolean {
   return openResets(store, principal).length > 0;
 }
 
-/** While a running agent has one of these, its context is about to go or lacks its continuation. */
+/**
+ * The state of the agent's unfinished reset, if it has one. During such a reset, the context is
+ * about to be cleared, or has been cleared and still lacks its continuation.
+ */
 export function resetState(
   store: Store,
   principal: string,
@@ -41,7 +47,8 @@ export function resetState(
     if (status !== "interrupted" && isAlive(reset.process ?? reset.scheduler)) return "running";
     if (stage === "waiting" && (goal?.phase ?? "prepared") === "prepared") return undefined;
     if (sameProcess(agent, row?.process)) return via || !accepted ? "stuck" : undefined;
-    return via ? (row ? "orphaned" : "stuck") : undefined;
+    if (!via) return undefined;
+    return row ? "orphaned" : "stuck";
   }).findLast(Boolean);
 }
 

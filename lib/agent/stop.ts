@@ -1,4 +1,4 @@
-/** `hcom stop`. */
+/** `hcom stop`: ends an agent's processes, and records that it should not run. */
 import { DAEMONS } from "../harness/registry.ts";
 import { type Ending, endOwned, withProcesses } from "../system/owned.ts";
 import { isAlive, locate } from "../system/process.ts";
@@ -23,12 +23,12 @@ export interface Stop extends Pick<Ending, "signalled" | "shared"> {
 const NOTHING = { signalled: [], shared: [] };
 const SPAWN_MS = 40_000;
 
-/** The process id of every launch of the principal that has this name now. */
-function launchesOf(store: Store, name: string): string[] {
+/** The process id of every launch of this principal that has stopped. */
+function launchesOf(store: Store, principal: string | undefined): string[] {
   return store.all<{ id: string }>(
     `SELECT data ->> 'process_id' AS id FROM events
      WHERE principal = ? AND action = 'stopped' AND id IS NOT NULL`,
-    instanceOf(store, name)?.principal ?? newestRecords(store, name)[0]?.id,
+    principal,
   ).map(({ id }) => id);
 }
 
@@ -45,7 +45,10 @@ export function everyName(store: Store): string[] {
     .map(({ name }) => name);
 }
 
-/** Takes the user's word that what cannot be seen of an agent has ended. Says if there was a row. */
+/**
+ * For `--gone`: accepts that the agent's unseen processes have ended. Returns whether it had such a
+ * row.
+ */
 function forgetUnseen(store: Store, name: string): boolean {
   const row = instanceOf(store, name);
   const forgotten = isUnseen(row);
@@ -60,7 +63,10 @@ function forgetUnseen(store: Store, name: string): boolean {
   return forgotten;
 }
 
-/** In mid-spawn there may be no process to end yet. Returns whether the spawn is over. */
+/**
+ * Waits for a spawn to finish, as there may be no process to end before that. Returns whether it
+ * has.
+ */
 async function spawned(store: Store, processId: string): Promise<boolean> {
   const isOver = (): boolean => {
     const row = instanceByProcess(store, processId);
@@ -70,8 +76,8 @@ async function spawned(store: Store, processId: string): Promise<boolean> {
 }
 
 /**
- * Ends the agent, and whatever its principal has left behind in earlier launches. Only what had the
- * name when this began is touched, never a later launch.
+ * Ends the agent, and any process that its earlier launches left behind. A launch that takes the
+ * name after this call has begun is not touched.
  */
 export async function stopAgent(store: Store, name: string, declaredGone: boolean): Promise<Stop> {
   const forgotten = declaredGone && forgetUnseen(store, name);
@@ -79,8 +85,8 @@ export async function stopAgent(store: Store, name: string, declaredGone: boolea
   if (before?.mode !== "joined" && isUnseen(before)) throw unseen(name);
   const [first, earlier] = store.transaction(() => {
     const row = instanceOf(store, name);
-    const earlier = launchesOf(store, name);
     const principal = row?.principal ?? newestRecords(store, name)[0]?.id;
+    const earlier = launchesOf(store, principal);
     if (principal) updateRecord(store, principal, { shouldRun: 0 });
     if (row?.mode === "joined") retire(store, row, "untracked");
     // Its launcher finds the row gone before it spawns, and tidies up after itself.
@@ -100,11 +106,10 @@ export async function stopAgent(store: Store, name: string, declaredGone: boolea
   });
   if (!ending) throw unseen(name);
   if (!settled || ending.owned.length > 0 || isAlive(row?.process)) {
+    const tracked = row ? ", and it stays tracked" : "";
     throw refuse(
       "stop-failed",
-      `${name}'s processes could not all be ended${
-        row ? ", and it stays tracked" : ""
-      }. Run this outside any sandbox, as the user who launched it.`,
+      `${name}'s processes could not all be ended${tracked}. Run this outside any sandbox, as the user who launched it.`,
     );
   }
   if (row) retire(store, row, "stopped");

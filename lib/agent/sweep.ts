@@ -11,9 +11,10 @@ import type { Instance } from "./model.ts";
 /** How long a row that is on its way out is waited for. */
 const SETTLE_MS = 5000;
 
+/** Removes a row and its launch's folder, and records the stop if a process may have run. */
 export function retire(store: Store, row: Instance, reason: string): void {
   store.transaction(() => {
-    // The row may have moved on since it was judged.
+    // The row may have changed since its processes were looked at.
     const now = instanceByProcess(store, row.processId);
     if (now?.state !== row.state || now.token !== row.token) return;
     if (row.state === "reserved") rollBack(store, row);
@@ -25,22 +26,31 @@ export function retire(store: Store, row: Instance, reason: string): void {
   });
 }
 
-/** Drops the process that joined under a principal, so that no later look has to prove its end. */
+/**
+ * Forgets the process that joined as this agent, so that no later command has to prove that it
+ * ended.
+ */
 export function forgetWriter(store: Store, principal: string): void {
   updateRecord(store, principal, { process: null });
 }
 
 /** Retires every row whose processes are gone. Returns the others that are on their way out. */
 export function sweep(store: Store): Instance[] {
-  return observe(allInstances(store)).filter(({ row, liveness }) => {
-    if (liveness === "gone") retire(store, row, row.mode === "joined" ? "exited" : "lost");
-    if (liveness === "gone" && row.mode === "joined") forgetWriter(store, row.principal);
-    if (liveness === "orphaned" && row.mode === "tui") catchUp(store, row);
-    // Without its host, nobody can answer an `ask`, and its harness ends at the closed stdin.
-    const abandoned = liveness === "orphaned" && row.mode === "ask";
-    if (liveness === "orphaned") closeAsk(store, row.processId);
-    return liveness === "ending" || abandoned;
-  }).map(({ row }) => row);
+  const leaving: Instance[] = [];
+  for (const { row, liveness } of observe(allInstances(store))) {
+    if (liveness === "gone") {
+      retire(store, row, row.mode === "joined" ? "exited" : "lost");
+      if (row.mode === "joined") forgetWriter(store, row.principal);
+    } else if (liveness === "orphaned") {
+      if (row.mode === "tui") catchUp(store, row);
+      closeAsk(store, row.processId);
+      // Without its launcher nobody can answer an `ask`, and its harness ends at the closed stdin.
+      if (row.mode === "ask") leaving.push(row);
+    } else if (liveness === "ending") {
+      leaving.push(row);
+    }
+  }
+  return leaving;
 }
 
 /**

@@ -1,4 +1,7 @@
-/** Delivers an agent's mail while its UI runs: the intent first, then one attempt, then the verdict. */
+/**
+ * Delivers an agent's mail while its UI runs. Messages go in as parcels, each a batch with one
+ * ticket. The courier records that it will send a parcel, tries once, and then records the outcome.
+ */
 import { advance } from "../agent/lifecycle.ts";
 import { instanceByProcess, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
@@ -45,6 +48,7 @@ export class Courier {
   #door: Doorstep;
   #alarm: Alarm;
   #obstacle: Obstacle | null = null;
+  /** Messages up to this id go one to a parcel, because a batch that held them was refused. */
   #aloneUpTo = 0;
   /** The parcel that is on its way, and whether the turn that it went into has ended. */
   #sending: { trail: Trail; isAnswered: boolean } | undefined;
@@ -105,10 +109,9 @@ export class Courier {
     const obstacle = resetState(this.#store, row.principal, row)
       ? "reset"
       : this.#standing.obstacle();
-    const batch = nextBatch(waiting, this.#standing.isIdle).slice(
-      0,
-      waiting[0].id <= this.#aloneUpTo ? 1 : undefined,
-    );
+    const goesAlone = waiting[0].id <= this.#aloneUpTo;
+    const ready = nextBatch(waiting, this.#standing.isIdle);
+    const batch = goesAlone ? ready.slice(0, 1) : ready;
     if (obstacle || batch.length === 0) return this.#waitsFor(obstacle ?? "turn");
 
     const ticket = newTicket();
@@ -126,7 +129,10 @@ export class Courier {
     return free === undefined;
   }
 
-  /** Takes out the prompts whose asker has gone, and what the harness's settings have come to keep out. */
+  /**
+   * Drops prompts whose `hcom ask` has exited, and holds or refuses other agents' mail if the
+   * harness's settings now say so. Returns whether it did either.
+   */
   async #sortOut(waiting: Mail[]): Promise<boolean> {
     const unasked = waiting.filter(({ process }) => process && !isAlive(process));
     if (unasked.length > 0) forgetMessages(this.#store, unasked.map(({ id }) => id));
@@ -147,13 +153,14 @@ export class Courier {
     const intent = { ticket, session: { id, location, position } };
     const trail = await trailOf(this.#harness, batch, intent);
     if (!lock || this.#standing.obstacle() || !this.#box.claim(batch, intent)) return "waiting";
-    const sending = this.#sending = { trail, isAnswered: false };
+    const sending = { trail, isAnswered: false };
+    this.#sending = sending;
     const { run, receipt, hasArrived } = this.#door;
     const verdict = (): MailState => verdictOf(hasArrived(), receipt(ticket), !run.signal.aborted);
-    // What an attempt has done before a fault shows in its receipt.
+    // An error is ignored here, since the receipt shows how far the attempt got.
     await way().catch(() => {});
     if (!hasArrived()) await recall(this.#box, intent, this.#harness, run.place);
-    // So that whoever waits for this agent does not take it for idle before its turn has begun.
+    // Wait for the turn to begin, so that whoever waits for this agent does not take it for idle.
     const isUnderWay = (): boolean =>
       hasArrived() && (sending.isAnswered || !this.#standing.isIdle);
     if (verdict() === "delivered" || verdict() === "unknown") {
@@ -192,6 +199,7 @@ export class Courier {
     return true;
   }
 
+  /** Stores what the mail is waiting for. Returns false, which says that no mail was settled. */
   #waitsFor(obstacle: Obstacle | null): false {
     if (obstacle !== this.#obstacle) advance(this.#store, this.#instance, { obstacle });
     this.#obstacle = obstacle;

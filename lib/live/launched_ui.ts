@@ -1,4 +1,6 @@
-/** An agent that hcom launched, as its launcher reports it. It stands in for a pane, which it may lack. */
+/**
+ * Shows a launched agent as a pane, built from what its launcher reports. It may have no real pane.
+ */
 import { instanceOf, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { probe } from "../system/process.ts";
@@ -33,9 +35,8 @@ export class LaunchedUi implements Venue {
   async look(): Promise<PaneView> {
     const shown = await this.#pane?.look();
     const { process, launcher, sessionId, activity } = this.row;
-    const live = probe([process, launcher].flatMap((id) => id?.pid ?? [])).filter(({ ended }) =>
-      !ended
-    );
+    const pids = [process, launcher].flatMap((id) => id?.pid ?? []);
+    const live = probe(pids).filter(({ ended }) => !ended);
     // Without its launcher, nothing would say what the agent is doing.
     if (!process || live.length < 2) this.#gone();
     const isBarred = shown && (shown.activity === "waiting" || shown.isInUse || !shown.agent);

@@ -1,4 +1,4 @@
-/** Runs a reserved agent's terminal UI, and keeps its row true from spawn to exit. */
+/** Runs a reserved agent's terminal UI, and keeps its row up to date from spawn to exit. */
 import { dirname } from "node:path";
 import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import {
@@ -32,12 +32,13 @@ import type { Store } from "../system/store.ts";
 import { encode } from "../system/text.ts";
 import type { Watcher } from "./watcher.ts";
 
+/** How a UI ended: its exit code, and the processes that it left running. */
 export interface Departure {
   code: number | null;
   survivors: ProcessId[];
 }
 
-/** The agent's own identity in place of any that was inherited. */
+/** The environment with the agent's own identity in place of any that was inherited. */
 export function agentEnvironment(
   env: Env,
   store: Store,
@@ -52,7 +53,7 @@ export function agentEnvironment(
   });
 }
 
-/** `facts` go into the `started` event. */
+/** Returns once the UI has exited and its stop is recorded. `facts` go into the `started` event. */
 export async function supervise(
   store: Store,
   instance: Instance,
@@ -73,11 +74,8 @@ export async function supervise(
   let neverStarted = false;
   try {
     const post = postOf(store, instance);
-    for (
-      const path of [dirname(reportFile(store, processId)), dirname(post.parcel), post.receipts]
-    ) {
-      Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
-    }
+    const folders = [dirname(reportFile(store, processId)), dirname(post.parcel), post.receipts];
+    for (const path of folders) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
     writePrivate(launch.files);
     bell = launch.needsBell ? openFifo(post.bell) : undefined;
     server = launch.server && new PrivateServer(launch.invocation, launch.server, processId);
@@ -117,15 +115,19 @@ export async function supervise(
     // A second Ctrl-C can end a harness that the first had begun to close.
     const hasQuit = (code === 0 || wasInterrupted) && !watcher?.wasSignalled;
     const row = instanceByProcess(store, processId);
-    const wasTurnedDown = code !== null && code > 0 && code < 128 && row &&
+    // A code of 128 or more stands for a signal.
+    const hasFailed = code !== null && code > 0 && code < 128;
+    const wasTurnedDown = hasFailed && row &&
       (!row.isReady || (instance.origin === "launched" && row.sessionId === null));
     if (wasTurnedDown && !foreground.wasSignalled) takeBack(store, instance);
     if (hasQuit && !foreground.wasSignalled) {
       updateRecord(store, instance.principal, { shouldRun: 0 });
     }
-    if (neverStarted) rollBack(store, instance);
-    else if (!code || !withdraw(store, instance, code)) {
-      recordStop(store, processId, "exited", { exit_code: code });
+    if (neverStarted) {
+      rollBack(store, instance);
+    } else {
+      const isWithdrawn = code ? withdraw(store, instance, code) : false;
+      if (!isWithdrawn) recordStop(store, processId, "exited", { exit_code: code });
     }
     remove(folder);
   }
