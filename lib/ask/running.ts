@@ -9,7 +9,7 @@ import type { Conversation } from "../harness/conversation.ts";
 import type { Evidence, TurnEvent } from "../harness/events.ts";
 import { forgetMessages, Mailbox } from "../mail/mailbox.ts";
 import { type Mail, NEEDS_PERSON, OBSTACLES } from "../mail/model.ts";
-import { Trail } from "../mail/settle.ts";
+import { Trail } from "../mail/trail.ts";
 import type { Store } from "../system/store.ts";
 import { NO_ESCALATION } from "../turn/failure.ts";
 import { INACTIVITY_SECONDS } from "../turn/plan.ts";

@@ -10,20 +10,12 @@ import { QUIET_MS } from "../harness/reports.ts";
 import { inboundRule } from "../mail/admission.ts";
 import { nextBatch } from "../mail/batch.ts";
 import { parcelText } from "../mail/label.ts";
+import { lockAsListener, lockMailbox } from "../mail/locks.ts";
 import { forgetMessages, forgetOldMail, Mailbox } from "../mail/mailbox.ts";
 import type { Mail, MailState } from "../mail/model.ts";
-import {
-  conclude,
-  lockAsListener,
-  lockMailbox,
-  newTicket,
-  readReceipt,
-  recall,
-  type Trail,
-  trailOf,
-  verdictOf,
-  writeReceipt,
-} from "../mail/settle.ts";
+import { newTicket, readReceipt, writeReceipt } from "../mail/receipts.ts";
+import { conclude, recall, verdictOf } from "../mail/settle.ts";
+import { type Trail, trailOf } from "../mail/trail.ts";
 import { Alarm } from "../system/alarm.ts";
 import { attempt, isAlive } from "../system/process.ts";
 import type { Store } from "../system/store.ts";

@@ -3,7 +3,7 @@ import { postOf } from "../agent/folders.ts";
 import type { Parcel, Receipt } from "../harness/inbox.ts";
 import { offer, retract } from "../harness/slot.ts";
 import { Mailbox } from "../mail/mailbox.ts";
-import { discardReceipt, newTicket, readReceipt } from "../mail/settle.ts";
+import { discardReceipt, newTicket, readReceipt } from "../mail/receipts.ts";
 import { exists } from "../system/files.ts";
 import { refuse } from "../system/refusal.ts";
 import { until } from "../system/wait.ts";

@@ -9,7 +9,7 @@ import type { Instance } from "../agent/model.ts";
 import type { Change, UiRequest, WatchedRun } from "../harness/live.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import { Mailbox } from "../mail/mailbox.ts";
-import { discardReceipt, readReceipt } from "../mail/settle.ts";
+import { discardReceipt, readReceipt } from "../mail/receipts.ts";
 import { newId } from "../system/ids.ts";
 import type { Store } from "../system/store.ts";
 import { visible } from "../system/text.ts";

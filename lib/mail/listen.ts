@@ -6,10 +6,10 @@ import { newId } from "../system/ids.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { inboundRule } from "./admission.ts";
+import { lockAsListener, lockMailbox } from "./locks.ts";
 import { Mailbox } from "./mailbox.ts";
 import type { Mail, MailState, MessageIntent } from "./model.ts";
 import { shownName } from "./send.ts";
-import { lockAsListener, lockMailbox } from "./settle.ts";
 
 /** A message as a program gets it. */
 export type Received = {

@@ -8,9 +8,9 @@ import type { Receipt, ResetRequest } from "../harness/server.ts";
 import type { Env } from "../system/environment.ts";
 import { environmentOf, ownIdentity } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
-import { hasWorker } from "./pins.ts";
 import { awaitsInput, goalInTransit } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
+import { hasWorker } from "./workers.ts";
 
 /** Refuses while an older reset is still being delivered, or is still moving a goal. */
 export function assertSettled(ledger: Ledger): void {

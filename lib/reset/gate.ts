@@ -18,9 +18,10 @@ import type { Venue } from "../terminal/terminal.ts";
 import { callingUi, hasAnswered } from "./calling_ui.ts";
 import { parseEnvelope, type Reading, readPrompt } from "./envelope.ts";
 import { serverOf, transferOf } from "./goal.ts";
-import { assertPinned, hasWorker } from "./pins.ts";
+import { assertPinned } from "./pins.ts";
 import { awaitsInput } from "./standing.ts";
 import { venueOf } from "./venue.ts";
+import { hasWorker } from "./workers.ts";
 
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
 export type Ruling = "pass" | "admit";

@@ -5,7 +5,8 @@ import type { Reset, Stow } from "../foreman/model.ts";
 import type { Entry } from "../harness/conversation.ts";
 import { partOf } from "../harness/registry.ts";
 import type { LaunchedUi } from "../live/launched_ui.ts";
-import { newTicket, Trail } from "../mail/settle.ts";
+import { newTicket } from "../mail/receipts.ts";
+import { Trail } from "../mail/trail.ts";
 import { refuse } from "../system/refusal.ts";
 
 const MAX_HANDOFF_CHARACTERS = 100_000;

@@ -16,10 +16,10 @@ import type { Store } from "../system/store.ts";
 import { assertSettled, begin, prepareLaunched } from "./begin.ts";
 import { giveGoalBack } from "./goal.ts";
 import { checkedNote, saveHandoff } from "./handoff.ts";
-import { hasWorker } from "./pins.ts";
 import { finalize } from "./recovery.ts";
 import { isIntact } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
+import { hasWorker } from "./workers.ts";
 
 export interface ResetRequest {
   env: Env;

@@ -8,7 +8,7 @@ import { reasonOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { turnOff } from "./ending.ts";
 import { finishLaunched, ledgerOf, openReset, scheduleLaunched } from "./launched.ts";
-import { hasWorker } from "./pins.ts";
+import { hasWorker } from "./workers.ts";
 
 /** Refusals that pass by themselves. */
 const PASSING = [

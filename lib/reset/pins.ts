@@ -2,12 +2,11 @@
  * Records which programs are in a pane's foreground (its pins), so that a reset never types into
  * others.
  */
-import type { Ledger } from "../foreman/ledger.ts";
 import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
-import { living, locate, platform, probe, sameProcess } from "../system/process.ts";
+import { locate, platform, probe, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { PaneView } from "../terminal/terminal.ts";
 import type { Liveness } from "./standing.ts";
@@ -37,22 +36,8 @@ export async function assertPinned(
   );
 }
 
-/**
- * The processes that are carrying out a reset: its deliverer, and its scheduler until the
- * deliverer has claimed it.
- */
-function workersOf({ status, process, scheduler }: Reset): ProcessId[] {
-  if (status !== "scheduled" && status !== "delivering") return [];
-  return [process, status === "scheduled" ? scheduler : null].filter((id) => id !== null);
-}
-
-/** Whether one of those processes may still be running. */
-export function hasWorker(reset: Reset): boolean {
-  return living(workersOf(reset)).length > 0;
-}
-
 /** Whether the pinned harness is still there. One that has called `exec` counts as gone. */
-async function agentLives({ agent, foreground }: Reset): Promise<Liveness["agent"]> {
+export async function agentLives({ agent, foreground }: Reset): Promise<Liveness["agent"]> {
   const [seen] = locate([agent]);
   if (seen === "gone") return false;
   // The pins hold the pids of the agent's own namespace.
@@ -64,24 +49,4 @@ async function agentLives({ agent, foreground }: Reset): Promise<Liveness["agent
   } catch {
     return "unknown";
   }
-}
-
-export async function livenessOf(reset: Reset): Promise<Liveness> {
-  const workers = locate(workersOf(reset)).filter((seen) => seen !== "gone");
-  return {
-    worker: workers.length > 0 && (workers.some((seen) => seen !== "unknown") || "unknown"),
-    agent: await agentLives(reset),
-  };
-}
-
-/**
- * Refuses while a reset is being delivered, since its records must stay with the foreman that
- * scheduled it.
- */
-export function assertNoDelivery(ledger: Ledger): void {
-  if (!ledger.all("reset").some(hasWorker)) return;
-  throw refuse(
-    "reset_unsettled",
-    `That foreman's reset is being delivered. See \`foreman reset-status --foreman ${ledger.id}\`.`,
-  );
 }

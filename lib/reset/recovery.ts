@@ -4,9 +4,10 @@ import type { Reset } from "../foreman/model.ts";
 import type { Receipt } from "../harness/server.ts";
 import { refuse } from "../system/refusal.ts";
 import { keeperOf, serverOf, transferOf } from "./goal.ts";
-import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
+import { assertPinned } from "./pins.ts";
 import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
 import { venueOf } from "./venue.ts";
+import { hasWorker, livenessOf } from "./workers.ts";
 
 /** The reset's record, marked as failed or uncertain if its deliverer has died. */
 export function asItStands(reset: Reset): Reset {

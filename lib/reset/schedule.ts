@@ -22,8 +22,8 @@ import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
 import { assertSettled, begin, goalRequest, prepareLaunched } from "./begin.ts";
-import { hasWorker } from "./pins.ts";
 import { finalize } from "./recovery.ts";
+import { hasWorker } from "./workers.ts";
 
 function replay(ledger: Ledger, earlier: Reset): Reset {
   const reset = finalize(ledger, earlier.id);

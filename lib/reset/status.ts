@@ -3,10 +3,10 @@ import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { remainingBudget } from "../harness/server.ts";
 import type { JsonObject } from "../system/json.ts";
-import { livenessOf } from "./pins.ts";
 import { asItStands } from "./recovery.ts";
 import { goalInTransit, type Route, routeOf } from "./standing.ts";
 import { clearCommand } from "./venue.ts";
+import { livenessOf } from "./workers.ts";
 
 export interface ResetStatus extends JsonObject {
   stow: string;

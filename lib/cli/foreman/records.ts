@@ -14,8 +14,8 @@ import {
   pendingEvents,
   resumeHolds,
 } from "../../foreman/supervision.ts";
-import { assertNoDelivery } from "../../reset/pins.ts";
 import { statusOf } from "../../reset/status.ts";
+import { assertNoDelivery } from "../../reset/workers.ts";
 import { UsageError } from "../../system/args.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";
 import { table } from "../../system/text.ts";

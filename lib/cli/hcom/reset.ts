@@ -12,9 +12,9 @@ import {
   scheduleLaunched,
 } from "../../reset/launched.ts";
 import { resetIfDue } from "../../reset/mark.ts";
-import { hasWorker } from "../../reset/pins.ts";
 import { asItStands } from "../../reset/recovery.ts";
 import { isIntact, isWorking } from "../../reset/standing.ts";
+import { hasWorker } from "../../reset/workers.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { REASONS } from "../../system/reasons.ts";
