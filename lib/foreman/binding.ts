@@ -13,8 +13,8 @@ import { sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { inheritedPane, namedPane, openPane } from "../terminal/open.ts";
-import type { PaneView } from "../terminal/terminal.ts";
-import { allBindings, Ledger } from "./ledger.ts";
+import type { PaneAddress, PaneView } from "../terminal/terminal.ts";
+import { bindingOf, Ledger } from "./ledger.ts";
 import type { Binding } from "./model.ts";
 import {
   bindingWithId,
@@ -78,7 +78,7 @@ function callerUi(store: Store, caller: Caller): ProcessId | undefined {
   return launchOf(store, caller)?.process ?? (isUi ? process : undefined);
 }
 
-export interface BindRequest {
+interface BindRequest {
   /** Refuses if the foreman that is to be taken over must keep its records for now. */
   assertMayTake(ledger: Ledger): void;
   pane?: string;
@@ -88,18 +88,31 @@ export interface BindRequest {
   env: Env;
 }
 
-export async function bind(
-  store: Store,
-  { pane: paneId, socket, takeOver, env, assertMayTake }: BindRequest,
-): Promise<Binding> {
+/**
+ * The pane that `--pane` names, or else the caller's own. `known` is the pane of an earlier binding,
+ * for a caller on a server, whose variables may name another terminal's socket.
+ */
+async function paneToBind(
+  { pane: paneId, socket, env }: BindRequest,
+  known: PaneAddress | null | undefined,
+): Promise<PaneAddress | undefined> {
+  if (paneId === undefined) return inheritedPane(env);
+  if (known?.id === paneId && socket === undefined) return known;
+  return await namedPane(paneId, socket, env);
+}
+
+/** Whether `place` differs from what the binding holds. A first binding counts as a move. */
+function isMove(before: Binding | undefined, place: Partial<Binding>): boolean {
+  return !sameJson({ ...before, ...place }, before);
+}
+
+/** Binds the harness in a pane as a foreman, once the caller is shown to belong to its session. */
+export async function bind(store: Store, request: BindRequest): Promise<Binding> {
+  const { pane: paneId, takeOver, env, assertMayTake } = request;
   const caller = findCaller(env);
   const callerHasServer = supports(caller.tool, "server");
   const known = callerBinding(store, caller);
-  const pane = paneId === undefined
-    ? inheritedPane(env)
-    : known?.pane?.id === paneId && socket === undefined && callerHasServer
-    ? known.pane
-    : await namedPane(paneId, socket, env);
+  const pane = await paneToBind(request, callerHasServer ? known?.pane : undefined);
   if (!pane) {
     throw refuse(
       "pane_required",
@@ -114,6 +127,7 @@ export async function bind(
     !agent || !runtime || !supports(runtime, "pane") || (callerHasServer && runtime !== caller.tool)
   ) {
     if (callerHasServer && paneId === undefined) {
+      // The inherited pane may be another agent's. If so, this refuses with the better remedy.
       await serverSession(store, caller, caller.tool, view, false);
     }
     throw refuse(
@@ -177,8 +191,7 @@ export async function bind(
   return store.transaction(() => {
     ledger.absorb(unboundLedger(store, runtime, session));
     const before = ledger.isBound ? ledger.binding : undefined;
-    const moved = takesOver || !sameJson({ ...before, ...place }, before);
-
+    const moved = takesOver || isMove(before, place);
     if (
       before && !before.implicit && !moved && before.principal === principal &&
       sameProcess(before.process, process)
@@ -203,7 +216,7 @@ export function bindLaunched(
   agent: AgentRecord,
   { sessionId, process }: Instance,
 ): Ledger {
-  const before = allBindings(store).find(({ principal }) => principal === agent.id);
+  const before = bindingOf(store, agent.id);
   const ledger = new Ledger(store, before?.id ?? newId());
   const place = {
     runtime: agent.tool,
@@ -211,10 +224,9 @@ export function bindLaunched(
     cwd: agent.directory,
     pane: agent.pane,
   };
-  const isMoved = !sameJson({ ...before, ...place }, before);
   ledger.saveBinding({
     ...before ?? { id: ledger.id, home: "", implicit: true },
-    generation: (before?.generation ?? 0) + Number(isMoved),
+    generation: (before?.generation ?? 0) + (isMove(before, place) ? 1 : 0),
     at: new Date().toISOString(),
     ...place,
     process: process ?? undefined,

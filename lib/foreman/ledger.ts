@@ -27,10 +27,14 @@ export function allBindings(store: Store): Binding[] {
     .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
 }
 
+/** The newest binding of the agent with this principal. */
+export function bindingOf(store: Store, principal: string): Binding | undefined {
+  return allBindings(store).find((binding) => binding.principal === principal);
+}
+
 export function allResets(store: Store): Reset[] {
-  return store.all<{ record: Reset }>("SELECT record FROM records WHERE kind = 'reset'").map((
-    { record },
-  ) => record);
+  const sql = "SELECT record FROM records WHERE kind = 'reset'";
+  return store.all<{ record: Reset }>(sql).map(({ record }) => record);
 }
 
 export class Ledger {

@@ -15,7 +15,7 @@ import { allBindings, Ledger } from "./ledger.ts";
 import type { Binding } from "./model.ts";
 
 /** What an agent can be known by. */
-export interface Marks {
+interface Marks {
   runtime: string;
   session: string | undefined;
   principal: string | undefined;
@@ -94,11 +94,11 @@ function operatorLedger(store: Store, env: Env, paneId: string | undefined): Led
   if (found.length === 1) return new Ledger(store, found[0].id);
   // With no foreman at all, a shell can still try out a stow.
   if (all.length === 0 && paneId === undefined) return new Ledger(store, "");
+  const howMany = found.length === 0 ? "No foreman is" : "Several foremen are";
+  const where = paneId === undefined ? "" : ` to pane ${paneId}`;
   throw refuse(
     "not_bound",
-    `${found.length === 0 ? "No foreman is" : "Several foremen are"} bound${
-      paneId === undefined ? "" : ` to pane ${paneId}`
-    }. Pick one from \`foreman list\`, and pass its id as --foreman.`,
+    `${howMany} bound${where}. Pick one from \`foreman list\`, and pass its id as --foreman.`,
   );
 }
 

@@ -11,9 +11,12 @@ import { exactly, invalid, list, oneOf, recordId, text } from "./shape.ts";
 const MAX_VIEW_BYTES = 16_384;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-export interface StowView extends Stow {
+type Observation = "same_bytes" | "changed" | "unavailable";
+
+/** A stow, with how each required file compares now with what was saved. */
+interface StowView extends Stow {
   reset_ready: boolean;
-  required_reads: (SavedFile & { observation: "same_bytes" | "changed" | "unavailable" })[];
+  required_reads: (SavedFile & { observation: Observation })[];
 }
 
 async function measure(path: string): Promise<SavedFile | undefined> {
@@ -27,14 +30,16 @@ async function measure(path: string): Promise<SavedFile | undefined> {
   }
 }
 
+async function observeFile(saved: SavedFile): Promise<Observation> {
+  const now = await measure(saved.path);
+  if (!now) return "unavailable";
+  return sameJson(now, saved) ? "same_bytes" : "changed";
+}
+
 export async function viewOf(stow: Stow): Promise<StowView> {
   const reads: StowView["required_reads"] = [];
   for (const saved of stow.required_reads) {
-    const now = await measure(saved.path);
-    reads.push({
-      ...saved,
-      observation: !now ? "unavailable" : sameJson(now, saved) ? "same_bytes" : "changed",
-    });
+    reads.push({ ...saved, observation: await observeFile(saved) });
   }
   return {
     ...stow,

@@ -9,8 +9,9 @@ import { sameJson } from "../system/json.ts";
 import { refuse } from "../system/refusal.ts";
 import { binFolder } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";
+import { inLayoutOf } from "./layout.ts";
 
-export interface HookChange {
+interface HookChange {
   harness: HarnessName;
   file: string;
   changed: boolean;
@@ -28,9 +29,8 @@ function edit(
   const { settings, text } = readSettings(file);
   const next = withHook(settings, harness, events, adapter);
   if (sameJson(next, settings)) return false;
-  const written = JSON.stringify(next, null, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2) + "\n";
   Deno.mkdirSync(dirname(file), { recursive: true });
-  replaceFile(file, text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written, 0o600);
+  replaceFile(file, inLayoutOf(text, next), 0o600);
   return true;
 }
 

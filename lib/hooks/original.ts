@@ -4,6 +4,7 @@ import { hookFiles } from "../harness/original_hcom/places.ts";
 import type { Place } from "../harness/session.ts";
 import { ifPresent, replaceFile } from "../system/files.ts";
 import { asList, asObject, asText, isObject, parseObject, sameJson } from "../system/json.ts";
+import { inLayoutOf } from "./layout.ts";
 
 /** Added to a file's name for the copy that a removal keeps. */
 export const BACKUP = ".with-hcom";
@@ -44,9 +45,7 @@ function cleanSettings(text: string): string {
     else delete hooks[event];
   }
   if (sameJson(hooks, settings.hooks)) return text;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
-  const written = JSON.stringify({ ...settings, hooks }, null, indent) + "\n";
-  return text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written;
+  return inLayoutOf(text, { ...settings, hooks });
 }
 
 /** In TOML it wrote one line, `notify = [...]`, which has the command's words. */
@@ -62,16 +61,17 @@ function cleanPlugin(text: string): string | null {
   return names.some((name) => isHookCall([name])) ? null : text;
 }
 
+function clean(file: string, text: string): string | null {
+  if (file.endsWith(".json")) return cleanSettings(text);
+  if (file.endsWith(".toml")) return cleanConfig(text);
+  return cleanPlugin(text);
+}
+
 export function findOriginalHooks(place: Place): Leftover[] {
   return hookFiles(place).flatMap((file) => {
     const text = ifPresent(() => Deno.readTextFileSync(file));
     if (text === undefined) return [];
-    const clean = file.endsWith(".json")
-      ? cleanSettings
-      : file.endsWith(".toml")
-      ? cleanConfig
-      : cleanPlugin;
-    const cleaned = clean(text);
+    const cleaned = clean(file, text);
     return cleaned === text ? [] : [{ file, text, cleaned }];
   });
 }

@@ -10,7 +10,7 @@ import { sameProcess } from "../system/process.ts";
 import { inheritedPane, openPane } from "../terminal/open.ts";
 
 /** A subagent's hooks carry its parent's session, and must change nothing. */
-function isSubagents({ agent_id, subagentType }: JsonObject): boolean {
+function isFromSubagent({ agent_id, subagentType }: JsonObject): boolean {
   return Boolean(agent_id || subagentType);
 }
 
@@ -18,7 +18,7 @@ function isSubagents({ agent_id, subagentType }: JsonObject): boolean {
 export async function reportToPane(payload: JsonObject, env: Env): Promise<void> {
   const { session_id: session } = payload;
   const pane = inheritedPane(env);
-  if (pane?.terminal !== "tmux" || !isSessionId(session) || isSubagents(payload)) return;
+  if (pane?.terminal !== "tmux" || !isSessionId(session) || isFromSubagent(payload)) return;
   const terminal = openPane(pane);
   const { agent } = await terminal.look();
   // A nested harness inherits the pane's variables, and a server's hook may have another pane's.
@@ -29,12 +29,21 @@ export async function reportToPane(payload: JsonObject, env: Env): Promise<void>
   }
 }
 
+/** The category of a tool call that needs approval, and the lines that show what it would do. */
+function describeCall(tool: unknown, input: unknown): { category: string; asked: string[] } {
+  const command = asText(asObject(input).command);
+  if (!command) {
+    const asked = [...field("Tool", asText(tool)), ...field("Input", JSON.stringify(input))];
+    return { category: "permissions", asked };
+  }
+  if (tool === "Bash") return { category: "command", asked: field("Command", command) };
+  return { category: "file-change", asked: field("Change", command) };
+}
+
+/** The approval request that a `PermissionRequest` payload describes. */
 function requestIn({ tool_name: tool, tool_input: input, cwd }: JsonObject): JsonObject {
-  const { command, description } = asObject(input);
-  const category = !asText(command) ? "permissions" : tool === "Bash" ? "command" : "file-change";
-  const asked = category === "permissions"
-    ? [...field("Tool", asText(tool)), ...field("Input", JSON.stringify(input))]
-    : field(category === "command" ? "Command" : "Change", asText(command));
+  const { category, asked } = describeCall(tool, input);
+  const { description } = asObject(input);
   const details = [
     ...asked,
     ...field("Reason", asText(description)),
@@ -45,7 +54,7 @@ function requestIn({ tool_name: tool, tool_input: input, cwd }: JsonObject): Jso
 
 /** What a hook prints to join the waiting parcel to the turn, if that is the agent's own turn. */
 export function mailFor(payload: JsonObject, slot: string): string | undefined {
-  const parcel = isSubagents(payload) ? undefined : parseObject(take(slot) ?? "");
+  const parcel = isFromSubagent(payload) ? undefined : parseObject(take(slot) ?? "");
   if (!parcel) return undefined;
   Deno.writeTextFileSync(String(parcel.receipt), "entering", { mode: 0o600 });
   const { hook_event_name: hookEventName } = payload;
@@ -65,5 +74,5 @@ export function reportIn(payload: JsonObject): JsonObject | undefined {
     return { activity: { state: "waiting", waitingFor: tool }, request: requestIn(payload) };
   }
   // A side thread has no file.
-  return location && !isSubagents(payload) ? { session: { id, location } } : undefined;
+  return location && !isFromSubagent(payload) ? { session: { id, location } } : undefined;
 }

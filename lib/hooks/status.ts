@@ -6,7 +6,7 @@ import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { askHarness } from "../harness/version.ts";
 
-export interface HookStatus {
+interface HookStatus {
   harness: HarnessName;
   file: string;
   installed: boolean;
@@ -35,10 +35,8 @@ export async function hookStatus(
   const found = await hooks.find(place, running);
   const file = hooks.file(place);
   const installed = "adapter" in found || installedIn(readSettings(file).settings) !== undefined;
-  const problem = "problem" in found
-    ? found.problem
-    : await verifies(found.adapter, place)
-    ? null
-    : `${found.adapter} is missing or cannot verify`;
-  return { harness, file, installed, problem };
+  const status = { harness, file, installed };
+  if ("problem" in found) return { ...status, problem: found.problem };
+  const works = await verifies(found.adapter, place);
+  return { ...status, problem: works ? null : `${found.adapter} is missing or cannot verify` };
 }

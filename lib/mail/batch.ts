@@ -11,7 +11,8 @@ const LABEL_CHARACTERS = 150;
  */
 export function nextBatch(waiting: readonly Mail[], isIdle: boolean): Mail[] {
   if (isIdle && waiting[0]?.process) return [waiting[0]];
-  const [batch, asking] = [[] as Mail[], new Set<string>()];
+  const batch: Mail[] = [];
+  const asking = new Set<string>();
   let size = 0;
   for (const mail of waiting) {
     if (mail.process) asking.add(mail.sender.name);

@@ -15,6 +15,14 @@ const COLUMNS = `events.id AS id, ts, ts AS timestamp, type, action, instance, p
 
 type Row = AgentEvent & { msg_text: string | null; status_val: string | null };
 
+function eventOf(row: Row): AgentEvent {
+  const { id, ts, type, instance, principal } = row;
+  const data = { ...row.data };
+  if (row.msg_text !== null) data.text = row.msg_text;
+  if (row.status_val !== null) data.status = row.status_val;
+  return { id, ts, type, instance, principal, data };
+}
+
 /** The newest `count` matches, oldest first. -1 is all of them. */
 export function searchEvents(
   store: Store,
@@ -23,23 +31,13 @@ export function searchEvents(
 ): AgentEvent[] {
   // A reader that cannot migrate an older file finds no messages there.
   const messages = store.isCurrent ? "messages" : "(SELECT 0 AS id, 0 AS text, 0 AS process)";
+  const where = ["1", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ");
   return store.all<Row>(
     `SELECT * FROM (SELECT ${COLUMNS} FROM events LEFT JOIN ${messages} m ON m.id = events.id AND process IS NULL)
-     WHERE ${
-      ["1", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")
-    } ORDER BY id DESC LIMIT ?`,
+     WHERE ${where} ORDER BY id DESC LIMIT ?`,
     ...conditions.flatMap(([, ...values]) => values),
     count,
-  ).reverse().map((
-    { id, ts, type, instance, principal, data, msg_text: text, status_val: status },
-  ) => ({
-    id,
-    ts,
-    type,
-    instance,
-    principal,
-    data: { ...data, ...(text !== null && { text }), ...(status !== null && { status }) },
-  }));
+  ).reverse().map(eventOf);
 }
 
 /** A condition that the user wrote. It is part of one SELECT, and so can change nothing. */

@@ -87,9 +87,9 @@ export async function listen(
   show: (mail: Mail) => void,
 ): Promise<"shown" | "arriving" | "timeout"> {
   using _listening = await lockAsListener(box, 100);
-  return await box.store.until(
-    async () =>
-      await takeMail(box, env, show) ? "shown" as const : isArriving(box) && "arriving" as const,
-    { within, signal, every: 1000 },
-  ) ?? "timeout";
+  const ending = await box.store.until<"shown" | "arriving">(async () => {
+    if (await takeMail(box, env, show)) return "shown";
+    return isArriving(box) ? "arriving" : undefined;
+  }, { within, signal, every: 1000 });
+  return ending ?? "timeout";
 }

@@ -25,7 +25,7 @@ export function whereItIs(
   const release = `The user can release it with \`hcom mail ${name} --release\`.`;
   switch (state) {
     case "waiting":
-      return [state, whyWaiting(store, name, principal) ?? "to go in"].join(" ");
+      return `waiting ${whyWaiting(store, name, principal) ?? "to go in"}`;
     case "held":
       return `held, as ${name} does not take other agents' mail. ${release}`;
     case "paused":

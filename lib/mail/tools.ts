@@ -80,9 +80,9 @@ async function wait({ store, env, agent, input, signal }: Call): Promise<string>
     if (shown.length > 0) return shown.join("\n");
     if (isArriving(box)) return "Mail has come. It follows this result.";
     const { state = "busy", name } = awaited ? standingOf(store, awaited) : {};
-    if (
-      state === "busy" || box.inState(["waiting"]).some(({ process }) => !process && !row.obstacle)
-    ) return false;
+    const isMailDue = (): boolean =>
+      box.inState(["waiting"]).some(({ process }) => !process && !row.obstacle);
+    if (state === "busy" || isMailDue()) return false;
     return `${name} ${state === "waiting" ? "needs the user" : `is ${state}`}.`;
   }, { within: seconds * 1000, signal, every: 500 }) ?? `Nothing has come in ${seconds} seconds.`;
 }

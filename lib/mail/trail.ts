@@ -5,7 +5,7 @@ import { partOf } from "../harness/registry.ts";
 import type { Attempt, Mail } from "./model.ts";
 
 /** A harness may change the spaces of a prompt, and add to it. */
-function gist(text: string): string {
+function withoutSpaces(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
@@ -21,7 +21,7 @@ export class Trail {
   /** `prompt` is a text that went in bare, and so without the ticket. An empty one takes the first prompt. */
   constructor(conversation: Conversation, { ticket, session }: Attempt, prompt?: string) {
     this.#conversation = conversation;
-    this.#marks = prompt !== undefined ? [ticket, gist(prompt)] : [ticket];
+    this.#marks = prompt !== undefined ? [ticket, withoutSpaces(prompt)] : [ticket];
     this.#session = session && { ...session };
   }
 
@@ -43,7 +43,8 @@ export class Trail {
     const { entries, position } = this.#conversation.since({ id, location }, session.position);
     session.position = position;
     const isParcel = (entry: Entry): boolean =>
-      entry.kind === "prompt" && this.#marks.some((mark) => gist(entry.text).includes(mark));
+      entry.kind === "prompt" &&
+      this.#marks.some((mark) => withoutSpaces(entry.text).includes(mark));
     // A harness may record a prompt twice over.
     return entries.filter((entry) => {
       const isOwn = !this.#isAnswered && isParcel(entry);
@@ -59,9 +60,6 @@ export async function trailOf(
   [first]: readonly Mail[],
   attempt: Attempt,
 ): Promise<Trail> {
-  return new Trail(
-    await partOf(tool, "conversation"),
-    attempt,
-    first.process && first.text || undefined,
-  );
+  const prompt = first.process && first.text ? first.text : undefined;
+  return new Trail(await partOf(tool, "conversation"), attempt, prompt);
 }

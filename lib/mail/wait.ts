@@ -45,8 +45,9 @@ export function standingOf(store: Store, { id, name }: AgentRecord): Waited {
   }
   if (paused > 0) return { name, state: "waiting", detail: "its mail is paused" };
   const outcome = activity.turn && lastOutcome(store, id);
+  if (!outcome || outcome === "completed") return { name, state: "idle" };
   const detail = outcome === "failed" ? "its last turn failed" : "its last turn was stopped";
-  return { name, state: "idle", ...(outcome && outcome !== "completed" && { detail }) };
+  return { name, state: "idle", detail };
 }
 
 /** Ends when all are idle, or with `any` one is. It ends at once when one stops or needs a person. */

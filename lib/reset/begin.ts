@@ -64,7 +64,7 @@ export async function begin(
   ledger: Ledger,
   plan: Plan,
   env: Env,
-  also?: () => void,
+  saveAlso?: () => void,
 ): Promise<Reset> {
   {
     using _lock = await ledger.lock();
@@ -76,7 +76,7 @@ export async function begin(
       for (const older of ledger.all("reset").filter(awaitsInput)) {
         ledger.put("reset", { ...older, status: "abandoned" });
       }
-      also?.();
+      saveAlso?.();
       ledger.put("reset", {
         foreman: ledger.id,
         status: "scheduled",

@@ -58,17 +58,14 @@ function withHandoff(
 ): string {
   const text = visible(capture.replaceAll("\r\n", "\n")).replaceAll("\t", "    ").split("\n")
     .map((line) => line.startsWith(ENVELOPE_PREFIX) ? ` ${line}` : line).join("\n");
+  const writer = author === "agent" ? "you" : "the user";
+  const mode = permissions ? `, in ${visibleLine(permissions)} mode` : "";
+  const file = location ? `, saved in ${visibleLine(location)}` : "";
   return [
     OPENING,
-    `Your task, its scope and its limits are unchanged. Go on from this handoff, which ${
-      author === "agent" ? "you" : "the user"
-    } wrote.`,
-    `You work in ${visibleLine(folder)}${
-      permissions ? `, in ${visibleLine(permissions)} mode` : ""
-    }.`,
-    `If you must look back, the earlier session is ${session}${
-      location ? `, saved in ${visibleLine(location)}` : ""
-    }.`,
+    `Your task, its scope and its limits are unchanged. Go on from this handoff, which ${writer} wrote.`,
+    `You work in ${visibleLine(folder)}${mode}.`,
+    `If you must look back, the earlier session is ${session}${file}.`,
     `<handoff>\n${text}\n</handoff>`,
   ].join("\n");
 }

@@ -17,6 +17,7 @@ import { until } from "../system/wait.ts";
 import type { Venue } from "../terminal/terminal.ts";
 import { continuationOf, hasContinuation } from "./continuation.ts";
 import { recordEnd } from "./ending.ts";
+import { withoutEnvelope } from "./envelope.ts";
 import { giveGoalBack, keeperOf, serverOf, transferOf } from "./goal.ts";
 import { askForHandoff } from "./handoff.ts";
 import { inputOf } from "./input.ts";
@@ -28,7 +29,10 @@ const LIMIT_MS = {
   turn: 1_800_000,
   /** A reset at the mark holds up the agent's mail, so it does not wait long for a person. */
   person: 3000,
+  /** For the command that scheduled the reset to exit. */
   scheduler: 10_000,
+  /** Replaces `acceptance` and `start` for a reset that goes through a launcher. */
+  launched: 10_000,
   usualClear: 1000,
   clear: 60_000,
   acceptance: 60_000,
@@ -40,6 +44,10 @@ interface Means {
   input: GuardedInput;
   server: SessionServer | undefined;
   keeper: GoalKeeper | undefined;
+}
+
+function assertDelivering({ status }: Reset): void {
+  if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
 }
 
 class Delivery {
@@ -61,7 +69,7 @@ class Delivery {
     this.#server = server;
     this.#keeper = keeper;
     this.#venue = venueOf(ledger.store, this.#reset);
-    this.#ui = this.#reset.via && launchedUi(ledger.store, this.#reset);
+    this.#ui = this.#reset.via ? launchedUi(ledger.store, this.#reset) : undefined;
   }
 
   async run(): Promise<void> {
@@ -69,7 +77,7 @@ class Delivery {
     // Mail that is already on its way goes in first, and no more follows.
     using _mail = this.#ui &&
       await lockMailbox(new Mailbox(this.#ledger.store, this.#ui.agent.id), LIMIT_MS.turn);
-    if (accepted) return await this.#goOn();
+    if (accepted) return await this.#finishAdmitted();
     if (this.#keeper) await transferOf(this.#keeper, this.#ledger, this.#stow).pause();
     if (this.#ui && !this.#ledger.find("stow", this.#stow)) await this.#getHandoff(this.#ui);
     await this.#pin();
@@ -89,16 +97,16 @@ class Delivery {
   }
 
   #save(changes: Partial<Reset>): void {
-    this.#ledger.update("reset", this.#stow, ({ status }) => {
-      if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
+    this.#ledger.update("reset", this.#stow, (now) => {
+      assertDelivering(now);
       return changes;
     });
   }
 
   #assertOwner(): void {
-    const { origin, status, retried } = this.#reset;
-    if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
-    if (!retried && this.#ledger.binding.generation !== origin.generation) {
+    const reset = this.#reset;
+    assertDelivering(reset);
+    if (!reset.retried && this.#ledger.binding.generation !== reset.origin.generation) {
       throw refuse("binding_changed", "The foreman was bound anew.");
     }
   }
@@ -114,9 +122,8 @@ class Delivery {
   #assertNotOvertaken(): void {
     const { stage, at_mark } = this.#reset;
     const { state, isOpen } = this.#ui?.row.activity ?? {};
-    if (
-      stage === "waiting" && (this.#isHandoffStale() || (at_mark && state === "idle" && isOpen))
-    ) {
+    const wasStopped = state === "idle" && isOpen;
+    if (stage === "waiting" && (this.#isHandoffStale() || (at_mark && wasStopped))) {
       throw refuse(
         "reset_overtaken",
         "The agent has had, or was stopped in, another turn. Nothing was cleared.",
@@ -148,7 +155,10 @@ class Delivery {
     const atRest = await this.#atRest();
     this.#isHandoffStale = await askForHandoff(this.#ledger, this.#reset, ui, {
       submit: (text) => this.#send("waiting", this.#reset.origin.session, text, atRest),
-      check: async () => void (this.#assertOwner(), await ui.look()),
+      check: async () => {
+        this.#assertOwner();
+        await ui.look();
+      },
       within: LIMIT_MS.turn,
     });
   }
@@ -191,7 +201,9 @@ class Delivery {
       check: async ({ hint }) => {
         await this.#preflight();
         this.#assertNotOvertaken();
-        if ((hint ?? (this.#server && session)) !== session) {
+        // A pane whose session is on a server may have no hint, which is no sign of a change.
+        const shown = this.#server ? hint ?? session : hint;
+        if (shown !== session) {
           throw refuse("native_hint_changed", "The pane shows another session.");
         }
       },
@@ -226,16 +238,17 @@ class Delivery {
       LIMIT_MS.clear,
       async (sight) => sight.idle && sight.box === "" && await isNew(sight),
     );
-    const settled = cleared &&
-      (this.#venue.flickers
+    if (cleared) {
+      const settled = this.#venue.flickers
         ? await this.#input.atRest(LIMIT_MS.clear, () => this.#assertOwner())
-        : cleared);
-    if (settled && settled.hint === cleared?.hint) return settled;
+        : cleared;
+      if (settled && settled.hint === cleared.hint) return settled;
+    }
     throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
   async #confirm(): Promise<void> {
-    const acceptanceMs = this.#ui ? LIMIT_MS.scheduler : LIMIT_MS.acceptance;
+    const acceptanceMs = this.#ui ? LIMIT_MS.launched : LIMIT_MS.acceptance;
     await this.#input.unlessBlocked(acceptanceMs, () => this.#reset.accepted !== null);
     const session = this.#reset.accepted?.session;
     if (session === undefined) {
@@ -247,7 +260,7 @@ class Delivery {
     // A hook that dies after its admission, or another of the user's hooks, can still block it.
     const ui = this.#ui;
     const started = await this.#input.unlessBlocked(
-      ui ? LIMIT_MS.scheduler : LIMIT_MS.start,
+      ui ? LIMIT_MS.launched : LIMIT_MS.start,
       (sight) => ui ? hasContinuation(ui) : this.#input.hasStarted(session, sight),
     );
     if (!started) {
@@ -256,11 +269,12 @@ class Delivery {
   }
 
   /** Finishes a reset that was admitted. Its envelope is spent, so the rest goes as an ordinary prompt. */
-  async #goOn(): Promise<void> {
-    const [ui, input] = [this.#ui, this.#reset.input ?? ""];
+  async #finishAdmitted(): Promise<void> {
+    const ui = this.#ui;
+    const prompt = withoutEnvelope(this.#reset.input ?? "");
     if (ui && !await hasContinuation(ui)) {
       const atRest = await this.#atRest();
-      await this.#send("pasting", atRest.hint, input.slice(0, input.lastIndexOf("\n")), atRest);
+      await this.#send("pasting", atRest.hint, prompt, atRest);
       if (!await this.#input.unlessBlocked(LIMIT_MS.start, () => hasContinuation(ui))) {
         throw refuse("turn_not_started", "The continuation was given again, but no turn was seen.");
       }
@@ -269,7 +283,9 @@ class Delivery {
   }
 
   async #restoreGoal(): Promise<void> {
-    const [keeper, ui, receipt] = [this.#keeper, this.#ui, this.#reset.host_goal];
+    const keeper = this.#keeper;
+    const ui = this.#ui;
+    const receipt = this.#reset.host_goal;
     if (!keeper || !ui || !receipt || receipt.phase === "verified") return;
     if (receipt.phase === "retired") {
       this.#save({ host_goal: { ...receipt, target_thread: ui.row.sessionId } });

@@ -7,7 +7,7 @@ import { isRecordId } from "../foreman/shape.ts";
 import { ENVELOPE_PREFIX } from "../harness/envelope_prefix.ts";
 import { asList, asObject, hasExactly, parseObject } from "../system/json.ts";
 
-export interface Envelope {
+interface Envelope {
   foreground: Pin[];
   session: string;
   state: string;
@@ -24,12 +24,20 @@ export function envelopeLine({ foreground, session, state, stow }: Envelope): st
       /[^ -~]/g,
       (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
-  const pins = foreground.map(({ identity, pid }) => `{"identity": "${identity}", "pid": ${pid}}`)
-    .join(", ");
-  return `${ENVELOPE_PREFIX} {"foreground": [${pins}], "native_session": {"kind": "id", "value": ${
-    text(session)
-  }}, ` +
-    `"schema_version": 1, "state": ${text(state)}, "stow": ${text(stow)}}`;
+  const pins = foreground.map(({ identity, pid }) => `{"identity": "${identity}", "pid": ${pid}}`);
+  const fields = [
+    `"foreground": [${pins.join(", ")}]`,
+    `"native_session": {"kind": "id", "value": ${text(session)}}`,
+    `"schema_version": 1`,
+    `"state": ${text(state)}`,
+    `"stow": ${text(stow)}`,
+  ];
+  return `${ENVELOPE_PREFIX} {${fields.join(", ")}}`;
+}
+
+/** A continuation without its last line, so that the gate takes it for an ordinary prompt. */
+export function withoutEnvelope(continuation: string): string {
+  return continuation.slice(0, continuation.lastIndexOf("\n"));
 }
 
 export function parseEnvelope(line: string): Envelope | undefined {

@@ -24,7 +24,7 @@ import { venueOf } from "./venue.ts";
 import { hasWorker } from "./workers.ts";
 
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
-export type Ruling = "pass" | "admit";
+type Ruling = "pass" | "admit";
 
 /**
  * How long the gate may take. It is less than the hook script waits, so no prompt is admitted
@@ -34,7 +34,7 @@ const DEADLINE_MS = 30_000;
 const RETIRE_MS = 15_000;
 
 /** The reset that a prompt claims to continue, or undefined if it only quotes a spent envelope. */
-function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
+function claimedReset(store: Store, { closing, lines }: Reading): Reset | undefined {
   const resets = allResets(store);
   if (closing === undefined) {
     return resets.filter(awaitsInput).find(({ input }) => {
@@ -59,7 +59,7 @@ function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
 class Proof {
   #ledger: Ledger;
   #stow: string;
-  #terminal: Venue;
+  #venue: Venue;
   #payload: JsonObject;
   #digest: string;
   #claim: Acceptance;
@@ -67,7 +67,7 @@ class Proof {
   constructor(store: Store, reset: Reset, payload: JsonObject, digest: string, claim: Acceptance) {
     this.#ledger = new Ledger(store, reset.foreman);
     this.#stow = reset.id;
-    this.#terminal = reset.via ? callingUi(store, reset, payload) : venueOf(store, reset);
+    this.#venue = reset.via ? callingUi(store, reset, payload) : venueOf(store, reset);
     this.#payload = payload;
     this.#digest = digest;
     this.#claim = claim;
@@ -89,7 +89,7 @@ class Proof {
     const { session } = this.#claim;
     this.#rebind();
     if (server) await this.#takeOver(server);
-    const readBack = await this.#terminal.look();
+    const readBack = await this.#venue.look();
     await assertPinned(this.#reset, readBack);
     if (readBack.hint !== session) {
       throw refuse(
@@ -142,12 +142,11 @@ class Proof {
         "This is not the exact, unused input of a reset that is waiting for it.",
       );
     }
-    const view = await this.#terminal.look();
+    const view = await this.#venue.look();
     await assertPinned(reset, view);
-    if (
-      view.hint !== session &&
-      !(receipt?.server && (view.hint ?? origin.session) === origin.session)
-    ) {
+    // For a session on a server, the pane may have no hint, or the old one, until `#takeOver`.
+    const mayLag = receipt?.server && (view.hint ?? origin.session) === origin.session;
+    if (view.hint !== session && !mayLag) {
       throw refuse(
         view.hint === origin.session ? "native_hint_unacknowledged" : "native_hint_changed",
         "The pane does not show this session.",
@@ -167,11 +166,10 @@ class Proof {
     }
     // Only a recovery may find the binding already consumed, and only by this same session.
     const binding = this.#ledger.binding;
-    const unconsumed = binding.generation === origin.generation;
-    if (
-      (!reset.via && !sameJson(binding.pane, origin.pane)) ||
-      !(unconsumed || (!delivering && binding.session === session) || reset.retried)
-    ) {
+    const isUnconsumed = binding.generation === origin.generation;
+    const isRecovery = (!delivering && binding.session === session) || reset.retried;
+    const hasPaneChanged = !reset.via && !sameJson(binding.pane, origin.pane);
+    if (hasPaneChanged || !(isUnconsumed || isRecovery)) {
       throw refuse(
         "binding_changed",
         "The binding that this reset was to take over has been consumed.",
@@ -236,13 +234,13 @@ class Proof {
       ({ host_goal }) => ({ host_goal: host_goal && { ...host_goal, target_thread: session } }),
     );
     await transferOf(server, this.#ledger, this.#stow).retire(RETIRE_MS);
-    const view = await this.#terminal.look();
+    const view = await this.#venue.look();
     await assertPinned(this.#reset, view);
     if (!view.agent || ![undefined, this.#reset.origin.session, session].includes(view.hint)) {
       throw refuse("native_hint_changed", "The pane shows a third session.");
     }
     // Also when the hint is already new: only this report says that a clear led to it.
-    await this.#terminal.report(view.agent, session);
+    await this.#venue.report(view.agent, session);
   }
 }
 
@@ -265,7 +263,7 @@ export async function judge(
     );
   }
   using store = new Store(env, { busyMs: 5000 });
-  const reset = locate(store, reading);
+  const reset = claimedReset(store, reading);
   if (!reset) return "pass";
   if (!isSessionId(session)) {
     throw refuse("invalid_native_payload", "The hook's input names no session.");

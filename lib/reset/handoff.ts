@@ -33,12 +33,13 @@ export function saveHandoff(
   text: string,
   handoff: Stow["handoff"],
 ): void {
-  const empty = { unresolved_work: [], gaps: [], required_reads: [] };
   ledger.put("stow", {
     id,
     at: new Date().toISOString(),
     capture: checkedNote(text),
-    ...empty,
+    unresolved_work: [],
+    gaps: [],
+    required_reads: [],
     handoff,
   });
 }
@@ -63,11 +64,9 @@ export async function askForHandoff(
   },
 ): Promise<() => boolean> {
   const conversation = await partOf(origin.runtime, "conversation");
-  const [ticket, { sessionFile: location }, before] = [
-    newTicket(),
-    ui.agent,
-    ui.row.activity?.turn,
-  ];
+  const ticket = newTicket();
+  const location = ui.agent.sessionFile;
+  const turnBefore = ui.row.activity?.turn;
   const position = location ? conversation.position({ id: origin.session, location }) : 0;
   const trail = new Trail(conversation, {
     ticket,
@@ -88,17 +87,14 @@ export async function askForHandoff(
     await check();
     const { state, since = 0, turn, isOpen } = ui.row.activity ?? {};
     readOn();
-
-    if (
-      state === "idle" && turn === before &&
-      performance.now() - Math.max(submittedAt, since - performance.timeOrigin) > START_MS
-    ) {
+    const idleMs = performance.now() - Math.max(submittedAt, since - performance.timeOrigin);
+    if (state === "idle" && turn === turnBefore && idleMs > START_MS) {
       throw refuse(
         "input_not_accepted",
         "The request for a handoff started no turn. See whether a hook blocks it.",
       );
     }
-    const isOver = state === "idle" && turn !== before;
+    const isOver = state === "idle" && turn !== turnBefore;
     // With no answer yet, the turn that ended may be one of the person's, which this request waited for.
     if (isOver && answer.length > 0) ownTurn ??= turn;
     const patience = answer.length > 0 || isOpen ? conversation.lagMs + READ_MS : TURN_START_MS;
@@ -124,5 +120,8 @@ export async function askForHandoff(
     session: origin.session,
     location: ui.agent.sessionFile,
   });
-  return () => (readOn(), hasLaterPrompt || ui.row.activity?.turn !== ownTurn);
+  return () => {
+    readOn();
+    return hasLaterPrompt || ui.row.activity?.turn !== ownTurn;
+  };
 }

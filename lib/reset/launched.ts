@@ -4,7 +4,7 @@ import { observe } from "../agent/liveness.ts";
 import { instanceByProcess, instanceOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { bindLaunched } from "../foreman/binding.ts";
-import { allBindings, Ledger } from "../foreman/ledger.ts";
+import { bindingOf, Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
 import { assertAtRest } from "../foreman/supervision.ts";
 import { isSaved, partOf } from "../harness/registry.ts";
@@ -21,7 +21,7 @@ import { isIntact } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
 import { hasWorker } from "./workers.ts";
 
-export interface ResetRequest {
+interface ScheduleOptions {
   env: Env;
   /** Without one, the agent is asked for its handoff. */
   note?: { text: string; author: NonNullable<Stow["handoff"]>["author"] };
@@ -31,15 +31,16 @@ export interface ResetRequest {
 const FIRST_REPORT_MS = 5000;
 
 export function ledgerOf(store: Store, { id }: AgentRecord): Ledger | undefined {
-  const binding = allBindings(store).find(({ principal }) => principal === id);
+  const binding = bindingOf(store, id);
   return binding && new Ledger(store, binding.id);
 }
 
 /** The agent's reset that is under way, or that has ended with its context or its goal gone. */
 export function openReset(ledger: Ledger | undefined): Reset | undefined {
   const last = ledger?.all("reset").at(-1);
-  const reset = ledger && last && finalize(ledger, last.id);
-  if (!reset || ["delivered", "reconciled", "abandoned"].includes(reset.status)) return undefined;
+  if (!ledger || !last) return undefined;
+  const reset = finalize(ledger, last.id);
+  if (["delivered", "reconciled", "abandoned"].includes(reset.status)) return undefined;
   return hasWorker(reset) || !isIntact(reset) ? reset : undefined;
 }
 
@@ -94,7 +95,7 @@ async function watchedRow(
 export async function scheduleLaunched(
   store: Store,
   agent: AgentRecord,
-  { env, note, isAtMark }: ResetRequest,
+  { env, note, isAtMark }: ScheduleOptions,
 ): Promise<[Ledger, Reset]> {
   const { id: principal, name, tool, sessionFile: location } = agent;
   const row = await watchedRow(store, agent, env);
@@ -113,7 +114,8 @@ export async function scheduleLaunched(
   });
   let number = ledger.all("reset").length + 1;
   while (ledger.find("stow", `h${number}`) ?? ledger.find("reset", `h${number}`)) number++;
-  const [id, origin] = [`h${number}`, ledger.binding];
+  const id = `h${number}`;
+  const origin = ledger.binding;
   assertAtRest(ledger, id);
   const host_goal = await prepareLaunched(ledger, row, false);
   const plan = {
@@ -160,7 +162,8 @@ export async function finishLaunched(
           "This reset has just been taken up. See `hcom list`.",
         );
       }
-      const pins = !sameProcess(now.agent, process) && { agent: process, foreground: null };
+      // If the agent has a new process, the deliverer must pin its foreground afresh.
+      const pins = sameProcess(now.agent, process) ? {} : { agent: process, foreground: null };
       const origin = { ...now.origin, pane: agent.pane };
       return {
         status: "scheduled",

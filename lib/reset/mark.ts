@@ -11,7 +11,7 @@ import { finishLaunched, ledgerOf, openReset, scheduleLaunched } from "./launche
 import { hasWorker } from "./workers.ts";
 
 /** Refusals that pass by themselves. */
-const PASSING = [
+const TEMPORARY = [
   "not-watched",
   "reset_unsettled",
   "reset_busy",
@@ -37,9 +37,11 @@ export async function resetIfDue(store: Store, agent: AgentRecord, env: Env): Pr
   const ledger = ledgerOf(store, agent);
   const open = openReset(ledger);
   if (ledger && open) {
-    return void (hasWorker(open) || await finishLaunched(ledger, agent, open, env));
+    if (!hasWorker(open)) await finishLaunched(ledger, agent, open, env);
+    return;
   }
-  const mark = agent.resetAt && !agent.resetOff && markOf(agent.resetAt, agent.context?.window);
+  if (!agent.resetAt || agent.resetOff) return;
+  const mark = markOf(agent.resetAt, agent.context?.window);
   if (!mark) return;
   try {
     if (await tokensAtStart(ledger, agent) >= mark) {
@@ -50,6 +52,6 @@ export async function resetIfDue(store: Store, agent: AgentRecord, env: Env): Pr
     }
     await scheduleLaunched(store, agent, { env, isAtMark: true });
   } catch (error) {
-    if (!PASSING.includes(reasonOf(error))) turnOff(store, agent, error);
+    if (!TEMPORARY.includes(reasonOf(error))) turnOff(store, agent, error);
   }
 }

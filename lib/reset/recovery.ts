@@ -31,11 +31,9 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
   }
   const view = await venueOf(ledger.store, reset).look();
   await assertPinned(reset, view);
-  if (
-    ![receipt.target_thread ?? (reset.via && session), ledger.binding.session, view.hint].every((
-      named,
-    ) => named === session)
-  ) {
+  // A reset through a launcher saves its target only just before the goal is restored.
+  const target = receipt.target_thread ?? (reset.via ? session : undefined);
+  if ([target, ledger.binding.session, view.hint].some((named) => named !== session)) {
     throw refuse(
       "binding_changed",
       "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit the harness and run `foreman reset-abandon`.",
@@ -66,15 +64,15 @@ export async function reconcile(
   const before = ledger.need("reset", stow);
   const reset = finalize(ledger, stow);
   const { status, accepted, host_goal: receipt } = reset;
-  const no = (why: string): Error =>
+  const refusal = (why: string): Error =>
     refuse("reconcile_refused", `${why} See \`foreman reset-status --stow ${stow}\`.`);
-  if (status === "abandoned") throw no("This reset was abandoned.");
+  if (status === "abandoned") throw refusal("This reset was abandoned.");
   if (isWorking(reset) && (outcome === "failed" || !accepted)) {
-    throw no("The deliverer is still at work, or cannot be seen from here.");
+    throw refusal("The deliverer is still at work, or cannot be seen from here.");
   }
   if (outcome === "failed") {
     if (accepted || status === "reconciled") {
-      throw no("The continuation was admitted, so it did not fail.");
+      throw refusal("The continuation was admitted, so it did not fail.");
     }
     return {
       reset: ledger.put("reset", { ...reset, status: "failed" }),
@@ -82,7 +80,7 @@ export async function reconcile(
     };
   }
   if (!accepted && isIntact(reset)) {
-    throw no("Nothing was cleared or sent, so nothing was delivered.");
+    throw refusal("Nothing was cleared or sent, so nothing was delivered.");
   }
   // Without a goal to move, an operator's word is enough.
   const pending = receipt !== null && receipt.phase !== "verified" &&

@@ -52,7 +52,10 @@ async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
   // A pane whose session is on a server may have no hint, and its id may since have gone to another agent.
   const isOurs = sameProcess(agent.process, process) ||
     (principal !== undefined && principal === principalOf(store, agent.process));
-  if ((hint ?? (supports(runtime, "server") && isOurs && session)) !== session) {
+  const showsSession = hint === undefined
+    ? supports(runtime, "server") && isOurs
+    : hint === session;
+  if (!showsSession) {
     throw refuse(
       "native_hint_changed",
       "The pane shows another session than the bound one. Run `foreman bind` again.",
@@ -96,12 +99,12 @@ async function assertSameState(
   const own = environmentOf(pid);
   const added = own.HOME && (await partOf(runtime, "hooks")).variables?.({ env: own, cwd });
   const env = { ...own, ...added } as Env;
-  if (!env.HOME || stateFolder(env) === store.folder) return;
+  if (!env.HOME) return;
+  const folder = stateFolder(env);
+  if (folder === store.folder) return;
   throw refuse(
     "reset_cannot_finish",
-    `The hook would read ${
-      stateFolder(env)
-    }, not ${store.folder}. Start ${runtime} with the same BATON_HOME.`,
+    `The hook would read ${folder}, not ${store.folder}. Start ${runtime} with the same BATON_HOME.`,
   );
 }
 
@@ -172,7 +175,7 @@ export async function schedule(
     : undefined;
   const request = goalRequest(ledger, agent.pid, env);
   // A UI that hcom has resumed may have no server, and its launcher then takes that part.
-  const launch = servers?.isAlone(agent.pid) && launchOf(store, caller);
+  const launch = servers?.isAlone(agent.pid) ? launchOf(store, caller) : undefined;
   const plan = launch
     ? { via: "launcher" as const, host_goal: await prepareLaunched(ledger, launch, true) }
     : { host_goal: await checkHarness(binding, servers, { ...request, serverPid }) };

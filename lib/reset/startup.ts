@@ -27,16 +27,11 @@ export async function startDeliverer(ledger: Ledger, stow: string, env: Env): Pr
       signal: exited.signal,
     });
     // Remove the child from the row before retrying, so that a slow child cannot claim the reset too.
-    const reset = ledger.update(
-      "reset",
-      stow,
-      ({ status }) =>
-        status !== "scheduled" ? {} : {
-          process: null,
-          lost_children: attempt,
-          ...(attempt === ATTEMPTS && { status: "failed", error: "startup_lost" }),
-        },
-    );
+    const reset = ledger.update("reset", stow, ({ status }) => {
+      if (status !== "scheduled") return {};
+      const lost = { process: null, lost_children: attempt };
+      return attempt === ATTEMPTS ? { ...lost, status: "failed", error: "startup_lost" } : lost;
+    });
     if (reset.process) return reset;
     await child.stop();
     if (reset.status !== "scheduled") {

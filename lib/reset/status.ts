@@ -3,12 +3,13 @@ import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { remainingBudget } from "../harness/server.ts";
 import type { JsonObject } from "../system/json.ts";
+import { withoutEnvelope } from "./envelope.ts";
 import { asItStands } from "./recovery.ts";
 import { goalInTransit, type Route, routeOf } from "./standing.ts";
 import { clearCommand } from "./venue.ts";
 import { livenessOf } from "./workers.ts";
 
-export interface ResetStatus extends JsonObject {
+interface ResetStatus extends JsonObject {
   stow: string;
   status: Reset["status"];
   route: Route;
@@ -61,15 +62,18 @@ function goalView({ host_goal: receipt, origin: { runtime } }: Reset): JsonObjec
   };
 }
 
+/** The prompt that the operator must paste by hand, if this route has one. */
+function promptToPaste(route: Route, { input, status }: Reset): string | null {
+  if (route === "clear_then_paste" || route === "paste") return input;
+  if (route !== "reconcile" || status !== "interrupted" || input === null) return null;
+  // The gate admits an envelope only once, and it has admitted this one.
+  return withoutEnvelope(input);
+}
+
 export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatus> {
   const reset = asItStands(saved);
   const route = routeOf(reset, ledger.binding, await livenessOf(reset));
-  const { input, accepted } = reset;
-  // Once admitted, the envelope is spent, and the instructions alone pass as an ordinary prompt.
-  const prompt = route === "clear_then_paste" || route === "paste"
-    ? input
-    : route === "reconcile" && reset.status === "interrupted" &&
-      input?.slice(0, input.lastIndexOf("\n"));
+  const prompt = promptToPaste(route, reset);
   return {
     schema_version: 1,
     pane_id: reset.origin.pane?.id ?? null,
@@ -81,7 +85,7 @@ export async function statusOf(ledger: Ledger, saved: Reset): Promise<ResetStatu
     process: reset.process,
     lost_children: reset.lost_children,
     native_session: reset.origin.session,
-    accepted_session: accepted?.session ?? null,
+    accepted_session: reset.accepted?.session ?? null,
     foreground: reset.foreground,
     host_goal: goalView(reset),
     route,

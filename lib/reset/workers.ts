@@ -22,12 +22,14 @@ export function hasWorker(reset: Reset): boolean {
   return living(workersOf(reset)).length > 0;
 }
 
-export async function livenessOf(reset: Reset): Promise<Liveness> {
+function workerLives(reset: Reset): Liveness["worker"] {
   const workers = locate(workersOf(reset)).filter((seen) => seen !== "gone");
-  return {
-    worker: workers.length > 0 && (workers.some((seen) => seen !== "unknown") || "unknown"),
-    agent: await agentLives(reset),
-  };
+  if (workers.length === 0) return false;
+  return workers.every((seen) => seen === "unknown") ? "unknown" : true;
+}
+
+export async function livenessOf(reset: Reset): Promise<Liveness> {
+  return { worker: workerLives(reset), agent: await agentLives(reset) };
 }
 
 /**
