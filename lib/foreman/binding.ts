@@ -25,7 +25,10 @@ import {
   unboundLedger,
 } from "./owner.ts";
 
-/** The caller's session on a server. Only hcom's launch, or `--pane`, can tie it to a pane. */
+/**
+ * The session of a caller that runs on a server. Refuses unless hcom's launch or `--pane` ties that
+ * session to the pane.
+ */
 async function serverSession(
   store: Store,
   caller: Caller,
@@ -165,7 +168,8 @@ export async function bind(store: Store, request: BindRequest): Promise<Binding>
     process,
   });
   const cwd = own?.session === session ? own.cwd : await sessionFolder(runtime, session, env);
-  // Under a shared daemon only --pane ties the thread to this UI, but a clear keeps the folder.
+  // Under a shared daemon, only --pane ties the thread to this UI. A clear keeps the folder, so a
+  // thread in another folder is not taken for this foreman's.
   if (hasServer && !ui && own && own.cwd !== cwd && takeOver !== own.id) {
     throw refuse(
       "native_hint_changed",

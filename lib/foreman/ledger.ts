@@ -59,7 +59,7 @@ export class Ledger {
     return this.store.get("SELECT 1 FROM bindings WHERE id = ?", this.id) !== undefined;
   }
 
-  /** This ledger, if it is a foreman's. Only stows can do without one. */
+  /** Returns this ledger, or refuses if no foreman is bound to it. Only stows need no binding. */
   bound(): this {
     if (!this.isBound) throw notBound();
     return this;
@@ -122,7 +122,9 @@ export class Ledger {
     });
   }
 
-  /** Keeps out every other change of binding, admission or goal, across several writes. */
+  /**
+   * Takes the foreman's lock, for a change of binding, admission or goal that spans several writes.
+   */
   async lock(waitMs: number = LOCK_MS): Promise<Disposable> {
     const lock = await lockFile(`${this.store.folder}/foreman-${this.id}.lock`, waitMs);
     if (lock) return lock;

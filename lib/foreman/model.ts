@@ -6,8 +6,8 @@ import type { PaneAddress } from "../terminal/terminal.ts";
 
 /**
  * Ties a foreman's records to an agent, and keeps the session and the pane that the agent had when
- * it last bound or was reset. The agent's own record moves on with every `/clear`; this moves only
- * when that is proved to be wanted, and `generation` counts each move.
+ * it last bound or was reset. The agent's own record follows every `/clear`, but a binding moves
+ * only on a bind or a reset. `generation` counts those moves.
  */
 export interface Binding {
   id: string;
@@ -20,11 +20,11 @@ export interface Binding {
   home: string;
   /** Null only for an agent that hcom launched outside any pane. */
   pane: PaneAddress | null;
-  /** `hcom reset` made it, and nobody has run `foreman bind`. */
+  /** Set if `hcom reset` made this binding, and nobody has run `foreman bind` since. */
   implicit?: true;
-  /** The harness's process when it last bound, by which it is known after a clear of its own. */
+  /** The harness's process at the last bind. It identifies the foreman after a clear by hand. */
   process?: ProcessId;
-  /** The agent's principal, by which it is known after a resume. */
+  /** The agent's principal, which identifies the foreman after a resume. */
   principal?: string;
 }
 
@@ -34,6 +34,7 @@ export interface SavedFile {
   sha256: string;
 }
 
+/** The notes that an agent saves for its next context, before a reset. */
 export interface Stow {
   id: string;
   at: string;
@@ -45,6 +46,7 @@ export interface Stow {
   handoff?: { author: "user" | "agent"; session: string; location: string | null };
 }
 
+/** A worker that the foreman supervises. */
 export interface Member {
   id: string;
   status: "active" | "resolved";
@@ -61,12 +63,14 @@ export interface MemberEvent {
   acknowledged: boolean;
 }
 
+/** A pause in the foreman's work, with the condition for going on and how each member was left. */
 export interface Hold {
   id: string;
   kind: "waiting_for_user" | "handoff";
   resume_condition: string;
   evidence: string[];
   dispositions: { member: string; outcome: string; evidence: string }[];
+  /** How many events there were when the hold was recorded. A later event makes it out of date. */
   event_count: number;
   resumed_at: string | null;
 }
@@ -83,10 +87,11 @@ export interface Pin {
 /** The proof that the gate let a continuation through. It is written once, and only by the hook. */
 export interface Acceptance {
   session: string;
-  /** The native id of the submission, and which of two installed hooks verified it. */
+  /** The harness's own id for the submitted prompt, if it gives one. */
   submission: string | null;
+  /** Whether the hook that admitted the prompt was the plugin's. */
   by_plugin: boolean;
-  /** It was the hook that hcom gave the launch. */
+  /** Set if the hook that admitted the prompt was the one that hcom gave the launch. */
   by_launch?: true;
 }
 
@@ -105,11 +110,11 @@ export interface Reset {
   /** Saved before the keys of each stage are sent. */
   stage: "waiting" | "clearing" | "pasting";
   scheduled_at: string;
-  /** It goes through the agent's launcher, and not through its pane alone. */
+  /** Set if the reset goes through the agent's launcher, and not through its pane alone. */
   via?: "launcher";
-  /** `--reset-at` asked for it, so it gives way to the person. */
+  /** Set if `--reset-at` started the reset, which then gives way to the person. */
   at_mark?: true;
-  /** It has been taken up again after it was stuck. */
+  /** Set once the reset has been taken up again after being stuck. */
   retried?: true;
   /** The binding that this reset consumes. */
   origin: Binding;
@@ -117,12 +122,14 @@ export interface Reset {
   scheduler: ProcessId;
   /** The one deliverer that may claim the row. */
   process: ProcessId | null;
+  /** How many deliverers were started and never claimed the reset. */
   lost_children: number;
   foreground: Pin[] | null;
   /** The exact input, kept so that an upgrade in mid-reset changes nothing. */
   input: string | null;
   input_digest: string | null;
   accepted: Acceptance | null;
+  /** The journal of the transfer of the session's goal, for a harness that has goals. */
   host_goal: Receipt | null;
   /** A reason code; never pane or provider text. */
   error: string | null;

@@ -1,6 +1,6 @@
 /**
- * Decides which foreman's records a command is about. Pane ids are reused, so one never identifies
- * an agent.
+ * Decides which foreman's records a command is about. Pane ids are reused, so a pane id alone never
+ * identifies an agent.
  */
 import { allInstances } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
@@ -22,7 +22,10 @@ interface Marks {
   process: ProcessId;
 }
 
-/** The principal of the hcom row that has this process. Variables are inherited, so none counts. */
+/**
+ * The principal of the hcom row that has this process. Environment variables are not consulted,
+ * since a nested harness inherits them.
+ */
 export function principalOf(store: Store, process: ProcessId): string | undefined {
   return allInstances(store).find((row) => sameProcess(row.process, process))?.principal;
 }
@@ -76,7 +79,10 @@ function agentLedger(store: Store, caller: Caller, paneId: string | undefined): 
     : unboundLedger(store, tool, sessionId ?? `${pid}:${startedAt}`);
 }
 
-/** The foreman that was bound last in each pane with this id, or in the one on this server. */
+/**
+ * The foreman that was bound last in each pane with this id. Several terminal servers can have such
+ * a pane, and the caller's own server is preferred.
+ */
 function lastInPane(bindings: Binding[], paneId: string, env: Env): Binding[] {
   const named = bindings.filter(({ pane }) => pane?.id === paneId)
     .filter((binding, _, all) => all.find(({ pane }) => samePane(pane, binding.pane)) === binding);
@@ -103,8 +109,8 @@ function operatorLedger(store: Store, env: Env, paneId: string | undefined): Led
 }
 
 /**
- * An agent gets only its own records, unless it names another foreman by its id. `none` names the
- * stows that were saved with no foreman.
+ * The ledger that a command is about. An agent gets only its own, unless it names another foreman
+ * by its id. The id `none` stands for the stows that were saved with no foreman.
  */
 export function findLedger(
   store: Store,

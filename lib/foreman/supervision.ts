@@ -35,6 +35,10 @@ export function isCurrent(ledger: Ledger, hold: Hold): boolean {
     sameSet(hold.dispositions.map(({ member }) => member), activeMembers(ledger));
 }
 
+/**
+ * Refuses a reset while a hold waits for the user or an event is pending. If members are active,
+ * the only current hold must be one with the stow's id.
+ */
 export function assertAtRest(ledger: Ledger, stow: string): void {
   const holds = openHolds(ledger);
   const waiting = holds.find(({ kind }) => kind === "waiting_for_user");
@@ -108,7 +112,8 @@ export function addHold(ledger: Ledger, input: unknown): Hold {
     }
     const hold: Hold = { ...given, event_count: ledger.all("event").length, resumed_at: null };
     const earlier = ledger.find("hold", hold.id) ?? hold;
-    // A handoff must carry its stow's id, so one that events have overtaken is recorded anew.
+    // A handoff hold must have its stow's id, so one that is out of date may be replaced under that
+    // id.
     const renews = earlier.kind === "handoff" && hold.kind === "handoff" &&
       !isCurrent(ledger, earlier);
     if (renews || sameJson(earlier, hold)) return ledger.put("hold", hold);

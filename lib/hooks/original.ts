@@ -33,7 +33,9 @@ function cleanEntries(entries: unknown[]): unknown[] {
   return kept.map(({ entry }) => entry);
 }
 
-/** Text that is not plain JSON is left as it is. */
+/**
+ * A JSON settings file without the original's hooks. Text that is not plain JSON is left as it is.
+ */
 function cleanSettings(text: string): string {
   const settings = parseObject(text);
   if (!isObject(settings?.hooks)) return text;
@@ -48,7 +50,7 @@ function cleanSettings(text: string): string {
   return inLayoutOf(text, { ...settings, hooks });
 }
 
-/** In TOML it wrote one line, `notify = [...]`, which has the command's words. */
+/** A TOML config without the one line that the original wrote there, `notify = [...]`. */
 function cleanConfig(text: string): string {
   return text.replace(
     /^notify *= *(?:\[[^\]]*\]|".*").*\r?\n?/m,
@@ -56,6 +58,7 @@ function cleanConfig(text: string): string {
   );
 }
 
+/** Null if the plugin file is the original's, which shows in the hook that it calls at a start. */
 function cleanPlugin(text: string): string | null {
   const names = text.match(/\b[a-z]+-start\b/g) ?? [];
   return names.some((name) => isHookCall([name])) ? null : text;
@@ -76,7 +79,9 @@ export function findOriginalHooks(place: Place): Leftover[] {
   });
 }
 
-/** Returns the files that it changed. */
+/**
+ * Takes the original's hooks out, and keeps a copy of each file. Returns the files that it changed.
+ */
 export function removeOriginalHooks(place: Place): string[] {
   return findOriginalHooks(place).map(({ file, text, cleaned }) => {
     replaceFile(file + BACKUP, text, 0o600);

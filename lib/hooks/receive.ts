@@ -52,13 +52,16 @@ function requestIn({ tool_name: tool, tool_input: input, cwd }: JsonObject): Jso
   return { id: newId(), category, details: details.join("\n") };
 }
 
-/** What a hook prints to join the waiting parcel to the turn, if that is the agent's own turn. */
+/**
+ * Takes the parcel of mail that waits in `slot`, and returns what the hook prints to add it to the
+ * running turn. A subagent's hook takes nothing.
+ */
 export function mailFor(payload: JsonObject, slot: string): string | undefined {
   const parcel = isFromSubagent(payload) ? undefined : parseObject(take(slot) ?? "");
   if (!parcel) return undefined;
   Deno.writeTextFileSync(String(parcel.receipt), "entering", { mode: 0o600 });
   const { hook_event_name: hookEventName } = payload;
-  // The model reads the first, and the person sees the second.
+  // The model reads `additionalContext`, and the person sees `systemMessage`.
   return JSON.stringify({
     hookSpecificOutput: { hookEventName, additionalContext: parcel.text },
     systemMessage: parcel.text,
@@ -69,10 +72,10 @@ export function mailFor(payload: JsonObject, slot: string): string | undefined {
 export function reportIn(payload: JsonObject): JsonObject | undefined {
   const { hook_event_name: event, session_id: id, transcript_path: location, tool_name: tool } =
     payload;
-  // A subagent's request is put to the same person, who is then needed all the same.
+  // A subagent's request is reported too, since the same person must answer it.
   if (event === "PermissionRequest") {
     return { activity: { state: "waiting", waitingFor: tool }, request: requestIn(payload) };
   }
-  // A side thread has no file.
+  // A side thread has no session file, and is not reported as the agent's session.
   return location && !isFromSubagent(payload) ? { session: { id, location } } : undefined;
 }

@@ -14,7 +14,10 @@ interface HookStatus {
   problem: string | null;
 }
 
-/** Runs the adapter on an empty envelope, which only a working verifier refuses by name. */
+/**
+ * Whether the adapter, the command that the hook runs, reaches a working gate. It is given an empty
+ * envelope, which only the gate refuses as `invalid_reset_receipt`.
+ */
 async function verifies(adapter: string, { env, cwd }: Place): Promise<boolean> {
   const payload = JSON.stringify({ session_id: "check", prompt: `check\n${ENVELOPE_PREFIX} {}` });
   const answer = await askHarness(

@@ -44,7 +44,11 @@ function membersOf(store: Store, thread: string | null): string[] {
   ).flatMap(({ principal }) => principal ?? []);
 }
 
-/** With no address, a reply is for the one it answers, a thread for its members, and the rest for all who run. */
+/**
+ * The principals that a message is for, where "" is the person. With no address, a reply goes to
+ * the sender that it answers, a message in a thread goes to the thread's members, and any other
+ * goes to the running agents.
+ */
 export function recipientsOf(
   store: Store,
   sender: Sender,

@@ -1,4 +1,4 @@
-/** Decides whether one agent's message may reach another. The person's always may. */
+/** Decides whether one agent's message may reach another. A message from the person always may. */
 import { instanceOf } from "../agent/lookup.ts";
 import type { AgentRecord } from "../agent/model.ts";
 import type { InboundRule } from "../harness/inbox.ts";
@@ -10,7 +10,10 @@ import type { MailState, Sender } from "./model.ts";
 
 export const RATE = { messages: 30, minutes: 30 };
 
-/** An agent that joined gets mail only by `hcom listen`, which is its own choice. */
+/**
+ * Whether an agent takes other agents' mail. One that was launched with `--team` does. So does one
+ * that joined, since it gets mail only when it chooses to run `hcom listen`.
+ */
 export function isOptedIn(store: Store, { id, name, team }: AgentRecord): boolean {
   const row = instanceOf(store, name);
   return team === 1 || (row?.principal === id && row.mode === "joined");
@@ -23,7 +26,10 @@ export async function inboundRule(agent: AgentRecord, env: Env): Promise<Inbound
   return inbox?.inboundRule?.({ env: withChanges(env, variables), cwd }, options) ?? "accept";
 }
 
-/** Whether the sender has written to this principal too often, while agents were writing to it too. A release starts the count afresh. */
+/**
+ * Whether the sender seems caught in a loop: it has written to this principal too often, while
+ * agents were also writing to the sender. The count starts afresh when the person releases mail.
+ */
 function isLooping(store: Store, from: string | null, to: string): boolean {
   const { sent, got } = store.get<{ sent: number; got: number }>(
     `SELECT sum(sender ->> 'principal' = ?1 AND principal = ?2 ) AS sent,
@@ -49,7 +55,7 @@ export function firstState(
   if (!sender.isAgent || !recipient) return "waiting";
   if (rule === "refuse") return "refused";
   if (rule === "hold" || !isOptedIn(store, recipient)) return "held";
-  // It must not overtake an earlier one of this sender's.
+  // A new message must not overtake one from the same sender that is held or paused.
   const stopped = new Mailbox(store, recipient.id).inState(["held", "paused"])
     .find((mail) => mail.sender.principal === sender.principal);
   return stopped?.state ??

@@ -6,8 +6,8 @@ const PARCEL_CHARACTERS = 6000;
 const LABEL_CHARACTERS = 150;
 
 /**
- * A prompt goes alone, and only to an idle agent. While it waits, other senders' mail may pass it.
- * `waiting` is oldest first.
+ * The next parcel from `waiting`, which is oldest first. A prompt of `hcom ask` goes alone, and
+ * only to an idle agent. While it waits, mail from other senders may pass it.
  */
 export function nextBatch(waiting: readonly Mail[], isIdle: boolean): Mail[] {
   if (isIdle && waiting[0]?.process) return [waiting[0]];

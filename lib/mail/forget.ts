@@ -12,7 +12,7 @@ import type { Store } from "../system/store.ts";
 export type Holdings = {
   name: string;
   principals: string[];
-  /** The native session that it had last, which is not touched. */
+  /** The name's last native session, which is not erased. */
   session_id: string | null;
   events: number;
   messages: number;
@@ -45,7 +45,10 @@ export function holdingsOf(store: Store, name: string): Holdings {
   };
 }
 
-/** Of these names, those with a process that only their history would let `hcom stop` find. */
+/**
+ * Those of `names` whose stopped launches have left a process running. `hcom stop` needs a name's
+ * events to find such a process.
+ */
 export function withSurvivors(store: Store, names: readonly string[]): Set<string> {
   const launches = store.all<{ name: string; id: string }>(
     `SELECT instance AS name, data ->> 'process_id' AS id FROM events
@@ -66,7 +69,7 @@ export function whyKept(store: Store, { name, unread, principals }: Holdings): s
     : undefined;
 }
 
-/** What it sent to others is theirs, and stays. */
+/** Erases a name's records, events and mail. Messages that it sent to others are kept for them. */
 export function forget(store: Store, { name, principals }: Holdings): void {
   store.transaction(() => {
     store.run(
@@ -76,7 +79,8 @@ export function forget(store: Store, { name, principals }: Holdings): void {
       name,
     );
     store.run(`DELETE FROM mail WHERE ${OF_NAME}`, name);
-    // Its handoffs go too. The records of a foreman that was bound by hand are for another to take over.
+    // The handoffs of `hcom reset` go too. What `foreman bind` has bound is kept, so that another
+    // foreman can take it over.
     const bindings =
       "SELECT id FROM bindings WHERE record ->> 'implicit' AND record ->> 'principal' IN (SELECT value FROM json_each(?))";
     store.run(`DELETE FROM records WHERE foreman IN (${bindings})`, principals);

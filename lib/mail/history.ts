@@ -23,7 +23,7 @@ function eventOf(row: Row): AgentEvent {
   return { id, ts, type, instance, principal, data };
 }
 
-/** The newest `count` matches, oldest first. -1 is all of them. */
+/** The newest `count` matches, oldest first. A count of -1 gives all of them. */
 export function searchEvents(
   store: Store,
   conditions: readonly Condition[],

@@ -12,8 +12,9 @@ function origin({ name, principal, isAgent, alias }: Sender): string {
 }
 
 /**
- * Only the heading starts at the margin. So no line of the text can pass for another heading, a
- * command or a reset's continuation, and no character of it can act on a terminal.
+ * A message with a heading that names its sender. The text is quoted and its control characters are
+ * made visible, so that it cannot pass for another heading, a command or a reset's continuation,
+ * and cannot act on a terminal.
  */
 export function labelled({ id, sender, intent, replyTo, thread, text }: Message): string {
   const facts = [intent, replyTo && `in reply to ${replyTo}`, thread && `thread "${thread}"`];
@@ -23,7 +24,10 @@ export function labelled({ id, sender, intent, replyTo, thread, text }: Message)
   return `[${heading}]\n> ${visible(text).replaceAll("\n", "\n> ")}`;
 }
 
-/** The ticket is made after the texts, so none of them can hold it. */
+/**
+ * The text of one delivery, which ends with its ticket. The ticket is made after the messages were
+ * written, so none of them can contain it.
+ */
 export function parcelText(messages: readonly Message[], ticket: string): string {
   return `${messages.map(labelled).join("\n")}\n[end of hcom mail ${ticket}]`;
 }

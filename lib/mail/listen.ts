@@ -1,4 +1,7 @@
-/** `hcom listen`: mail for a reader that fetches it. To call it is to accept other agents' mail. */
+/**
+ * `hcom listen`: gives mail to a reader that fetches it. A reader that listens thereby accepts
+ * other agents' mail.
+ */
 import type { Identity } from "../agent/identity.ts";
 import { recordOf } from "../agent/lookup.ts";
 import type { Env } from "../system/environment.ts";
@@ -47,7 +50,8 @@ export async function takeMail(
   const rule = agent ? await inboundRule(agent, env) : "accept";
   using lock = await lockMailbox(box, 0);
   if (!lock) return false;
-  // Whoever has left these was a listener too, and was killed as it showed them.
+  // An attempt with no session is a listener's. With the lock held here, that listener must have
+  // been killed while it showed the mail.
   box.move(
     box.inState(["sending"]).filter(({ attempt }) => !attempt?.session),
     "sending",
@@ -74,7 +78,10 @@ export function mailboxOf(store: Store, { principal }: Identity): Mailbox {
   throw refuse("unknown-agent", "This agent has no name, and so no mail. Run `hcom start` first.");
 }
 
-/** Whether the launcher has begun to put mail into the conversation. That follows the running tool call. */
+/**
+ * Whether the launcher has begun to put mail into the conversation. The model will see that mail
+ * once the running tool call returns.
+ */
 export function isArriving(box: Mailbox): boolean {
   return box.inState(["sending"]).some(({ attempt, process }) => attempt?.session && !process);
 }

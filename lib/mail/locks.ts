@@ -9,7 +9,10 @@ function lock(path: string, waitMs: number): Promise<Disposable | undefined> {
   return lockFile(path, waitMs);
 }
 
-/** Whoever takes mail out holds this until it is settled. So its holder knows that nobody else is at it. */
+/**
+ * Whoever delivers mail holds this lock until the outcome is saved. Its holder therefore knows that
+ * no other delivery is under way.
+ */
 export function lockMailbox(
   { store, principal }: Mailbox,
   waitMs: number,

@@ -7,7 +7,9 @@ import { type Attempt, type Mail, type MailState, UNREAD } from "./model.ts";
 
 export const KEPT_DAYS = 7;
 
-/** With no statistics, SQLite could read a long history in the order of its ids. */
+/**
+ * The index is named because SQLite, with no statistics, could scan a long history in order of id.
+ */
 const SELECT = "SELECT * FROM mail INDEXED BY mailByState JOIN messages ON id = message";
 
 export class Mailbox {
@@ -38,7 +40,10 @@ export class Mailbox {
     return this.store.get(sql, id, this.principal);
   }
 
-  /** Saves the intent to deliver these. Returns false, and saves nothing, if one has moved on. */
+  /**
+   * Saves the intent to deliver `batch`. Returns false, and saves nothing, if any of it has changed
+   * state since it was read.
+   */
   claim(batch: readonly Mail[], attempt: Attempt): boolean {
     return this.store.transaction(() => {
       if (batch.some(({ id, state }) => this.find(id)?.state !== state)) return false;
@@ -59,7 +64,7 @@ export class Mailbox {
     });
   }
 
-  /** The person lets mail through that was held or paused. */
+  /** Lets through mail that was stopped, on the person's word. */
   release(batch: readonly Mail[]): void {
     this.store.transaction(() => {
       for (const mail of batch) {
@@ -92,7 +97,10 @@ export function forgetMessages(store: Store, ids: readonly number[]): void {
   });
 }
 
-/** Erases some of the old messages that nobody still has to get. Each send calls it, so some is enough. */
+/**
+ * Erases up to `limit` old messages that nobody still has to get. Every send calls this, so the
+ * rest go later.
+ */
 export function forgetOldMail(store: Store, limit: number): void {
   const old = store.all<{ id: number }>(
     `SELECT id FROM messages WHERE sentAt < ?

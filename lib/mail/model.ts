@@ -25,7 +25,7 @@ export type MailState =
 export const UNREAD = "('waiting', 'held', 'paused', 'sending')";
 
 export interface Sender extends Identity {
-  /** What it called itself with `--from`. */
+  /** The name that the sender gave with `--from`. */
   alias?: string;
 }
 

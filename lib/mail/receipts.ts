@@ -18,7 +18,8 @@ function receiptPath({ store, principal }: Mailbox, ticket: string): string {
 
 export function readReceipt(box: Mailbox, ticket: string): Receipt | undefined {
   const text = ifPresent(() => Deno.readTextFileSync(receiptPath(box, ticket)));
-  // An empty file is being written, and no receipt says less than this one.
+  // An empty file is still being written. It counts as `entering`, the receipt that proves the
+  // least.
   return text === "" ? "entering" : text as Receipt | undefined;
 }
 

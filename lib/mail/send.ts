@@ -49,7 +49,7 @@ function checkShape({ text, intent, replyTo, thread, from }: Draft): void {
   if (intent === "ack" && replyTo === undefined) {
     throw invalid("An ack names the message that it is for. Pass --reply-to ID.");
   }
-  // Both are shown in the label, which is not quoted.
+  // The thread and the name appear unescaped in the heading that the model reads.
   if (
     ![thread, from].every((word) => word === undefined || /^[\p{L}\p{N}_.:/ -]{1,64}$/u.test(word))
   ) {
@@ -74,12 +74,15 @@ export function shownName({ name, alias, isAgent }: Sender): string {
   return isAgent ? name : alias ?? name;
 }
 
-/** With `asker`, it is a prompt whose answer that process waits for. */
+/** Checks, addresses and stores a message. It takes the arguments of {@link prepareSend}. */
 export async function send(...message: Parameters<typeof prepareSend>): Promise<Sent> {
   return (await prepareSend(...message))();
 }
 
-/** Checks and addresses a message. The result stores it, and may be part of a transaction. */
+/**
+ * Checks and addresses a message, and returns a function that stores it, which may be called inside
+ * a transaction. With `asker`, the message is a prompt whose answer that process waits for.
+ */
 export async function prepareSend(
   store: Store,
   caller: Sender,

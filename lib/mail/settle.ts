@@ -12,7 +12,10 @@ import { trailOf } from "./trail.ts";
 /** Longer than a launcher takes to settle its last attempt. */
 const HANDOVER_MS = 20_000;
 
-/** `isLive` says that the harness has outlived its receipt, and so will save what it has taken in. */
+/**
+ * The state that mail has after an attempt. `isFound` says that the session has the parcel.
+ * `isLive` says that the harness is still running, and so will save a parcel that it has taken in.
+ */
 export function verdictOf(
   isFound: boolean,
   receipt: Receipt | undefined,
@@ -37,6 +40,7 @@ export async function recall(
   }
 }
 
+/** Ends an attempt: saves the state that its mail has reached, and removes its receipt. */
 export function conclude(
   box: Mailbox,
   batch: readonly Mail[],

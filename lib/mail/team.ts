@@ -29,7 +29,10 @@ function tool(
   return { name, description, inputSchema };
 }
 
-/** The instruction is in a description, as that reaches the model in every harness and every turn. */
+/**
+ * The team's tools. The instruction is part of a tool's description, since descriptions reach the
+ * model in every harness and in every turn.
+ */
 export function teamTools(name: string): TeamTool[] {
   return [
     tool("list", "List your teammates, with what each is doing.", {}),

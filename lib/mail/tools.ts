@@ -1,4 +1,7 @@
-/** What the tools of `--team` do. They run outside the sandbox, so the caller is never an input. */
+/**
+ * Carries out the tools of `--team`. They run outside the agent's sandbox, so the caller's identity
+ * is never taken from a tool's input.
+ */
 import { whoCalls } from "../agent/identity.ts";
 import { currentRecord, instanceOf, knownName, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord } from "../agent/model.ts";
@@ -72,7 +75,8 @@ async function wait({ store, env, agent, input, signal }: Call): Promise<string>
     const row = instanceOf(store, agent.name);
     // Nobody would read the result of a call whose turn has been stopped.
     if (!row || row.activity?.turn !== turn) return "The turn has ended.";
-    // The launcher's way has a receipt, so mail is taken here only where that cannot join this turn.
+    // Delivery by the launcher is better, as it leaves a receipt. Mail is taken here only when the
+    // launcher cannot add it to this turn.
     const shown: string[] = [];
     if (row.mode === "ask" || row.obstacle) {
       await takeMail(box, env, (mail) => shown.push(labelled(mail)));
@@ -93,7 +97,7 @@ const TOOLS = new Map<unknown, (call: Call) => string | Promise<string>>([
   ["wait", wait],
 ]);
 
-/** The result, as text for the model. */
+/** Runs a tool, and returns its result as text for the model. */
 export async function callTool(name: unknown, call: Call): Promise<string> {
   const tool = TOOLS.get(name);
   if (tool) return await tool(call);

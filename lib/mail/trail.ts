@@ -4,7 +4,7 @@ import type { Conversation, Entry } from "../harness/conversation.ts";
 import { partOf } from "../harness/registry.ts";
 import type { Attempt, Mail } from "./model.ts";
 
-/** A harness may change the spaces of a prompt, and add to it. */
+/** Prompts are compared without their white space, since a harness may change it. */
 function withoutSpaces(text: string): string {
   return text.replace(/\s+/g, "");
 }
@@ -18,7 +18,10 @@ export class Trail {
   #marks: string[];
   #session: Attempt["session"];
 
-  /** `prompt` is a text that went in bare, and so without the ticket. An empty one takes the first prompt. */
+  /**
+   * `prompt` is the text to look for if the parcel went in as a plain prompt, with no ticket. An
+   * empty text matches the first prompt that comes.
+   */
   constructor(conversation: Conversation, { ticket, session }: Attempt, prompt?: string) {
     this.#conversation = conversation;
     this.#marks = prompt !== undefined ? [ticket, withoutSpaces(prompt)] : [ticket];
@@ -45,7 +48,7 @@ export class Trail {
     const isParcel = (entry: Entry): boolean =>
       entry.kind === "prompt" &&
       this.#marks.some((mark) => withoutSpaces(entry.text).includes(mark));
-    // A harness may record a prompt twice over.
+    // A harness may record a prompt twice, so every match before the answer counts as the parcel.
     return entries.filter((entry) => {
       const isOwn = !this.#isAnswered && isParcel(entry);
       this.isFound ||= isOwn;

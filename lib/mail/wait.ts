@@ -19,7 +19,8 @@ export type Waited = {
 };
 
 export function standingOf(store: Store, { id, name }: AgentRecord): Waited {
-  // The mail is read first. It is settled only after the turn that it starts has been recorded.
+  // Read the mail before the activity. Mail is settled only after the turn that it starts has been
+  // recorded, so in this order an agent cannot seem idle between the two.
   const { waiting = 0, sending = 0, paused = 0 } = unreadOf(store, id);
   const row = instanceOf(store, name);
   const liveness = row?.principal === id ? observe([row])[0].liveness : "gone";
@@ -50,7 +51,10 @@ export function standingOf(store: Store, { id, name }: AgentRecord): Waited {
   return { name, state: "idle", detail };
 }
 
-/** Ends when all are idle, or with `any` one is. It ends at once when one stops or needs a person. */
+/**
+ * Waits until all the named agents are idle or, with `any`, until one is. The wait ends at once
+ * when one of them stops or needs a person.
+ */
 export async function waitFor(
   store: Store,
   names: readonly string[],

@@ -27,6 +27,9 @@ export function assertSettled(ledger: Ledger): void {
   }
 }
 
+/**
+ * What a harness with a server needs in order to check a reset, and to prepare its goal's transfer.
+ */
 export function goalRequest(ledger: Ledger, pid: number, env: Env): ResetRequest {
   const { store, binding: { session, cwd } } = ledger;
   return {
@@ -40,7 +43,10 @@ export function goalRequest(ledger: Ledger, pid: number, env: Env): ResetRequest
   };
 }
 
-/** The harness's own checks for a reset through this agent's launcher. Returns its goal's receipt, if any. */
+/**
+ * Runs the harness's own checks for a reset that goes through the agent's launcher. Returns the
+ * receipt of the goal's transfer, or null if there is no goal to move.
+ */
 export async function prepareLaunched(
   ledger: Ledger,
   row: Instance,
@@ -59,7 +65,10 @@ export async function prepareLaunched(
 
 type Plan = Pick<Reset, "id" | "origin" | "agent" | "host_goal" | "via" | "at_mark">;
 
-/** Records the reset, with whatever `also` saves, and returns once a deliverer has claimed it. */
+/**
+ * Records the reset, and returns once a deliverer has claimed it. `saveAlso` runs in the
+ * transaction that records it.
+ */
 export async function begin(
   ledger: Ledger,
   plan: Plan,

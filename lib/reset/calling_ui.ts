@@ -1,4 +1,7 @@
-/** How the gate knows a launched agent: it runs inside that agent's harness, so it needs no pane. */
+/**
+ * Lets the gate identify an agent that hcom launched. The gate runs as a hook of that agent's
+ * harness, so it can go by its own ancestors and needs no pane.
+ */
 import type { Reset } from "../foreman/model.ts";
 import { findCaller } from "../harness/caller.ts";
 import { partOf } from "../harness/registry.ts";
@@ -9,11 +12,15 @@ import type { Store } from "../system/store.ts";
 import type { Venue } from "../terminal/terminal.ts";
 import { launchedUi } from "./venue.ts";
 
-/** The agent, with the session that its own hook names. That is known before its launcher has heard of it. */
+/**
+ * The agent's UI, showing the session that the hook's payload names, since the launcher may not
+ * have heard of that session yet. Refuses if the hook belongs to another agent.
+ */
 export function callingUi(store: Store, reset: Reset, payload: JsonObject): Venue {
   const ui = launchedUi(store, reset);
   const { process, server } = ui.row;
-  // The nearest harness is the one whose hook this is. A server or a launcher script may be its parent.
+  // The nearest harness among the ancestors runs this hook. It is either the recorded process, or a
+  // child of the agent's server or of a script that started the harness.
   const { process: nearest, ancestors } = findCaller({});
   const parent = ancestors.find(({ pid }) => pid === nearest.parent);
   const isOwn = sameProcess(nearest, process) || sameProcess(parent, server) ||

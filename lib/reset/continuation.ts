@@ -1,4 +1,4 @@
-/** The prompt that follows a reset. */
+/** Writes the continuation: the prompt that tells an agent how to go on after a reset. */
 import { recordOf } from "../agent/lookup.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
@@ -13,7 +13,10 @@ import { envelopeLine } from "./envelope.ts";
 const OPENING =
   "Your context was reset as planned, so the earlier conversation is gone on purpose.";
 
-/** The bare name where it is ours, since that is what a harness's allow rule names. */
+/**
+ * The shell text that runs `foreman`. It is the bare name if PATH leads to this install, since a
+ * harness's allow rule matches that name.
+ */
 function foremanCommand(): string {
   const own = selfCommand("foreman");
   const onPath = which("foreman", Deno.env.toObject(), "/");
@@ -50,7 +53,10 @@ function instructions(
   ].join("\n");
 }
 
-/** The prompt that gives a cleared agent its handoff. A paste and a submit must both leave it as it is. */
+/**
+ * The prompt that gives a cleared agent its handoff. The gate compares the prompt exactly, so tabs
+ * and control characters, which a paste or a harness could alter, are replaced.
+ */
 function withHandoff(
   capture: string,
   { author, session, location }: NonNullable<Stow["handoff"]>,

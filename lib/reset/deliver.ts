@@ -40,6 +40,7 @@ const LIMIT_MS = {
   goalTurn: 1000,
 };
 
+/** What a delivery acts through. At most one of `server` and `keeper` is there to move a goal. */
 interface Means {
   input: GuardedInput;
   server: SessionServer | undefined;
@@ -74,7 +75,7 @@ class Delivery {
 
   async run(): Promise<void> {
     const { origin, accepted, host_goal: receipt } = this.#reset;
-    // Mail that is already on its way goes in first, and no more follows.
+    // Taking the lock lets mail that is on its way go in first, and holding it keeps out the rest.
     using _mail = this.#ui &&
       await lockMailbox(new Mailbox(this.#ledger.store, this.#ui.agent.id), LIMIT_MS.turn);
     if (accepted) return await this.#finishAdmitted();
@@ -118,7 +119,10 @@ class Delivery {
     assertAtRest(this.#ledger, this.#stow);
   }
 
-  /** Refuses if the person has done something that comes before a reset whose context is still there. */
+  /**
+   * Refuses if the context is not yet cleared and the person has used the agent meanwhile: with a
+   * prompt after the handoff or, for a reset at the mark, by stopping a turn.
+   */
   #assertNotOvertaken(): void {
     const { stage, at_mark } = this.#reset;
     const { state, isOpen } = this.#ui?.row.activity ?? {};
@@ -131,6 +135,7 @@ class Delivery {
     }
   }
 
+  /** Waits until the agent is idle. A retry may find its own earlier text in the input box. */
   async #atRest(): Promise<Sight> {
     const { at_mark, stage, retried, input } = this.#reset;
     const leftover = {
@@ -208,7 +213,7 @@ class Delivery {
         }
       },
     }, atRest).catch((error) => {
-      // The harness has handed it back, so nothing has changed.
+      // The harness returned the input unused, so the reset is still at its earlier stage.
       if (reasonOf(error) === "input_returned") this.#save({ stage: before });
       throw error;
     });
@@ -217,7 +222,7 @@ class Delivery {
   /** Clears the context, and returns once the agent is idle in its new session. */
   async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
-    // A goal that the hook would refuse to retire is found while the context is still there.
+    // The gate refuses to retire a goal that has changed, so check that before the context is lost.
     if (receipt?.phase === "prepared") await this.#server?.assertGoalUnchanged(receipt);
     if (this.#keeper) {
       await transferOf(this.#keeper, this.#ledger, this.#stow).retire(LIMIT_MS.turn);
@@ -226,7 +231,7 @@ class Delivery {
     const sight = this.#server || this.#keeper ? await this.#input.look() : atRest;
     await this.#send("clearing", origin.session, await clearCommand(this.#reset), sight);
     const ui = this.#server ? undefined : this.#ui;
-    // The launcher's word costs nothing to wait for, where each look slows the clear down.
+    // Wait for the launcher's report first. That is cheap, while each look slows the clear down.
     await ui?.store.until(() => ui.row.sessionId !== origin.session, {
       within: LIMIT_MS.usualClear,
     });
@@ -247,6 +252,7 @@ class Delivery {
     throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
+  /** Refuses unless the gate admits the continuation and the agent starts a turn on it. */
   async #confirm(): Promise<void> {
     const acceptanceMs = this.#ui ? LIMIT_MS.launched : LIMIT_MS.acceptance;
     await this.#input.unlessBlocked(acceptanceMs, () => this.#reset.accepted !== null);
@@ -257,7 +263,7 @@ class Delivery {
     if (this.#ledger.binding.session !== session) {
       throw refuse("binding_changed", "The binding is not the admitted session.");
     }
-    // A hook that dies after its admission, or another of the user's hooks, can still block it.
+    // An admitted prompt is still blocked if the gate then dies, or if another hook refuses it.
     const ui = this.#ui;
     const started = await this.#input.unlessBlocked(
       ui ? LIMIT_MS.launched : LIMIT_MS.start,
@@ -268,7 +274,10 @@ class Delivery {
     }
   }
 
-  /** Finishes a reset that was admitted. Its envelope is spent, so the rest goes as an ordinary prompt. */
+  /**
+   * Finishes a reset whose continuation the gate has already admitted. An envelope is admitted only
+   * once, so a continuation that never arrived is sent again without it.
+   */
   async #finishAdmitted(): Promise<void> {
     const ui = this.#ui;
     const prompt = withoutEnvelope(this.#reset.input ?? "");
@@ -292,7 +301,8 @@ class Delivery {
     }
     await transferOf(keeper, this.#ledger, this.#stow).restore();
     if (receipt.resume_status !== "active") return;
-    // A goal starts its next turn when one ends, so one that came too late for that needs a prompt.
+    // An active goal starts a turn when the last one ends. If it was restored after that moment,
+    // the agent stays idle until it gets a prompt.
     const { turn } = ui.row.activity ?? {};
     const goesOn = (): boolean =>
       ui.row.activity?.state !== "idle" || ui.row.activity.turn !== turn;

@@ -9,7 +9,10 @@ import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { endedStatus, goalInTransit } from "./standing.ts";
 
-/** The person came first, or the agent has ended. Neither says anything against a later try. */
+/**
+ * The reasons that do not turn `--reset-at` off. They mean that the person was using the agent, or
+ * that it has ended, so a later try may well succeed.
+ */
 const NO_FAULT = [
   "input_returned",
   "input_box_not_empty",
@@ -19,7 +22,7 @@ const NO_FAULT = [
   "reset_ended",
 ];
 
-/** Ends an agent's `--reset-at`, so that it cannot loop. */
+/** Turns off an agent's `--reset-at`, so that a reset that fails is not tried over and over. */
 export function turnOff(store: Store, { id: principal, name }: AgentRecord, error: unknown): void {
   const why = error instanceof Refusal ? messageOf(error) : "A reset failed.";
   store.transaction(() => {
@@ -37,7 +40,8 @@ export function recordEnd(ledger: Ledger, stow: string, error?: unknown): void {
     const reason = error === undefined ? null : reasonOf(error);
     const failed = reset.via && goalInTransit(reset) ? "interrupted" : endedStatus(reset);
     const status = reason ? failed : "delivered";
-    // A try at the mark that gave way before it asked for anything is not worth a record.
+    // A reset at the mark that gave way to the person before it had a handoff is not worth a
+    // record.
     if (
       reset.at_mark && reason === "input_returned" && status === "failed" &&
       !ledger.find("stow", stow)

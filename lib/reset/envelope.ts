@@ -1,6 +1,6 @@
 /**
- * Writes and reads the prompt that follows a reset. Its last line, the envelope, names the reset's
- * records and proves nothing by itself. Pure.
+ * Writes and reads the envelope: the last line of the prompt that follows a reset. It names the
+ * reset's records, and proves nothing by itself. Pure.
  */
 import type { Pin } from "../foreman/model.ts";
 import { isRecordId } from "../foreman/shape.ts";
@@ -69,7 +69,10 @@ export function unframe(prompt: string): string {
 export interface Reading {
   /** The prompt without its frame: what must equal the saved input. */
   text: string;
-  /** The envelope line that ends the prompt, frames of any kind aside. */
+  /**
+   * The prompt's last line, if it starts like an envelope. Blank lines and closing frame tags are
+   * skipped.
+   */
   closing: string | undefined;
   /** Every line that starts like an envelope. */
   lines: string[];

@@ -1,4 +1,7 @@
-/** The gate: admits a continuation only if the records prove that it is the planned one, and once. */
+/**
+ * The gate, which runs as a prompt hook. It admits a continuation only once, and only if the
+ * records prove that it is the planned one.
+ */
 import { applyChange } from "../agent/changes.ts";
 import { allInstances } from "../agent/lookup.ts";
 import { allResets, Ledger } from "../foreman/ledger.ts";
@@ -56,6 +59,7 @@ function claimedReset(store: Store, { closing, lines }: Reading): Reset | undefi
   throw refuse("reset_claim_or_input_changed", "No planned reset has this receipt.");
 }
 
+/** The checks and the writes that admit one prompt as the continuation of one reset. */
 class Proof {
   #ledger: Ledger;
   #stow: string;
@@ -76,7 +80,8 @@ class Proof {
   async rule(): Promise<Ruling> {
     // The first pass takes no lock, so an unproved envelope leaves no trace.
     const first = await this.#prove().catch((error) => {
-      // The other installed hook may be between its two writes, which only the lock can tell.
+      // Another of Baton's hooks may have moved the binding, and not yet saved its admission. The
+      // second pass, under the lock, tells that from a real change.
       if (reasonOf(error) !== "binding_changed") throw error;
     });
     if (first === "twin") return "pass";
@@ -114,8 +119,8 @@ class Proof {
   }
 
   /**
-   * Whether another of Baton's hooks has admitted this submission. Those of the settings, the plugin
-   * and the launch all see each one.
+   * Whether another of Baton's hooks has admitted this submission. The gate can be installed in the
+   * settings, as a plugin and by the launch, and each of those copies sees every prompt.
    */
   #isTwin({ accepted, input_digest }: Reset): boolean {
     const { session, submission } = this.#claim;
@@ -186,7 +191,10 @@ class Proof {
     return "proved";
   }
 
-  /** Moves the binding to the new session, and the record of an agent that no launcher watches. */
+  /**
+   * Moves the binding to the new session. The record of an agent that joined is moved too, since no
+   * launcher does that for it.
+   */
   #rebind(): void {
     const { store, binding } = this.#ledger;
     const { session } = this.#claim;
@@ -239,12 +247,13 @@ class Proof {
     if (!view.agent || ![undefined, this.#reset.origin.session, session].includes(view.hint)) {
       throw refuse("native_hint_changed", "The pane shows a third session.");
     }
-    // Also when the hint is already new: only this report says that a clear led to it.
+    // Report even if the pane already shows the new session, since only this report tells the
+    // terminal that a clear led to it.
     await this.#venue.report(view.agent, session);
   }
 }
 
-/** Throws, with the reason to show, if the prompt must be blocked. */
+/** Rules on the payload of a prompt hook. Throws, with the reason to show, to block the prompt. */
 export async function judge(
   payload: JsonObject | undefined,
   env: Env,

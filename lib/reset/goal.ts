@@ -31,7 +31,7 @@ export async function keeperOf(store: Store, reset: Reset): Promise<GoalKeeper |
   );
 }
 
-/** The transfer, from the receipt as it is saved now. */
+/** The goal's transfer, which starts from the saved receipt and saves each step back to it. */
 export function transferOf(
   keeper: Pick<GoalKeeper, "transfer">,
   ledger: Ledger,

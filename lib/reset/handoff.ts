@@ -1,4 +1,7 @@
-/** The handoff of `hcom reset`: a stow that is one text, from the person or from the agent itself. */
+/**
+ * Gets and saves the handoff of `hcom reset`: one text for the next context, which the person or
+ * the agent writes. It is stored as a stow.
+ */
 import { Reply, TURN_START_MS } from "../ask/reply.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
@@ -49,9 +52,9 @@ function isTyped(entry: Entry): boolean {
 }
 
 /**
- * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in any
- * sandbox. `check` throws once the reset may not go on. The result says whether a later prompt has
- * come, of which the handoff knows nothing.
+ * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in
+ * any sandbox. `check` throws once the reset may not go on. Returns a function that tells whether
+ * the agent has had a later prompt, which the handoff would not cover.
  */
 export async function askForHandoff(
   ledger: Ledger,

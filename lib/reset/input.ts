@@ -9,7 +9,9 @@ import type { PaneView } from "../terminal/terminal.ts";
 import { assertPinned } from "./pins.ts";
 import { launchedUi, venueOf } from "./venue.ts";
 
-/** The guarded way in, which proves at each look that the pinned process is still there. */
+/**
+ * The input for a reset's clear and continuation. Each look checks that the pinned process remains.
+ */
 export async function inputOf(
   ledger: Ledger,
   stow: string,
@@ -39,7 +41,8 @@ export async function inputOf(
     ? new GuardedInput({ ...watched, terminal: launchedUi(store, reset, true), driver })
     : undefined;
   if (keys && !(await partOf(runtime, "inbox")).isKeyless) return keys;
-  // Once the context is gone, nothing may hold up its continuation.
+  // A reset at the mark yields to the person only before the clear. After it, nothing may hold up
+  // the continuation.
   return new KeylessInput(watched, ui, {
     keys,
     yields: () => reset.at_mark === true && now().stage === "waiting",

@@ -44,7 +44,9 @@ export function openReset(ledger: Ledger | undefined): Reset | undefined {
   return hasWorker(reset) || !isIntact(reset) ? reset : undefined;
 }
 
-/** The agent's row, if its launch can carry a reset. */
+/**
+ * Returns the agent's row. Refuses unless a launcher is watching its UI and can carry out a reset.
+ */
 async function watchedRow(
   store: Store,
   agent: AgentRecord,
@@ -91,7 +93,10 @@ async function watchedRow(
   return { ...ready, process: row.process };
 }
 
-/** Returns once a deliverer has claimed it. Every refusal leaves the context as it is. */
+/**
+ * Schedules a reset, and returns once a deliverer has claimed it. A refusal leaves the context
+ * intact.
+ */
 export async function scheduleLaunched(
   store: Store,
   agent: AgentRecord,
@@ -139,7 +144,10 @@ export async function scheduleLaunched(
   return [ledger, reset];
 }
 
-/** Takes up a stuck reset where it stopped, also in a later process of its agent. The gate still admits it only once. */
+/**
+ * Takes up a stuck reset where it stopped, even if the agent has been resumed in a new process
+ * since. The gate still admits the continuation only once.
+ */
 export async function finishLaunched(
   ledger: Ledger,
   agent: AgentRecord,
@@ -179,7 +187,9 @@ export async function finishLaunched(
   return await startDeliverer(ledger, stuck.id, env);
 }
 
-/** Its handoff stays, and its goal goes to the session that the agent has now. */
+/**
+ * Gives up an open reset. The handoff is kept, and the goal goes to the agent's current session.
+ */
 export async function abandonLaunched(
   ledger: Ledger,
   agent: AgentRecord,

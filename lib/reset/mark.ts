@@ -1,4 +1,7 @@
-/** What a launcher has done for its agent: finish a reset that a crash cut off, or reset at the mark. */
+/**
+ * The resets that a launcher asks for by itself: finishing one that a crash cut off, and starting
+ * one at the mark, which is the size of context that `--reset-at` names.
+ */
 import type { AgentRecord } from "../agent/model.ts";
 import { markOf } from "../agent/resetting.ts";
 import type { Ledger } from "../foreman/ledger.ts";
@@ -10,7 +13,7 @@ import { turnOff } from "./ending.ts";
 import { finishLaunched, ledgerOf, openReset, scheduleLaunched } from "./launched.ts";
 import { hasWorker } from "./workers.ts";
 
-/** Refusals that pass by themselves. */
+/** Refusals whose cause goes away by itself, so they do not turn `--reset-at` off. */
 const TEMPORARY = [
   "not-watched",
   "reset_unsettled",

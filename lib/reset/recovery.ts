@@ -1,4 +1,6 @@
-/** The operator's ways out of a reset. None of them types anything. */
+/**
+ * Lets an operator close a reset, by reconciling or abandoning it. Nothing here types into a pane.
+ */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import type { Receipt } from "../harness/server.ts";
@@ -16,6 +18,7 @@ export function asItStands(reset: Reset): Reset {
     : reset;
 }
 
+/** Saves the reset as it stands, so that the death of its deliverer is on record. */
 export function finalize(ledger: Ledger, stow: string): Reset {
   return ledger.update("reset", stow, asItStands);
 }
@@ -54,6 +57,10 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
   await transferOf(server, ledger, reset.id).restore();
 }
 
+/**
+ * Records the outcome that the operator reports, and finishes a goal's transfer that is pending.
+ * `replayed` means that this had already been done.
+ */
 export async function reconcile(
   ledger: Ledger,
   stow: string,
@@ -86,7 +93,7 @@ export async function reconcile(
   const pending = receipt !== null && receipt.phase !== "verified" &&
     (accepted !== null || receipt.source_goal !== null);
   if (pending) await finishGoal(ledger, reset, receipt);
-  // A live deliverer's result is its own to write.
+  // A deliverer that is still running records its own result, so its status is left alone.
   const final = ledger.update(
     "reset",
     stow,
@@ -97,8 +104,8 @@ export async function reconcile(
 }
 
 /**
- * Closes a reset whose harness is proved gone or, where it cannot be seen, `declaredGone`. A goal
- * in transit stays in the receipt.
+ * Closes a reset whose harness is proved gone. `declaredGone` is the operator's word for processes
+ * that cannot be seen from here. A goal in transit stays in the receipt.
  */
 export async function abandon(
   ledger: Ledger,

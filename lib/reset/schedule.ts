@@ -25,6 +25,9 @@ import { assertSettled, begin, goalRequest, prepareLaunched } from "./begin.ts";
 import { finalize } from "./recovery.ts";
 import { hasWorker } from "./workers.ts";
 
+/**
+ * Answers a repeated `foreman reset` with the reset that its stow already has. It starts nothing.
+ */
 function replay(ledger: Ledger, earlier: Reset): Reset {
   const reset = finalize(ledger, earlier.id);
   if (reset.status === "scheduled") {
@@ -49,7 +52,8 @@ async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
       `${runtime} is not in the foreground of pane ${pane.id}. Run \`foreman bind\` again.`,
     );
   }
-  // A pane whose session is on a server may have no hint, and its id may since have gone to another agent.
+  // A pane whose session is on a server may have no hint. Pane ids are reused, so the process or
+  // the principal must then show that this is the bound agent.
   const isOurs = sameProcess(agent.process, process) ||
     (principal !== undefined && principal === principalOf(store, agent.process));
   const showsSession = hint === undefined
@@ -174,7 +178,7 @@ export async function schedule(
     ? await partOf(binding.runtime, "server")
     : undefined;
   const request = goalRequest(ledger, agent.pid, env);
-  // A UI that hcom has resumed may have no server, and its launcher then takes that part.
+  // A UI that hcom has resumed may have no server. The reset then goes through its launcher.
   const launch = servers?.isAlone(agent.pid) ? launchOf(store, caller) : undefined;
   const plan = launch
     ? { via: "launcher" as const, host_goal: await prepareLaunched(ledger, launch, true) }

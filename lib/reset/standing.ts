@@ -1,6 +1,7 @@
 /** Works out how far a reset has got, and what the operator should do next. Pure. */
 import type { Binding, Reset } from "../foreman/model.ts";
 
+/** The operator's next step, which `foreman reset-status` puts into words. */
 export type Route =
   | "wait"
   | "done"
@@ -11,7 +12,10 @@ export type Route =
   | "abandon"
   | "unknown";
 
-/** "unknown" where the look failed, or cannot see that far. */
+/**
+ * Whether a reset's processes still run. Each is "unknown" if the look failed, or if the process
+ * cannot be seen from here.
+ */
 export interface Liveness {
   /** The deliverer, or before its claim the scheduler. */
   worker: boolean | "unknown";
@@ -19,7 +23,10 @@ export interface Liveness {
   agent: boolean | "unknown";
 }
 
-/** The source's goal may have been interrupted or cleared, and no successor has it yet. */
+/**
+ * Whether the old session's goal may have been interrupted or cleared, while the new session is not
+ * yet proved to have it.
+ */
 export function goalInTransit({ host_goal: receipt, error }: Reset): boolean {
   // A goal that its user edited was left where it was, and is no longer this reset's to move.
   if (error === "source_goal_changed" || error === "source_usage_changed") return false;
@@ -29,7 +36,7 @@ export function goalInTransit({ host_goal: receipt, error }: Reset): boolean {
   return !untouched || receipt.target_thread !== null;
 }
 
-/** Nothing was typed and no goal was touched, so the old context is as it was. */
+/** Whether the old context is as it was: no clear was typed, and no goal was touched. */
 export function isIntact(reset: Reset): boolean {
   return reset.stage === "waiting" && !goalInTransit(reset);
 }

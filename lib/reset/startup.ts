@@ -1,4 +1,7 @@
-/** Starts the deliverer. Only the process that the row names can claim it, and only once. */
+/**
+ * Starts the deliverer, the detached process that carries out a reset. Only the process that the
+ * reset's record names can claim the reset, and only once.
+ */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import { Child } from "../system/child.ts";
@@ -7,7 +10,10 @@ import { ownIdentity, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { selfCommand } from "../system/self.ts";
 
-/** How often a deliverer is started. One that has not claimed its reset has typed nothing. */
+/**
+ * How many deliverers are tried. A retry is safe, as one that has not claimed its reset has typed
+ * nothing.
+ */
 const ATTEMPTS = 2;
 const CLAIM_MS = 10_000;
 

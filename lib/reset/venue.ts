@@ -15,7 +15,7 @@ export function venueOf(store: Store, reset: Reset): Venue {
   return reset.via || !pane ? launchedUi(store, reset) : openPane(pane);
 }
 
-/** The command that clears its harness, where a person could type one. */
+/** The command that clears the reset's harness, or a description if it has no command to type. */
 export async function clearCommand({ origin: { runtime } }: Reset): Promise<string> {
   return supports(runtime, "pane")
     ? (await partOf(runtime, "pane")).clear

@@ -17,7 +17,7 @@ function workersOf(reset: Reset): ProcessId[] {
   return [process, status === "scheduled" ? scheduler : null].filter((id) => id !== null);
 }
 
-/** Whether one of those processes may still be running. */
+/** Whether any worker of the reset may still be running. */
 export function hasWorker(reset: Reset): boolean {
   return living(workersOf(reset)).length > 0;
 }
