@@ -1,6 +1,6 @@
 /**
- * Decides which foreman's records a command is about. Pane ids are reused, so one never identifies
- * an agent.
+ * Decides which foreman's records a command is about. Pane ids are reused, so a pane id alone never
+ * identifies an agent.
  */
 import { allInstances } from "../agent/lookup.ts";
 import type { Instance } from "../agent/model.ts";
@@ -15,14 +15,17 @@ import { allBindings, Ledger } from "./ledger.ts";
 import type { Binding } from "./model.ts";
 
 /** What an agent can be known by. */
-export interface Marks {
+interface Marks {
   runtime: string;
   session: string | undefined;
   principal: string | undefined;
   process: ProcessId;
 }
 
-/** The principal of the hcom row that has this process. Variables are inherited, so none counts. */
+/**
+ * The principal of the hcom row that has this process. Environment variables are not consulted,
+ * since a nested harness inherits them.
+ */
 export function principalOf(store: Store, process: ProcessId): string | undefined {
   return allInstances(store).find((row) => sameProcess(row.process, process))?.principal;
 }
@@ -76,7 +79,10 @@ function agentLedger(store: Store, caller: Caller, paneId: string | undefined): 
     : unboundLedger(store, tool, sessionId ?? `${pid}:${startedAt}`);
 }
 
-/** The foreman that was bound last in each pane with this id, or in the one on this server. */
+/**
+ * The foreman that was bound last in each pane with this id. Several terminal servers can have such
+ * a pane, and the caller's own server is preferred.
+ */
 function lastInPane(bindings: Binding[], paneId: string, env: Env): Binding[] {
   const named = bindings.filter(({ pane }) => pane?.id === paneId)
     .filter((binding, _, all) => all.find(({ pane }) => samePane(pane, binding.pane)) === binding);
@@ -94,17 +100,17 @@ function operatorLedger(store: Store, env: Env, paneId: string | undefined): Led
   if (found.length === 1) return new Ledger(store, found[0].id);
   // With no foreman at all, a shell can still try out a stow.
   if (all.length === 0 && paneId === undefined) return new Ledger(store, "");
+  const howMany = found.length === 0 ? "No foreman is" : "Several foremen are";
+  const where = paneId === undefined ? "" : ` to pane ${paneId}`;
   throw refuse(
     "not_bound",
-    `${found.length === 0 ? "No foreman is" : "Several foremen are"} bound${
-      paneId === undefined ? "" : ` to pane ${paneId}`
-    }. Pick one from \`foreman list\`, and pass its id as --foreman.`,
+    `${howMany} bound${where}. Pick one from \`foreman list\`, and pass its id as --foreman.`,
   );
 }
 
 /**
- * An agent gets only its own records, unless it names another foreman by its id. `none` names the
- * stows that were saved with no foreman.
+ * The ledger that a command is about. An agent gets only its own, unless it names another foreman
+ * by its id. The id `none` stands for the stows that were saved with no foreman.
  */
 export function findLedger(
   store: Store,

@@ -4,6 +4,7 @@ import { hookFiles } from "../harness/original_hcom/places.ts";
 import type { Place } from "../harness/session.ts";
 import { ifPresent, replaceFile } from "../system/files.ts";
 import { asList, asObject, asText, isObject, parseObject, sameJson } from "../system/json.ts";
+import { inLayoutOf } from "./layout.ts";
 
 /** Added to a file's name for the copy that a removal keeps. */
 export const BACKUP = ".with-hcom";
@@ -32,7 +33,9 @@ function cleanEntries(entries: unknown[]): unknown[] {
   return kept.map(({ entry }) => entry);
 }
 
-/** Text that is not plain JSON is left as it is. */
+/**
+ * A JSON settings file without the original's hooks. Text that is not plain JSON is left as it is.
+ */
 function cleanSettings(text: string): string {
   const settings = parseObject(text);
   if (!isObject(settings?.hooks)) return text;
@@ -44,12 +47,10 @@ function cleanSettings(text: string): string {
     else delete hooks[event];
   }
   if (sameJson(hooks, settings.hooks)) return text;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
-  const written = JSON.stringify({ ...settings, hooks }, null, indent) + "\n";
-  return text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written;
+  return inLayoutOf(text, { ...settings, hooks });
 }
 
-/** In TOML it wrote one line, `notify = [...]`, which has the command's words. */
+/** A TOML config without the one line that the original wrote there, `notify = [...]`. */
 function cleanConfig(text: string): string {
   return text.replace(
     /^notify *= *(?:\[[^\]]*\]|".*").*\r?\n?/m,
@@ -57,26 +58,30 @@ function cleanConfig(text: string): string {
   );
 }
 
+/** Null if the plugin file is the original's, which shows in the hook that it calls at a start. */
 function cleanPlugin(text: string): string | null {
   const names = text.match(/\b[a-z]+-start\b/g) ?? [];
   return names.some((name) => isHookCall([name])) ? null : text;
+}
+
+function clean(file: string, text: string): string | null {
+  if (file.endsWith(".json")) return cleanSettings(text);
+  if (file.endsWith(".toml")) return cleanConfig(text);
+  return cleanPlugin(text);
 }
 
 export function findOriginalHooks(place: Place): Leftover[] {
   return hookFiles(place).flatMap((file) => {
     const text = ifPresent(() => Deno.readTextFileSync(file));
     if (text === undefined) return [];
-    const clean = file.endsWith(".json")
-      ? cleanSettings
-      : file.endsWith(".toml")
-      ? cleanConfig
-      : cleanPlugin;
-    const cleaned = clean(text);
+    const cleaned = clean(file, text);
     return cleaned === text ? [] : [{ file, text, cleaned }];
   });
 }
 
-/** Returns the files that it changed. */
+/**
+ * Takes the original's hooks out, and keeps a copy of each file. Returns the files that it changed.
+ */
 export function removeOriginalHooks(place: Place): string[] {
   return findOriginalHooks(place).map(({ file, text, cleaned }) => {
     replaceFile(file + BACKUP, text, 0o600);

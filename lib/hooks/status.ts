@@ -6,7 +6,7 @@ import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { askHarness } from "../harness/version.ts";
 
-export interface HookStatus {
+interface HookStatus {
   harness: HarnessName;
   file: string;
   installed: boolean;
@@ -14,7 +14,10 @@ export interface HookStatus {
   problem: string | null;
 }
 
-/** Runs the adapter on an empty envelope, which only a working verifier refuses by name. */
+/**
+ * Whether the adapter, the command that the hook runs, reaches a working gate. It is given an empty
+ * envelope, which only the gate refuses as `invalid_reset_receipt`.
+ */
 async function verifies(adapter: string, { env, cwd }: Place): Promise<boolean> {
   const payload = JSON.stringify({ session_id: "check", prompt: `check\n${ENVELOPE_PREFIX} {}` });
   const answer = await askHarness(
@@ -35,10 +38,8 @@ export async function hookStatus(
   const found = await hooks.find(place, running);
   const file = hooks.file(place);
   const installed = "adapter" in found || installedIn(readSettings(file).settings) !== undefined;
-  const problem = "problem" in found
-    ? found.problem
-    : await verifies(found.adapter, place)
-    ? null
-    : `${found.adapter} is missing or cannot verify`;
-  return { harness, file, installed, problem };
+  const status = { harness, file, installed };
+  if ("problem" in found) return { ...status, problem: found.problem };
+  const works = await verifies(found.adapter, place);
+  return { ...status, problem: works ? null : `${found.adapter} is missing or cannot verify` };
 }

@@ -6,12 +6,13 @@ const PARCEL_CHARACTERS = 6000;
 const LABEL_CHARACTERS = 150;
 
 /**
- * A prompt goes alone, and only to an idle agent. While it waits, other senders' mail may pass it.
- * `waiting` is oldest first.
+ * The next parcel from `waiting`, which is oldest first. A prompt of `hcom ask` goes alone, and
+ * only to an idle agent. While it waits, mail from other senders may pass it.
  */
 export function nextBatch(waiting: readonly Mail[], isIdle: boolean): Mail[] {
   if (isIdle && waiting[0]?.process) return [waiting[0]];
-  const [batch, asking] = [[] as Mail[], new Set<string>()];
+  const batch: Mail[] = [];
+  const asking = new Set<string>();
   let size = 0;
   for (const mail of waiting) {
     if (mail.process) asking.add(mail.sender.name);

@@ -8,9 +8,9 @@ import type { Receipt, ResetRequest } from "../harness/server.ts";
 import type { Env } from "../system/environment.ts";
 import { environmentOf, ownIdentity } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
-import { hasWorker } from "./pins.ts";
 import { awaitsInput, goalInTransit } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
+import { hasWorker } from "./workers.ts";
 
 /** Refuses while an older reset is still being delivered, or is still moving a goal. */
 export function assertSettled(ledger: Ledger): void {
@@ -27,6 +27,9 @@ export function assertSettled(ledger: Ledger): void {
   }
 }
 
+/**
+ * What a harness with a server needs in order to check a reset, and to prepare its goal's transfer.
+ */
 export function goalRequest(ledger: Ledger, pid: number, env: Env): ResetRequest {
   const { store, binding: { session, cwd } } = ledger;
   return {
@@ -40,7 +43,10 @@ export function goalRequest(ledger: Ledger, pid: number, env: Env): ResetRequest
   };
 }
 
-/** The harness's own checks for a reset through this agent's launcher. Returns its goal's receipt, if any. */
+/**
+ * Runs the harness's own checks for a reset that goes through the agent's launcher. Returns the
+ * receipt of the goal's transfer, or null if there is no goal to move.
+ */
 export async function prepareLaunched(
   ledger: Ledger,
   row: Instance,
@@ -59,12 +65,15 @@ export async function prepareLaunched(
 
 type Plan = Pick<Reset, "id" | "origin" | "agent" | "host_goal" | "via" | "at_mark">;
 
-/** Records the reset, with whatever `also` saves, and returns once a deliverer has claimed it. */
+/**
+ * Records the reset, and returns once a deliverer has claimed it. `saveAlso` runs in the
+ * transaction that records it.
+ */
 export async function begin(
   ledger: Ledger,
   plan: Plan,
   env: Env,
-  also?: () => void,
+  saveAlso?: () => void,
 ): Promise<Reset> {
   {
     using _lock = await ledger.lock();
@@ -76,7 +85,7 @@ export async function begin(
       for (const older of ledger.all("reset").filter(awaitsInput)) {
         ledger.put("reset", { ...older, status: "abandoned" });
       }
-      also?.();
+      saveAlso?.();
       ledger.put("reset", {
         foreman: ledger.id,
         status: "scheduled",

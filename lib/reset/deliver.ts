@@ -7,9 +7,9 @@ import { assertAtRest } from "../foreman/supervision.ts";
 import type { GoalKeeper, SessionServer } from "../harness/server.ts";
 import type { GuardedInput, Sight } from "../live/input.ts";
 import type { LaunchedUi } from "../live/launched_ui.ts";
+import { lockMailbox } from "../mail/locks.ts";
 import { Mailbox } from "../mail/mailbox.ts";
 import { send } from "../mail/send.ts";
-import { lockMailbox } from "../mail/settle.ts";
 import { sha256 } from "../system/digest.ts";
 import { isAlive } from "../system/process.ts";
 import { reasonOf, refuse } from "../system/refusal.ts";
@@ -17,6 +17,7 @@ import { until } from "../system/wait.ts";
 import type { Venue } from "../terminal/terminal.ts";
 import { continuationOf, hasContinuation } from "./continuation.ts";
 import { recordEnd } from "./ending.ts";
+import { withoutEnvelope } from "./envelope.ts";
 import { giveGoalBack, keeperOf, serverOf, transferOf } from "./goal.ts";
 import { askForHandoff } from "./handoff.ts";
 import { inputOf } from "./input.ts";
@@ -28,7 +29,10 @@ const LIMIT_MS = {
   turn: 1_800_000,
   /** A reset at the mark holds up the agent's mail, so it does not wait long for a person. */
   person: 3000,
+  /** For the command that scheduled the reset to exit. */
   scheduler: 10_000,
+  /** Replaces `acceptance` and `start` for a reset that goes through a launcher. */
+  launched: 10_000,
   usualClear: 1000,
   clear: 60_000,
   acceptance: 60_000,
@@ -36,10 +40,15 @@ const LIMIT_MS = {
   goalTurn: 1000,
 };
 
+/** What a delivery acts through. At most one of `server` and `keeper` is there to move a goal. */
 interface Means {
   input: GuardedInput;
   server: SessionServer | undefined;
   keeper: GoalKeeper | undefined;
+}
+
+function assertDelivering({ status }: Reset): void {
+  if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
 }
 
 class Delivery {
@@ -61,15 +70,15 @@ class Delivery {
     this.#server = server;
     this.#keeper = keeper;
     this.#venue = venueOf(ledger.store, this.#reset);
-    this.#ui = this.#reset.via && launchedUi(ledger.store, this.#reset);
+    this.#ui = this.#reset.via ? launchedUi(ledger.store, this.#reset) : undefined;
   }
 
   async run(): Promise<void> {
     const { origin, accepted, host_goal: receipt } = this.#reset;
-    // Mail that is already on its way goes in first, and no more follows.
+    // Taking the lock lets mail that is on its way go in first, and holding it keeps out the rest.
     using _mail = this.#ui &&
       await lockMailbox(new Mailbox(this.#ledger.store, this.#ui.agent.id), LIMIT_MS.turn);
-    if (accepted) return await this.#goOn();
+    if (accepted) return await this.#finishAdmitted();
     if (this.#keeper) await transferOf(this.#keeper, this.#ledger, this.#stow).pause();
     if (this.#ui && !this.#ledger.find("stow", this.#stow)) await this.#getHandoff(this.#ui);
     await this.#pin();
@@ -89,16 +98,16 @@ class Delivery {
   }
 
   #save(changes: Partial<Reset>): void {
-    this.#ledger.update("reset", this.#stow, ({ status }) => {
-      if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
+    this.#ledger.update("reset", this.#stow, (now) => {
+      assertDelivering(now);
       return changes;
     });
   }
 
   #assertOwner(): void {
-    const { origin, status, retried } = this.#reset;
-    if (status !== "delivering") throw refuse("reset_ended", "The reset was closed meanwhile.");
-    if (!retried && this.#ledger.binding.generation !== origin.generation) {
+    const reset = this.#reset;
+    assertDelivering(reset);
+    if (!reset.retried && this.#ledger.binding.generation !== reset.origin.generation) {
       throw refuse("binding_changed", "The foreman was bound anew.");
     }
   }
@@ -110,13 +119,15 @@ class Delivery {
     assertAtRest(this.#ledger, this.#stow);
   }
 
-  /** Refuses if the person has done something that comes before a reset whose context is still there. */
+  /**
+   * Refuses if the context is not yet cleared and the person has used the agent meanwhile: with a
+   * prompt after the handoff or, for a reset at the mark, by stopping a turn.
+   */
   #assertNotOvertaken(): void {
     const { stage, at_mark } = this.#reset;
     const { state, isOpen } = this.#ui?.row.activity ?? {};
-    if (
-      stage === "waiting" && (this.#isHandoffStale() || (at_mark && state === "idle" && isOpen))
-    ) {
+    const wasStopped = state === "idle" && isOpen;
+    if (stage === "waiting" && (this.#isHandoffStale() || (at_mark && wasStopped))) {
       throw refuse(
         "reset_overtaken",
         "The agent has had, or was stopped in, another turn. Nothing was cleared.",
@@ -124,6 +135,7 @@ class Delivery {
     }
   }
 
+  /** Waits until the agent is idle. A retry may find its own earlier text in the input box. */
   async #atRest(): Promise<Sight> {
     const { at_mark, stage, retried, input } = this.#reset;
     const leftover = {
@@ -148,7 +160,10 @@ class Delivery {
     const atRest = await this.#atRest();
     this.#isHandoffStale = await askForHandoff(this.#ledger, this.#reset, ui, {
       submit: (text) => this.#send("waiting", this.#reset.origin.session, text, atRest),
-      check: async () => void (this.#assertOwner(), await ui.look()),
+      check: async () => {
+        this.#assertOwner();
+        await ui.look();
+      },
       within: LIMIT_MS.turn,
     });
   }
@@ -191,12 +206,14 @@ class Delivery {
       check: async ({ hint }) => {
         await this.#preflight();
         this.#assertNotOvertaken();
-        if ((hint ?? (this.#server && session)) !== session) {
+        // A pane whose session is on a server may have no hint, which is no sign of a change.
+        const shown = this.#server ? hint ?? session : hint;
+        if (shown !== session) {
           throw refuse("native_hint_changed", "The pane shows another session.");
         }
       },
     }, atRest).catch((error) => {
-      // The harness has handed it back, so nothing has changed.
+      // The harness returned the input unused, so the reset is still at its earlier stage.
       if (reasonOf(error) === "input_returned") this.#save({ stage: before });
       throw error;
     });
@@ -205,7 +222,7 @@ class Delivery {
   /** Clears the context, and returns once the agent is idle in its new session. */
   async #clear(atRest: Sight): Promise<Sight> {
     const { origin, host_goal: receipt } = this.#reset;
-    // A goal that the hook would refuse to retire is found while the context is still there.
+    // The gate refuses to retire a goal that has changed, so check that before the context is lost.
     if (receipt?.phase === "prepared") await this.#server?.assertGoalUnchanged(receipt);
     if (this.#keeper) {
       await transferOf(this.#keeper, this.#ledger, this.#stow).retire(LIMIT_MS.turn);
@@ -214,7 +231,7 @@ class Delivery {
     const sight = this.#server || this.#keeper ? await this.#input.look() : atRest;
     await this.#send("clearing", origin.session, await clearCommand(this.#reset), sight);
     const ui = this.#server ? undefined : this.#ui;
-    // The launcher's word costs nothing to wait for, where each look slows the clear down.
+    // Wait for the launcher's report first. That is cheap, while each look slows the clear down.
     await ui?.store.until(() => ui.row.sessionId !== origin.session, {
       within: LIMIT_MS.usualClear,
     });
@@ -226,16 +243,18 @@ class Delivery {
       LIMIT_MS.clear,
       async (sight) => sight.idle && sight.box === "" && await isNew(sight),
     );
-    const settled = cleared &&
-      (this.#venue.flickers
+    if (cleared) {
+      const settled = this.#venue.flickers
         ? await this.#input.atRest(LIMIT_MS.clear, () => this.#assertOwner())
-        : cleared);
-    if (settled && settled.hint === cleared?.hint) return settled;
+        : cleared;
+      if (settled && settled.hint === cleared.hint) return settled;
+    }
     throw refuse("clear_not_confirmed", "No new session came to rest after the clear.");
   }
 
+  /** Refuses unless the gate admits the continuation and the agent starts a turn on it. */
   async #confirm(): Promise<void> {
-    const acceptanceMs = this.#ui ? LIMIT_MS.scheduler : LIMIT_MS.acceptance;
+    const acceptanceMs = this.#ui ? LIMIT_MS.launched : LIMIT_MS.acceptance;
     await this.#input.unlessBlocked(acceptanceMs, () => this.#reset.accepted !== null);
     const session = this.#reset.accepted?.session;
     if (session === undefined) {
@@ -244,10 +263,10 @@ class Delivery {
     if (this.#ledger.binding.session !== session) {
       throw refuse("binding_changed", "The binding is not the admitted session.");
     }
-    // A hook that dies after its admission, or another of the user's hooks, can still block it.
+    // An admitted prompt is still blocked if the gate then dies, or if another hook refuses it.
     const ui = this.#ui;
     const started = await this.#input.unlessBlocked(
-      ui ? LIMIT_MS.scheduler : LIMIT_MS.start,
+      ui ? LIMIT_MS.launched : LIMIT_MS.start,
       (sight) => ui ? hasContinuation(ui) : this.#input.hasStarted(session, sight),
     );
     if (!started) {
@@ -255,12 +274,16 @@ class Delivery {
     }
   }
 
-  /** Finishes a reset that was admitted. Its envelope is spent, so the rest goes as an ordinary prompt. */
-  async #goOn(): Promise<void> {
-    const [ui, input] = [this.#ui, this.#reset.input ?? ""];
+  /**
+   * Finishes a reset whose continuation the gate has already admitted. An envelope is admitted only
+   * once, so a continuation that never arrived is sent again without it.
+   */
+  async #finishAdmitted(): Promise<void> {
+    const ui = this.#ui;
+    const prompt = withoutEnvelope(this.#reset.input ?? "");
     if (ui && !await hasContinuation(ui)) {
       const atRest = await this.#atRest();
-      await this.#send("pasting", atRest.hint, input.slice(0, input.lastIndexOf("\n")), atRest);
+      await this.#send("pasting", atRest.hint, prompt, atRest);
       if (!await this.#input.unlessBlocked(LIMIT_MS.start, () => hasContinuation(ui))) {
         throw refuse("turn_not_started", "The continuation was given again, but no turn was seen.");
       }
@@ -269,14 +292,17 @@ class Delivery {
   }
 
   async #restoreGoal(): Promise<void> {
-    const [keeper, ui, receipt] = [this.#keeper, this.#ui, this.#reset.host_goal];
+    const keeper = this.#keeper;
+    const ui = this.#ui;
+    const receipt = this.#reset.host_goal;
     if (!keeper || !ui || !receipt || receipt.phase === "verified") return;
     if (receipt.phase === "retired") {
       this.#save({ host_goal: { ...receipt, target_thread: ui.row.sessionId } });
     }
     await transferOf(keeper, this.#ledger, this.#stow).restore();
     if (receipt.resume_status !== "active") return;
-    // A goal starts its next turn when one ends, so one that came too late for that needs a prompt.
+    // An active goal starts a turn when the last one ends. If it was restored after that moment,
+    // the agent stays idle until it gets a prompt.
     const { turn } = ui.row.activity ?? {};
     const goesOn = (): boolean =>
       ui.row.activity?.state !== "idle" || ui.row.activity.turn !== turn;

@@ -1,4 +1,7 @@
-/** The gate: admits a continuation only if the records prove that it is the planned one, and once. */
+/**
+ * The gate, which runs as a prompt hook. It admits a continuation only once, and only if the
+ * records prove that it is the planned one.
+ */
 import { applyChange } from "../agent/changes.ts";
 import { allInstances } from "../agent/lookup.ts";
 import { allResets, Ledger } from "../foreman/ledger.ts";
@@ -18,12 +21,13 @@ import type { Venue } from "../terminal/terminal.ts";
 import { callingUi, hasAnswered } from "./calling_ui.ts";
 import { parseEnvelope, type Reading, readPrompt } from "./envelope.ts";
 import { serverOf, transferOf } from "./goal.ts";
-import { assertPinned, hasWorker } from "./pins.ts";
+import { assertPinned } from "./pins.ts";
 import { awaitsInput } from "./standing.ts";
 import { venueOf } from "./venue.ts";
+import { hasWorker } from "./workers.ts";
 
 /** `pass` prints nothing: the prompt is ordinary, or our other installed hook has admitted it. */
-export type Ruling = "pass" | "admit";
+type Ruling = "pass" | "admit";
 
 /**
  * How long the gate may take. It is less than the hook script waits, so no prompt is admitted
@@ -33,7 +37,7 @@ const DEADLINE_MS = 30_000;
 const RETIRE_MS = 15_000;
 
 /** The reset that a prompt claims to continue, or undefined if it only quotes a spent envelope. */
-function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
+function claimedReset(store: Store, { closing, lines }: Reading): Reset | undefined {
   const resets = allResets(store);
   if (closing === undefined) {
     return resets.filter(awaitsInput).find(({ input }) => {
@@ -55,10 +59,11 @@ function locate(store: Store, { closing, lines }: Reading): Reset | undefined {
   throw refuse("reset_claim_or_input_changed", "No planned reset has this receipt.");
 }
 
+/** The checks and the writes that admit one prompt as the continuation of one reset. */
 class Proof {
   #ledger: Ledger;
   #stow: string;
-  #terminal: Venue;
+  #venue: Venue;
   #payload: JsonObject;
   #digest: string;
   #claim: Acceptance;
@@ -66,7 +71,7 @@ class Proof {
   constructor(store: Store, reset: Reset, payload: JsonObject, digest: string, claim: Acceptance) {
     this.#ledger = new Ledger(store, reset.foreman);
     this.#stow = reset.id;
-    this.#terminal = reset.via ? callingUi(store, reset, payload) : venueOf(store, reset);
+    this.#venue = reset.via ? callingUi(store, reset, payload) : venueOf(store, reset);
     this.#payload = payload;
     this.#digest = digest;
     this.#claim = claim;
@@ -75,7 +80,8 @@ class Proof {
   async rule(): Promise<Ruling> {
     // The first pass takes no lock, so an unproved envelope leaves no trace.
     const first = await this.#prove().catch((error) => {
-      // The other installed hook may be between its two writes, which only the lock can tell.
+      // Another of Baton's hooks may have moved the binding, and not yet saved its admission. The
+      // second pass, under the lock, tells that from a real change.
       if (reasonOf(error) !== "binding_changed") throw error;
     });
     if (first === "twin") return "pass";
@@ -88,7 +94,7 @@ class Proof {
     const { session } = this.#claim;
     this.#rebind();
     if (server) await this.#takeOver(server);
-    const readBack = await this.#terminal.look();
+    const readBack = await this.#venue.look();
     await assertPinned(this.#reset, readBack);
     if (readBack.hint !== session) {
       throw refuse(
@@ -113,8 +119,8 @@ class Proof {
   }
 
   /**
-   * Whether another of Baton's hooks has admitted this submission. Those of the settings, the plugin
-   * and the launch all see each one.
+   * Whether another of Baton's hooks has admitted this submission. The gate can be installed in the
+   * settings, as a plugin and by the launch, and each of those copies sees every prompt.
    */
   #isTwin({ accepted, input_digest }: Reset): boolean {
     const { session, submission } = this.#claim;
@@ -141,12 +147,11 @@ class Proof {
         "This is not the exact, unused input of a reset that is waiting for it.",
       );
     }
-    const view = await this.#terminal.look();
+    const view = await this.#venue.look();
     await assertPinned(reset, view);
-    if (
-      view.hint !== session &&
-      !(receipt?.server && (view.hint ?? origin.session) === origin.session)
-    ) {
+    // For a session on a server, the pane may have no hint, or the old one, until `#takeOver`.
+    const mayLag = receipt?.server && (view.hint ?? origin.session) === origin.session;
+    if (view.hint !== session && !mayLag) {
       throw refuse(
         view.hint === origin.session ? "native_hint_unacknowledged" : "native_hint_changed",
         "The pane does not show this session.",
@@ -166,11 +171,10 @@ class Proof {
     }
     // Only a recovery may find the binding already consumed, and only by this same session.
     const binding = this.#ledger.binding;
-    const unconsumed = binding.generation === origin.generation;
-    if (
-      (!reset.via && !sameJson(binding.pane, origin.pane)) ||
-      !(unconsumed || (!delivering && binding.session === session) || reset.retried)
-    ) {
+    const isUnconsumed = binding.generation === origin.generation;
+    const isRecovery = (!delivering && binding.session === session) || reset.retried;
+    const hasPaneChanged = !reset.via && !sameJson(binding.pane, origin.pane);
+    if (hasPaneChanged || !(isUnconsumed || isRecovery)) {
       throw refuse(
         "binding_changed",
         "The binding that this reset was to take over has been consumed.",
@@ -187,7 +191,10 @@ class Proof {
     return "proved";
   }
 
-  /** Moves the binding to the new session, and the record of an agent that no launcher watches. */
+  /**
+   * Moves the binding to the new session. The record of an agent that joined is moved too, since no
+   * launcher does that for it.
+   */
   #rebind(): void {
     const { store, binding } = this.#ledger;
     const { session } = this.#claim;
@@ -235,17 +242,18 @@ class Proof {
       ({ host_goal }) => ({ host_goal: host_goal && { ...host_goal, target_thread: session } }),
     );
     await transferOf(server, this.#ledger, this.#stow).retire(RETIRE_MS);
-    const view = await this.#terminal.look();
+    const view = await this.#venue.look();
     await assertPinned(this.#reset, view);
     if (!view.agent || ![undefined, this.#reset.origin.session, session].includes(view.hint)) {
       throw refuse("native_hint_changed", "The pane shows a third session.");
     }
-    // Also when the hint is already new: only this report says that a clear led to it.
-    await this.#terminal.report(view.agent, session);
+    // Report even if the pane already shows the new session, since only this report tells the
+    // terminal that a clear led to it.
+    await this.#venue.report(view.agent, session);
   }
 }
 
-/** Throws, with the reason to show, if the prompt must be blocked. */
+/** Rules on the payload of a prompt hook. Throws, with the reason to show, to block the prompt. */
 export async function judge(
   payload: JsonObject | undefined,
   env: Env,
@@ -264,7 +272,7 @@ export async function judge(
     );
   }
   using store = new Store(env, { busyMs: 5000 });
-  const reset = locate(store, reading);
+  const reset = claimedReset(store, reading);
   if (!reset) return "pass";
   if (!isSessionId(session)) {
     throw refuse("invalid_native_payload", "The hook's input names no session.");

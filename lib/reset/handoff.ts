@@ -1,11 +1,15 @@
-/** The handoff of `hcom reset`: a stow that is one text, from the person or from the agent itself. */
+/**
+ * Gets and saves the handoff of `hcom reset`: one text for the next context, which the person or
+ * the agent writes. It is stored as a stow.
+ */
 import { Reply, TURN_START_MS } from "../ask/reply.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
 import type { Entry } from "../harness/conversation.ts";
 import { partOf } from "../harness/registry.ts";
 import type { LaunchedUi } from "../live/launched_ui.ts";
-import { newTicket, Trail } from "../mail/settle.ts";
+import { newTicket } from "../mail/receipts.ts";
+import { Trail } from "../mail/trail.ts";
 import { refuse } from "../system/refusal.ts";
 
 const MAX_HANDOFF_CHARACTERS = 100_000;
@@ -32,12 +36,13 @@ export function saveHandoff(
   text: string,
   handoff: Stow["handoff"],
 ): void {
-  const empty = { unresolved_work: [], gaps: [], required_reads: [] };
   ledger.put("stow", {
     id,
     at: new Date().toISOString(),
     capture: checkedNote(text),
-    ...empty,
+    unresolved_work: [],
+    gaps: [],
+    required_reads: [],
     handoff,
   });
 }
@@ -47,9 +52,9 @@ function isTyped(entry: Entry): boolean {
 }
 
 /**
- * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in any
- * sandbox. `check` throws once the reset may not go on. The result says whether a later prompt has
- * come, of which the handoff knows nothing.
+ * Has the agent write its handoff, as the answer to a prompt. That needs no tool, so it works in
+ * any sandbox. `check` throws once the reset may not go on. Returns a function that tells whether
+ * the agent has had a later prompt, which the handoff would not cover.
  */
 export async function askForHandoff(
   ledger: Ledger,
@@ -62,11 +67,9 @@ export async function askForHandoff(
   },
 ): Promise<() => boolean> {
   const conversation = await partOf(origin.runtime, "conversation");
-  const [ticket, { sessionFile: location }, before] = [
-    newTicket(),
-    ui.agent,
-    ui.row.activity?.turn,
-  ];
+  const ticket = newTicket();
+  const location = ui.agent.sessionFile;
+  const turnBefore = ui.row.activity?.turn;
   const position = location ? conversation.position({ id: origin.session, location }) : 0;
   const trail = new Trail(conversation, {
     ticket,
@@ -87,17 +90,14 @@ export async function askForHandoff(
     await check();
     const { state, since = 0, turn, isOpen } = ui.row.activity ?? {};
     readOn();
-
-    if (
-      state === "idle" && turn === before &&
-      performance.now() - Math.max(submittedAt, since - performance.timeOrigin) > START_MS
-    ) {
+    const idleMs = performance.now() - Math.max(submittedAt, since - performance.timeOrigin);
+    if (state === "idle" && turn === turnBefore && idleMs > START_MS) {
       throw refuse(
         "input_not_accepted",
         "The request for a handoff started no turn. See whether a hook blocks it.",
       );
     }
-    const isOver = state === "idle" && turn !== before;
+    const isOver = state === "idle" && turn !== turnBefore;
     // With no answer yet, the turn that ended may be one of the person's, which this request waited for.
     if (isOver && answer.length > 0) ownTurn ??= turn;
     const patience = answer.length > 0 || isOpen ? conversation.lagMs + READ_MS : TURN_START_MS;
@@ -123,5 +123,8 @@ export async function askForHandoff(
     session: origin.session,
     location: ui.agent.sessionFile,
   });
-  return () => (readOn(), hasLaterPrompt || ui.row.activity?.turn !== ownTurn);
+  return () => {
+    readOn();
+    return hasLaterPrompt || ui.row.activity?.turn !== ownTurn;
+  };
 }

@@ -4,7 +4,7 @@ import { observe } from "../agent/liveness.ts";
 import { instanceByProcess, instanceOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
 import { bindLaunched } from "../foreman/binding.ts";
-import { allBindings, Ledger } from "../foreman/ledger.ts";
+import { bindingOf, Ledger } from "../foreman/ledger.ts";
 import type { Reset, Stow } from "../foreman/model.ts";
 import { assertAtRest } from "../foreman/supervision.ts";
 import { isSaved, partOf } from "../harness/registry.ts";
@@ -16,12 +16,12 @@ import type { Store } from "../system/store.ts";
 import { assertSettled, begin, prepareLaunched } from "./begin.ts";
 import { giveGoalBack } from "./goal.ts";
 import { checkedNote, saveHandoff } from "./handoff.ts";
-import { hasWorker } from "./pins.ts";
 import { finalize } from "./recovery.ts";
 import { isIntact } from "./standing.ts";
 import { startDeliverer } from "./startup.ts";
+import { hasWorker } from "./workers.ts";
 
-export interface ResetRequest {
+interface ScheduleOptions {
   env: Env;
   /** Without one, the agent is asked for its handoff. */
   note?: { text: string; author: NonNullable<Stow["handoff"]>["author"] };
@@ -31,19 +31,22 @@ export interface ResetRequest {
 const FIRST_REPORT_MS = 5000;
 
 export function ledgerOf(store: Store, { id }: AgentRecord): Ledger | undefined {
-  const binding = allBindings(store).find(({ principal }) => principal === id);
+  const binding = bindingOf(store, id);
   return binding && new Ledger(store, binding.id);
 }
 
 /** The agent's reset that is under way, or that has ended with its context or its goal gone. */
 export function openReset(ledger: Ledger | undefined): Reset | undefined {
   const last = ledger?.all("reset").at(-1);
-  const reset = ledger && last && finalize(ledger, last.id);
-  if (!reset || ["delivered", "reconciled", "abandoned"].includes(reset.status)) return undefined;
+  if (!ledger || !last) return undefined;
+  const reset = finalize(ledger, last.id);
+  if (["delivered", "reconciled", "abandoned"].includes(reset.status)) return undefined;
   return hasWorker(reset) || !isIntact(reset) ? reset : undefined;
 }
 
-/** The agent's row, if its launch can carry a reset. */
+/**
+ * Returns the agent's row. Refuses unless a launcher is watching its UI and can carry out a reset.
+ */
 async function watchedRow(
   store: Store,
   agent: AgentRecord,
@@ -90,11 +93,14 @@ async function watchedRow(
   return { ...ready, process: row.process };
 }
 
-/** Returns once a deliverer has claimed it. Every refusal leaves the context as it is. */
+/**
+ * Schedules a reset, and returns once a deliverer has claimed it. A refusal leaves the context
+ * intact.
+ */
 export async function scheduleLaunched(
   store: Store,
   agent: AgentRecord,
-  { env, note, isAtMark }: ResetRequest,
+  { env, note, isAtMark }: ScheduleOptions,
 ): Promise<[Ledger, Reset]> {
   const { id: principal, name, tool, sessionFile: location } = agent;
   const row = await watchedRow(store, agent, env);
@@ -113,7 +119,8 @@ export async function scheduleLaunched(
   });
   let number = ledger.all("reset").length + 1;
   while (ledger.find("stow", `h${number}`) ?? ledger.find("reset", `h${number}`)) number++;
-  const [id, origin] = [`h${number}`, ledger.binding];
+  const id = `h${number}`;
+  const origin = ledger.binding;
   assertAtRest(ledger, id);
   const host_goal = await prepareLaunched(ledger, row, false);
   const plan = {
@@ -137,7 +144,10 @@ export async function scheduleLaunched(
   return [ledger, reset];
 }
 
-/** Takes up a stuck reset where it stopped, also in a later process of its agent. The gate still admits it only once. */
+/**
+ * Takes up a stuck reset where it stopped, even if the agent has been resumed in a new process
+ * since. The gate still admits the continuation only once.
+ */
 export async function finishLaunched(
   ledger: Ledger,
   agent: AgentRecord,
@@ -160,7 +170,8 @@ export async function finishLaunched(
           "This reset has just been taken up. See `hcom list`.",
         );
       }
-      const pins = !sameProcess(now.agent, process) && { agent: process, foreground: null };
+      // If the agent has a new process, the deliverer must pin its foreground afresh.
+      const pins = sameProcess(now.agent, process) ? {} : { agent: process, foreground: null };
       const origin = { ...now.origin, pane: agent.pane };
       return {
         status: "scheduled",
@@ -176,7 +187,9 @@ export async function finishLaunched(
   return await startDeliverer(ledger, stuck.id, env);
 }
 
-/** Its handoff stays, and its goal goes to the session that the agent has now. */
+/**
+ * Gives up an open reset. The handoff is kept, and the goal goes to the agent's current session.
+ */
 export async function abandonLaunched(
   ledger: Ledger,
   agent: AgentRecord,

@@ -1,4 +1,7 @@
-/** What a launcher has done for its agent: finish a reset that a crash cut off, or reset at the mark. */
+/**
+ * The resets that a launcher asks for by itself: finishing one that a crash cut off, and starting
+ * one at the mark, which is the size of context that `--reset-at` names.
+ */
 import type { AgentRecord } from "../agent/model.ts";
 import { markOf } from "../agent/resetting.ts";
 import type { Ledger } from "../foreman/ledger.ts";
@@ -8,10 +11,10 @@ import { reasonOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { turnOff } from "./ending.ts";
 import { finishLaunched, ledgerOf, openReset, scheduleLaunched } from "./launched.ts";
-import { hasWorker } from "./pins.ts";
+import { hasWorker } from "./workers.ts";
 
-/** Refusals that pass by themselves. */
-const PASSING = [
+/** Refusals whose cause goes away by itself, so they do not turn `--reset-at` off. */
+const TEMPORARY = [
   "not-watched",
   "reset_unsettled",
   "reset_busy",
@@ -37,9 +40,11 @@ export async function resetIfDue(store: Store, agent: AgentRecord, env: Env): Pr
   const ledger = ledgerOf(store, agent);
   const open = openReset(ledger);
   if (ledger && open) {
-    return void (hasWorker(open) || await finishLaunched(ledger, agent, open, env));
+    if (!hasWorker(open)) await finishLaunched(ledger, agent, open, env);
+    return;
   }
-  const mark = agent.resetAt && !agent.resetOff && markOf(agent.resetAt, agent.context?.window);
+  if (!agent.resetAt || agent.resetOff) return;
+  const mark = markOf(agent.resetAt, agent.context?.window);
   if (!mark) return;
   try {
     if (await tokensAtStart(ledger, agent) >= mark) {
@@ -50,6 +55,6 @@ export async function resetIfDue(store: Store, agent: AgentRecord, env: Env): Pr
     }
     await scheduleLaunched(store, agent, { env, isAtMark: true });
   } catch (error) {
-    if (!PASSING.includes(reasonOf(error))) turnOff(store, agent, error);
+    if (!TEMPORARY.includes(reasonOf(error))) turnOff(store, agent, error);
   }
 }

@@ -1,12 +1,15 @@
-/** The operator's ways out of a reset. None of them types anything. */
+/**
+ * Lets an operator close a reset, by reconciling or abandoning it. Nothing here types into a pane.
+ */
 import type { Ledger } from "../foreman/ledger.ts";
 import type { Reset } from "../foreman/model.ts";
 import type { Receipt } from "../harness/server.ts";
 import { refuse } from "../system/refusal.ts";
 import { keeperOf, serverOf, transferOf } from "./goal.ts";
-import { assertPinned, hasWorker, livenessOf } from "./pins.ts";
+import { assertPinned } from "./pins.ts";
 import { endedStatus, isIntact, isWorking, routeOf } from "./standing.ts";
 import { venueOf } from "./venue.ts";
+import { hasWorker, livenessOf } from "./workers.ts";
 
 /** The reset's record, marked as failed or uncertain if its deliverer has died. */
 export function asItStands(reset: Reset): Reset {
@@ -15,6 +18,7 @@ export function asItStands(reset: Reset): Reset {
     : reset;
 }
 
+/** Saves the reset as it stands, so that the death of its deliverer is on record. */
 export function finalize(ledger: Ledger, stow: string): Reset {
   return ledger.update("reset", stow, asItStands);
 }
@@ -30,11 +34,9 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
   }
   const view = await venueOf(ledger.store, reset).look();
   await assertPinned(reset, view);
-  if (
-    ![receipt.target_thread ?? (reset.via && session), ledger.binding.session, view.hint].every((
-      named,
-    ) => named === session)
-  ) {
+  // A reset through a launcher saves its target only just before the goal is restored.
+  const target = receipt.target_thread ?? (reset.via ? session : undefined);
+  if ([target, ledger.binding.session, view.hint].some((named) => named !== session)) {
     throw refuse(
       "binding_changed",
       "The pane or the binding is no longer the admitted thread, so no goal is restored. Go back to that thread, or quit the harness and run `foreman reset-abandon`.",
@@ -55,6 +57,10 @@ async function finishGoal(ledger: Ledger, reset: Reset, receipt: Receipt): Promi
   await transferOf(server, ledger, reset.id).restore();
 }
 
+/**
+ * Records the outcome that the operator reports, and finishes a goal's transfer that is pending.
+ * `replayed` means that this had already been done.
+ */
 export async function reconcile(
   ledger: Ledger,
   stow: string,
@@ -65,15 +71,15 @@ export async function reconcile(
   const before = ledger.need("reset", stow);
   const reset = finalize(ledger, stow);
   const { status, accepted, host_goal: receipt } = reset;
-  const no = (why: string): Error =>
+  const refusal = (why: string): Error =>
     refuse("reconcile_refused", `${why} See \`foreman reset-status --stow ${stow}\`.`);
-  if (status === "abandoned") throw no("This reset was abandoned.");
+  if (status === "abandoned") throw refusal("This reset was abandoned.");
   if (isWorking(reset) && (outcome === "failed" || !accepted)) {
-    throw no("The deliverer is still at work, or cannot be seen from here.");
+    throw refusal("The deliverer is still at work, or cannot be seen from here.");
   }
   if (outcome === "failed") {
     if (accepted || status === "reconciled") {
-      throw no("The continuation was admitted, so it did not fail.");
+      throw refusal("The continuation was admitted, so it did not fail.");
     }
     return {
       reset: ledger.put("reset", { ...reset, status: "failed" }),
@@ -81,13 +87,13 @@ export async function reconcile(
     };
   }
   if (!accepted && isIntact(reset)) {
-    throw no("Nothing was cleared or sent, so nothing was delivered.");
+    throw refusal("Nothing was cleared or sent, so nothing was delivered.");
   }
   // Without a goal to move, an operator's word is enough.
   const pending = receipt !== null && receipt.phase !== "verified" &&
     (accepted !== null || receipt.source_goal !== null);
   if (pending) await finishGoal(ledger, reset, receipt);
-  // A live deliverer's result is its own to write.
+  // A deliverer that is still running records its own result, so its status is left alone.
   const final = ledger.update(
     "reset",
     stow,
@@ -98,8 +104,8 @@ export async function reconcile(
 }
 
 /**
- * Closes a reset whose harness is proved gone or, where it cannot be seen, `declaredGone`. A goal
- * in transit stays in the receipt.
+ * Closes a reset whose harness is proved gone. `declaredGone` is the operator's word for processes
+ * that cannot be seen from here. A goal in transit stays in the receipt.
  */
 export async function abandon(
   ledger: Ledger,

@@ -22,9 +22,12 @@ import { stateFolder, type Store } from "../system/store.ts";
 import { visibleLine } from "../system/text.ts";
 import { openPane } from "../terminal/open.ts";
 import { assertSettled, begin, goalRequest, prepareLaunched } from "./begin.ts";
-import { hasWorker } from "./pins.ts";
 import { finalize } from "./recovery.ts";
+import { hasWorker } from "./workers.ts";
 
+/**
+ * Answers a repeated `foreman reset` with the reset that its stow already has. It starts nothing.
+ */
 function replay(ledger: Ledger, earlier: Reset): Reset {
   const reset = finalize(ledger, earlier.id);
   if (reset.status === "scheduled") {
@@ -49,10 +52,14 @@ async function checkPane(store: Store, binding: Binding): Promise<ProcessId> {
       `${runtime} is not in the foreground of pane ${pane.id}. Run \`foreman bind\` again.`,
     );
   }
-  // A pane whose session is on a server may have no hint, and its id may since have gone to another agent.
+  // A pane whose session is on a server may have no hint. Pane ids are reused, so the process or
+  // the principal must then show that this is the bound agent.
   const isOurs = sameProcess(agent.process, process) ||
     (principal !== undefined && principal === principalOf(store, agent.process));
-  if ((hint ?? (supports(runtime, "server") && isOurs && session)) !== session) {
+  const showsSession = hint === undefined
+    ? supports(runtime, "server") && isOurs
+    : hint === session;
+  if (!showsSession) {
     throw refuse(
       "native_hint_changed",
       "The pane shows another session than the bound one. Run `foreman bind` again.",
@@ -96,12 +103,12 @@ async function assertSameState(
   const own = environmentOf(pid);
   const added = own.HOME && (await partOf(runtime, "hooks")).variables?.({ env: own, cwd });
   const env = { ...own, ...added } as Env;
-  if (!env.HOME || stateFolder(env) === store.folder) return;
+  if (!env.HOME) return;
+  const folder = stateFolder(env);
+  if (folder === store.folder) return;
   throw refuse(
     "reset_cannot_finish",
-    `The hook would read ${
-      stateFolder(env)
-    }, not ${store.folder}. Start ${runtime} with the same BATON_HOME.`,
+    `The hook would read ${folder}, not ${store.folder}. Start ${runtime} with the same BATON_HOME.`,
   );
 }
 
@@ -171,8 +178,8 @@ export async function schedule(
     ? await partOf(binding.runtime, "server")
     : undefined;
   const request = goalRequest(ledger, agent.pid, env);
-  // A UI that hcom has resumed may have no server, and its launcher then takes that part.
-  const launch = servers?.isAlone(agent.pid) && launchOf(store, caller);
+  // A UI that hcom has resumed may have no server. The reset then goes through its launcher.
+  const launch = servers?.isAlone(agent.pid) ? launchOf(store, caller) : undefined;
   const plan = launch
     ? { via: "launcher" as const, host_goal: await prepareLaunched(ledger, launch, true) }
     : { host_goal: await checkHarness(binding, servers, { ...request, serverPid }) };
