@@ -20,7 +20,7 @@ const ACTIVE_GOAL = abort(
     "sent. Pause or clear the goal in Codex (/goal), or resume in the terminal.",
 );
 
-function turnOf({ params }: FromServer): unknown {
+function turnOf(params: JsonObject): unknown {
   return params.turnId ?? asObject(params.turn).id;
 }
 
@@ -195,7 +195,7 @@ export class AppServerDialect implements Dialect {
       if (method === "turn/started" && !this.#isReady) return [ACTIVE_GOAL];
       if (!IN_TURN.test(method) || !this.#isReady) return [];
     }
-    const isOfThisTurn = this.#turn && (turnOf(incoming) ?? this.#turn.id) === this.#turn.id;
+    const isOfThisTurn = this.#turn && (turnOf(params) ?? this.#turn.id) === this.#turn.id;
     if (!isOfThisTurn && (this.#ticket ?? this.#next)) {
       if (this.#early.push(incoming) <= MAX_WAITING) return [];
       return [
@@ -207,7 +207,7 @@ export class AppServerDialect implements Dialect {
     }
     if (incoming.type === "request") return [this.#request(incoming)];
     return method === "turn/started"
-      ? this.#started(String(turnOf(incoming)))
+      ? this.#started(String(turnOf(params)))
       : this.#notification(method, params);
   }
 
@@ -235,8 +235,7 @@ export class AppServerDialect implements Dialect {
     if (method === "serverRequest/resolved") {
       return [{ type: "resolved", key: JSON.stringify(params.requestId) }];
     }
-    const turn = asObject(params.turn);
-    if (!this.#turn || (params.turnId ?? turn.id) !== this.#turn.id) return [];
+    if (!this.#turn || turnOf(params) !== this.#turn.id) return [];
     const item = asObject(params.item);
     switch (method) {
       case "item/agentMessage/delta":
@@ -265,7 +264,7 @@ export class AppServerDialect implements Dialect {
       default:
         [this.#ended, this.#turn] = [this.#turn.id, undefined];
         this.#changes.clear();
-        return [this.#completed(turn), ...this.#goOn()];
+        return [this.#completed(asObject(params.turn)), ...this.#goOn()];
     }
   }
 

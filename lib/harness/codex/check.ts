@@ -14,7 +14,7 @@ import { sideServer } from "./side_server.ts";
 import { Threads } from "./threads.ts";
 
 /** `threads` follows a thread on its server, and `goals` moves its goal. */
-export type Need = "threads" | "goals";
+type Need = "threads" | "goals";
 
 /** For each need, what differs from what Baton expects. Null where nothing does. */
 type Findings = Record<Need, string | null>;

@@ -10,7 +10,7 @@ import { expandPath } from "../../system/paths.ts";
 import { messageOf, refuse } from "../../system/refusal.ts";
 import { decode } from "../../system/text.ts";
 import { parseToml } from "../../system/toml.ts";
-import { listed, type NativeOption } from "../options.ts";
+import { lastValue, listed, type NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
 import { codexHome } from "./store.ts";
 
@@ -105,7 +105,7 @@ function sandboxOf(
 }
 
 function profilePath(place: Place, options: readonly NativeOption[]): string | undefined {
-  const name = options.findLast(([flag]) => listed("-p --profile", flag))?.[1];
+  const name = lastValue("-p --profile", options);
   return name === undefined ? undefined : `${codexHome(place)}/${name}.config.toml`;
 }
 
@@ -154,8 +154,14 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   };
 }
 
+/** Whether a new thread runs with no sandbox. */
+export function hasFullAccess({ sandbox }: CodexConfig): boolean {
+  return "mode" in sandbox
+    ? sandbox.mode === "danger-full-access"
+    : sandbox.profile === ":danger-full-access";
+}
+
 /** Whether a new thread has full access and never asks. */
-export function isUnattended({ sandbox, settings }: CodexConfig): boolean {
-  const name = "mode" in sandbox ? `:${sandbox.mode}` : sandbox.profile;
-  return name === ":danger-full-access" && settings.approval_policy === "never";
+export function isUnattended(config: CodexConfig): boolean {
+  return hasFullAccess(config) && config.settings.approval_policy === "never";
 }

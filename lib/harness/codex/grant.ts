@@ -1,13 +1,13 @@
 /** The sandbox that a resumed thread gets, and the config that gives it exactly that. */
 import type { JsonObject } from "../../system/json.ts";
-import { type Access, type Limits, noCommonAccess } from "../access.ts";
-import { type NativeOption, splitForeign } from "../options.ts";
+import type { Access } from "../access.ts";
+import type { NativeOption } from "../options.ts";
 import { badSettings } from "../saved.ts";
 import type { Place } from "../session.ts";
-import { type CodexConfig, namesSandbox, readConfig } from "./config.ts";
-import { GRAMMAR } from "./grammar.ts";
+import { type CodexConfig, namesSandbox } from "./config.ts";
 import { extraRoots, type Grant } from "./overrides.ts";
-import { contains, type Folders, modeSandbox, profileSandbox, tableFor } from "./reach.ts";
+import { type Folders, modeSandbox, profileSandbox, tableFor } from "./profiles.ts";
+import { contains } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
 import { readOnly, type Sandbox } from "./sandbox.ts";
 
@@ -32,7 +32,7 @@ function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox)
 }
 
 /** The sandbox that Codex itself would choose, for a new thread or for one with this record. */
-function ownChoice(
+export function ownChoice(
   place: Place,
   { settings, sandbox: configured }: CodexConfig,
   recorded?: Sandbox,
@@ -99,13 +99,6 @@ export function sandboxFor(
   );
 }
 
-/** The session with the narrower of its own sandbox and `other`, which `rival` gives. */
-function narrower(saved: CodexSession, other: Sandbox, rival: string): CodexSession {
-  if (saved.sandbox.mode === "unknown" || contains(other, saved.sandbox)) return saved;
-  if (contains(saved.sandbox, other)) return { ...saved, sandbox: other };
-  throw noCommonAccess(rival);
-}
-
 /** How to give a session its sandbox, whatever the config says now. */
 export function grantOf(
   { sandbox, cwd, location }: Pick<CodexSession, "sandbox" | "cwd" | "location">,
@@ -157,27 +150,3 @@ export function uiGrantOf(
   const builtIn = !sandbox.network && ":slash_tmp" in sandbox.rules && ":tmpdir" in sandbox.rules;
   return grantOf({ ...saved, sandbox: { ...sandbox, builtIn } }, place, config);
 }
-
-export const limits: Limits<CodexSession> = {
-  namesAccess: (place, passthrough) => namesSandbox(place, splitForeign(GRAMMAR, passthrough)),
-
-  narrowed(saved, place, passthrough) {
-    const here = { ...place, cwd: saved.cwd };
-    const config = readConfig(here, splitForeign(GRAMMAR, passthrough));
-    return narrower(saved, ownChoice(here, config, saved.sandbox), "Codex's config");
-  },
-
-  capped(saved, access, place) {
-    const here = { ...place, cwd: saved.cwd };
-    return narrower(
-      saved,
-      sandboxFor(access, here, readConfig(here), saved.sandbox),
-      "the project's .hcn/config.json",
-    );
-  },
-
-  widens(access, place) {
-    const config = readConfig(place);
-    return !contains(ownChoice(place, config), sandboxFor(access, place, config));
-  },
-};

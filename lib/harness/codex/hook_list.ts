@@ -3,7 +3,7 @@ import { which } from "../../system/executable.ts";
 import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import { overStdio, RpcClient } from "../../system/rpc_client.ts";
 import type { Place } from "../session.ts";
-import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { initialize } from "./client.ts";
 
 /** A short-lived server of our own, for the config alone. Undefined if Codex is not installed. */
 export async function configServer({ env, cwd }: Place): Promise<RpcClient | undefined> {
@@ -11,16 +11,13 @@ export async function configServer({ env, cwd }: Place): Promise<RpcClient | und
   if (!program) return undefined;
   const client = new RpcClient(overStdio({ program, args: ["app-server"], env, cwd }));
   try {
-    await client.call("initialize", INITIALIZE);
+    return await initialize(client);
   } catch (error) {
-    await client[Symbol.asyncDispose]();
     throw new Error(
       "`codex app-server` does not start. Run it to see why; its config may be invalid",
       { cause: error },
     );
   }
-  client.notify(INITIALIZED);
-  return client;
 }
 
 export async function promptHooks(client: RpcClient, cwd: string): Promise<JsonObject[]> {

@@ -8,12 +8,12 @@ import type { NativeOption } from "../options.ts";
 import { readReport, type Report, shownOnly } from "../report.ts";
 import { QUIET_MS } from "../reports.ts";
 import type { Place } from "../session.ts";
+import { CommandLog } from "./command_log.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { launchSettings } from "./new_thread.ts";
 import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { UiThreads } from "./ui_threads.ts";
-import { CommandLog } from "./unrecorded.ts";
 
 /** How often to look while only the title, or a lock's owner, can show the next change. */
 const BUSY_MS = 120;

@@ -1,6 +1,12 @@
 /** Which thread an app-server is to open, and what its reply must show. Pure. */
 import { asObject, type JsonObject } from "../../system/json.ts";
-import { confirmsSandbox, extraRoots, type Grant, resumeParams } from "./overrides.ts";
+import {
+  confirmsSandbox,
+  extraRoots,
+  type Grant,
+  resumeParams,
+  workspacePolicy,
+} from "./overrides.ts";
 import type { CodexSession } from "./rollout.ts";
 
 export interface Opening {
@@ -45,12 +51,6 @@ export function sandboxUpdate({ sandbox, config }: Grant, cwd: string): JsonObje
   if (config.default_permissions) return { permissions: config.default_permissions };
   if (sandbox.mode !== "workspace-write") return { sandboxPolicy: { type: "readOnly" } };
   return {
-    sandboxPolicy: {
-      type: "workspaceWrite",
-      writableRoots: extraRoots(sandbox.rules, cwd),
-      networkAccess: sandbox.network,
-      excludeSlashTmp: !sandbox.rules[":slash_tmp"],
-      excludeTmpdirEnvVar: !sandbox.rules[":tmpdir"],
-    },
+    sandboxPolicy: { ...workspacePolicy(sandbox), writableRoots: extraRoots(sandbox.rules, cwd) },
   };
 }

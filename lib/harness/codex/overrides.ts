@@ -70,6 +70,18 @@ export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject
   };
 }
 
+/** A `workspace-write` sandbox as the app-server spells it, without its writable roots. */
+export function workspacePolicy(
+  { rules, network }: Extract<Sandbox, { mode: "workspace-write" }>,
+): JsonObject {
+  return {
+    type: "workspaceWrite",
+    networkAccess: network,
+    excludeSlashTmp: !rules[":slash_tmp"],
+    excludeTmpdirEnvVar: !rules[":tmpdir"],
+  };
+}
+
 /** Whether a `thread/resume` reply shows the granted sandbox. */
 export function confirmsSandbox(
   reply: JsonObject,
@@ -88,12 +100,7 @@ export function confirmsSandbox(
       const recorded: unknown[] = [cwd, ...extraRoots(sandbox.rules, cwd)];
       return profile === config.default_permissions &&
         asList(writableRoots).every((root) => recorded.includes(root)) &&
-        sameJson(rest, {
-          type: "workspaceWrite",
-          networkAccess: sandbox.network,
-          excludeSlashTmp: !sandbox.rules[":slash_tmp"],
-          excludeTmpdirEnvVar: !sandbox.rules[":tmpdir"],
-        });
+        sameJson(rest, workspacePolicy(sandbox));
     }
     default:
       return profile === config.default_permissions;

@@ -2,7 +2,7 @@
 import { refuse } from "../../system/refusal.ts";
 import { splitForeign } from "../options.ts";
 import { fixed, type NativeWords, type Portable, type Setting } from "../portable.ts";
-import { type CodexConfig, readConfig } from "./config.ts";
+import { type CodexConfig, hasFullAccess, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { SANDBOX_MODES } from "./grant.ts";
 import { configFlags } from "./overrides.ts";
@@ -16,8 +16,7 @@ function configOf({ place, passthrough }: Run): CodexConfig {
 
 function hasNoSandbox(run: Run): boolean {
   if (run.saved) return run.saved.sandbox.mode === SANDBOX_MODES.full;
-  const { sandbox } = configOf(run);
-  return ("mode" in sandbox ? `:${sandbox.mode}` : sandbox.profile) === `:${SANDBOX_MODES.full}`;
+  return hasFullAccess(configOf(run));
 }
 
 function autonomy(isOn: boolean, run: Run): NativeWords {

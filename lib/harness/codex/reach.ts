@@ -1,24 +1,9 @@
 /** What a sandbox lets a command do, so that two sandboxes can be compared. Pure. */
-import { basename, dirname, join } from "node:path";
-import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
-import { expandPath } from "../../system/paths.ts";
+import { basename, dirname } from "node:path";
 import { PROTECTED, type Rules, type Sandbox } from "./sandbox.ts";
-
-/** The folders that a sandbox's relative rules start from. */
-export interface Folders {
-  /** The working folder, and then each added one. */
-  roots: string[];
-  home: string | undefined;
-}
 
 const RANK: Record<string, number> = { deny: 0, read: 1, write: 2 };
 const SPECIAL: Record<string, string> = { ":root": "/", ":slash_tmp": "/tmp" };
-const WORKSPACE_RULES: JsonObject = {
-  ":root": "read",
-  ":slash_tmp": "write",
-  ":tmpdir": "write",
-  ":workspace_roots": { ".": "write" },
-};
 
 const isGlob = (path: string): boolean => /[*?[]/.test(path);
 
@@ -56,121 +41,11 @@ export function contains(outer: Sandbox, inner: Sandbox): boolean {
   );
 }
 
-/** Each rule of a `filesystem` table: its keys there, the paths that it stands for, and its access. */
-function* entriesOf(
-  filesystem: JsonObject,
-  { roots, home }: Folders,
-): Generator<{ key: string; below?: string; paths: string[]; access: string }> {
-  for (const [key, value] of Object.entries(filesystem)) {
-    const bases = /^:(workspace|project)_roots$/.test(key)
-      ? roots
-      : [key.startsWith(":") ? key : expandPath("/", key, home)];
-    for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
-      if (typeof access !== "string") continue;
-      const paths = bases.map((base) => join(base, below).replace(/(.)\/$/, "$1"));
-      yield {
-        key,
-        below: isObject(value) ? below : undefined,
-        paths,
-        access: access === "none" ? "deny" : access,
-      };
-    }
-  }
-}
-
-function rulesOf(filesystem: JsonObject, folders: Folders): Rules {
-  return Object.fromEntries(
-    entriesOf(filesystem, folders).flatMap(({ paths, access }) =>
-      paths.map((path) => [path, access])
-    ),
+/** The narrowest access that `rules` give to any of `paths`. A pattern counts as denied. */
+export function leastAccess(rules: Rules, paths: readonly string[]): string {
+  const real = withRealPaths(rules);
+  const ranks = paths.map((path) =>
+    isGlob(path) ? RANK.deny : accessAt(real, SPECIAL[path] ?? path)
   );
-}
-
-/** A profile and those that it extends, the most basic first. Undefined if one is missing. */
-function ancestry(
-  name: string,
-  profiles: JsonObject,
-  seen: string[] = [],
-): JsonObject[] | undefined {
-  if (name === ":read-only") return [{ filesystem: { ":root": "read" } }];
-  if (name === ":workspace") return [{ filesystem: WORKSPACE_RULES }];
-  const profile = profiles[name];
-  if (!isObject(profile) || seen.includes(name)) return undefined;
-  const parents = typeof profile.extends === "string"
-    ? ancestry(profile.extends, profiles, [...seen, name])
-    : [];
-  return parents && [...parents, profile];
-}
-
-function withOwnRoots(chain: JsonObject[], folders: Folders): Folders {
-  const own = Object.entries(Object.assign({}, ...chain.map((profile) => profile.workspace_roots)))
-    .flatMap(([root, enabled]) => enabled ? expandPath(folders.roots[0], root, folders.home) : []);
-  return { ...folders, roots: [...folders.roots, ...own] };
-}
-
-/**
- * The `filesystem` table that makes a profile give `wanted`. Codex merges it with the profile's own,
- * so it restates each of those rules. A pattern can only deny, and stays.
- */
-export function tableFor(
-  wanted: Rules,
-  name: string,
-  settings: JsonObject,
-  folders: Folders,
-): JsonObject {
-  const chain = ancestry(name, asObject(settings.permissions)) ?? [];
-  const table: JsonObject = { ...wanted };
-  const rules = withRealPaths(wanted);
-  for (const { filesystem } of chain) {
-    for (
-      const { key, below, paths } of entriesOf(asObject(filesystem), withOwnRoots(chain, folders))
-    ) {
-      const rank = Math.min(
-        ...paths.map((path) => isGlob(path) ? RANK.deny : accessAt(rules, SPECIAL[path] ?? path)),
-      );
-      const access = Object.keys(RANK)[rank];
-      const others = isObject(table[key]) ? table[key] : table[key] ? { ".": table[key] } : {};
-      table[key] = below === undefined ? access : { ...others, [below]: access };
-    }
-  }
-  return table;
-}
-
-/** The `network` table of a profile, with what it inherits. */
-function networkOf(name: string, settings: JsonObject): JsonObject {
-  const chain = ancestry(name, asObject(settings.permissions)) ?? [];
-  return Object.assign({}, ...chain.map(({ network }) => network));
-}
-
-/** The sandbox that a permission profile gives today. Undefined if the config does not define it. */
-export function profileSandbox(
-  name: string,
-  settings: JsonObject,
-  folders: Folders,
-): Sandbox | undefined {
-  if (name === ":danger-full-access") return { mode: "danger-full-access" };
-  if (name === ":read-only") return { mode: "read-only" };
-  const chain = ancestry(name, asObject(settings.permissions));
-  if (!chain) return undefined;
-  const all = withOwnRoots(chain, folders);
-  const rules: Rules = Object.assign(
-    {},
-    ...chain.map(({ filesystem }) => rulesOf(asObject(filesystem), all)),
-  );
-  const network = networkOf(name, settings).enabled === true;
-  return name === ":workspace"
-    ? { mode: "workspace-write", rules, network, builtIn: true }
-    : { mode: "custom", rules, network, profile: name };
-}
-
-/** The sandbox that a `sandbox_mode` gives today. */
-export function modeSandbox(mode: string, settings: JsonObject, folders: Folders): Sandbox {
-  if (mode === "read-only" || mode === "danger-full-access") return { mode };
-  if (mode !== "workspace-write") return { mode: "unknown" };
-  const table = asObject(settings.sandbox_workspace_write);
-  const roots = [...folders.roots, ...asList(table.writable_roots).map(String)];
-  const rules = rulesOf(WORKSPACE_RULES, { ...folders, roots });
-  if (table.exclude_slash_tmp) delete rules[":slash_tmp"];
-  if (table.exclude_tmpdir_env_var) delete rules[":tmpdir"];
-  return { mode, rules, network: table.network_access === true, builtIn: false };
+  return Object.keys(RANK)[Math.min(...ranks)];
 }

@@ -170,7 +170,7 @@ function permissions(params: JsonObject, reply: Reply): Reading | string {
   };
 }
 
-export interface RequestContext {
+interface RequestContext {
   cwd: string;
   turnId: string;
   /** The `changes` of the item that the request is about; a file request has no diff of its own. */

@@ -1,6 +1,7 @@
 /** Folds the records of a Codex rollout into its latest settings. */
 import { asObject, asText, isAbsent, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
+import { decode } from "../../system/text.ts";
 import { badSettings, type Fold, isSetting, type SavedSession, wrongHeader } from "../saved.ts";
 import { permissionsOf, reviewerOf } from "./permissions.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
@@ -22,6 +23,12 @@ export interface CodexSession extends SavedSession {
 }
 
 const UPDATE = "thread_settings_applied";
+const PREFIX_BYTES = 160;
+
+/** The start of a rollout's line, which shows the kind of its record without parsing it. */
+export function prefixOf(line: Uint8Array): string {
+  return decode(line.subarray(0, PREFIX_BYTES));
+}
 
 export function isUpdate(record: JsonObject): boolean {
   return record.type === "event_msg" && asObject(record.payload).type === UPDATE;
@@ -36,7 +43,8 @@ function isAside({ source, thread_source }: JsonObject): boolean {
   return "subagent" in asObject(source) || thread_source === "tui_side_chat";
 }
 
-function settingsIn(record: JsonObject): JsonObject {
+/** The settings that a settings record of either kind holds. */
+export function settingsIn(record: JsonObject): JsonObject {
   const payload = asObject(record.payload);
   return isUpdate(record) ? asObject(payload.thread_settings) : payload;
 }

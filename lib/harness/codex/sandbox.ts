@@ -55,6 +55,11 @@ export function readOnly(sandbox: Sandbox): Sandbox {
   return { ...sandbox, rules: Object.fromEntries(rules), network: false };
 }
 
+/** Whether a session has full access and never asks for approval. */
+export function runsUnattended(session: { sandbox: Sandbox; approvalPolicy: unknown }): boolean {
+  return session.sandbox.mode === "danger-full-access" && session.approvalPolicy === "never";
+}
+
 /** A sandbox in one word, as `hcom list` shows it. */
 export function nameOf(sandbox: Sandbox): string {
   return sandbox.mode === "custom" ? sandbox.profile ?? sandbox.mode : sandbox.mode;

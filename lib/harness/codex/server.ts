@@ -19,6 +19,7 @@ import { isUnattended, readConfig } from "./config.ts";
 import { GoalTransfer, prepare, refreshed } from "./goal_transfer.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { assertClearKeeps } from "./new_thread.ts";
+import { runsUnattended } from "./sandbox.ts";
 import { sessions } from "./sessions.ts";
 import { installedBinary, sideServer } from "./side_server.ts";
 import { connect, discover } from "./socket.ts";
@@ -32,7 +33,18 @@ function restricted(): Error {
   );
 }
 
-export class CodexServer extends Threads implements SessionServer {
+/** A connection that can move a goal, and that closes its client when it is disposed of. */
+class GoalConnection extends Threads implements GoalKeeper {
+  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
+    return new GoalTransfer(this, receipt, journal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.client[Symbol.asyncDispose]();
+  }
+}
+
+export class CodexServer extends GoalConnection implements SessionServer {
   async activity(thread: string): Promise<ActivityState> {
     return (await this.read(thread)).state === "active" ? "working" : "idle";
   }
@@ -66,18 +78,10 @@ export class CodexServer extends Threads implements SessionServer {
   async assertGoalUnchanged(receipt: Receipt): Promise<void> {
     refreshed(receipt, await this.goal(receipt.source_thread));
   }
-
-  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
-    return new GoalTransfer(this, receipt, journal);
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.client[Symbol.asyncDispose]();
-  }
 }
 
 /** A UI reads its thread's goal from the shared store at each turn's end, so another server can move it. */
-class SideGoals extends Threads implements GoalKeeper {
+class SideGoals extends GoalConnection {
   #isWorking: () => boolean;
 
   constructor(client: RpcClient, isWorking: () => boolean) {
@@ -89,20 +93,12 @@ class SideGoals extends Threads implements GoalKeeper {
   override runningTurn(): Promise<RunningTurn | undefined> {
     return Promise.resolve(this.#isWorking() ? { id: undefined, automatic: false } : undefined);
   }
-
-  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
-    return new GoalTransfer(this, receipt, journal);
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.client[Symbol.asyncDispose]();
-  }
 }
 
 async function prepareLaunched(request: LaunchedRequest): Promise<Receipt | null> {
   const { pid, session, place, checks, earlier, needsFullAccess } = request;
   const saved = await sessions.read(sessions.find(session, place), { provider: true });
-  const isFree = saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never";
+  const isFree = runsUnattended(saved);
   if (needsFullAccess && !isFree) throw restricted();
   assertClearKeeps(saved, pid, place, request);
   await using goals = new SideGoals(await sideServer(place), () => false);

@@ -12,16 +12,15 @@ import {
   isSettingsRecord,
   isUpdate,
   mayHoldSettings,
+  prefixOf,
   RolloutFold,
 } from "./rollout.ts";
 import { codexHome, list, locate } from "./store.ts";
 import { titles } from "./title.ts";
-import { withReport } from "./unrecorded.ts";
-
-const PREFIX_BYTES = 160;
+import { withReport } from "./with_report.ts";
 
 function isCandidate(line: Uint8Array): boolean {
-  return mayHoldSettings(decode(line.subarray(0, PREFIX_BYTES)));
+  return mayHoldSettings(prefixOf(line));
 }
 
 /** The header and the lines, newest first. A packed file has to be read from its start. */

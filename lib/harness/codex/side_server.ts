@@ -3,7 +3,7 @@ import { which } from "../../system/executable.ts";
 import { withoutMarks } from "../../system/owned.ts";
 import { overStdio, RpcClient } from "../../system/rpc_client.ts";
 import type { Place } from "../session.ts";
-import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { initialize } from "./client.ts";
 import { nativeBinary } from "./launcher.ts";
 
 export function installedBinary({ env, cwd }: Place): string {
@@ -19,12 +19,5 @@ export async function sideServer(
   const client = new RpcClient(
     overStdio({ program, args: ["app-server"], cwd, env: withoutMarks(env) }),
   );
-  try {
-    await client.call("initialize", INITIALIZE);
-    client.notify(INITIALIZED);
-    return client;
-  } catch (error) {
-    await client[Symbol.asyncDispose]();
-    throw error;
-  }
+  return await initialize(client);
 }

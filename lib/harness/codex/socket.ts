@@ -8,7 +8,7 @@ import { optionValue } from "../options.ts";
 import type { ServerAddress } from "../server.ts";
 import type { Place } from "../session.ts";
 import { askHarness } from "../version.ts";
-import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { initialize } from "./client.ts";
 
 function fileOf(socket: string): ServerAddress["file"] | undefined {
   const info = ifPresent(() => Deno.statSync(socket));
@@ -67,11 +67,8 @@ export async function connect(
   }
   const client = new RpcClient(overSocket(Deno.realPathSync(socket)));
   try {
-    await client.call("initialize", INITIALIZE);
-    client.notify(INITIALIZED);
-    return client;
+    return await initialize(client);
   } catch (error) {
-    await client[Symbol.asyncDispose]();
     throw refuse(
       "daemon_unavailable",
       `The Codex server does not answer: ${messageOf(error)}. Try again.`,

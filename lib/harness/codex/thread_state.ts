@@ -1,7 +1,7 @@
 /** Folds the records of a rollout, as they are written, into what its thread is doing. Pure. */
 import { asNumber, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import type { Change, ContextUse, Settings } from "../live.ts";
-import { isPlanning, isSettingsRecord } from "./rollout.ts";
+import { isPlanning, isSettingsRecord, settingsIn } from "./rollout.ts";
 import { nameOf, sandboxOf } from "./sandbox.ts";
 
 /** The tools that open another thread. */
@@ -57,7 +57,7 @@ export class ThreadState {
       this.hasHeader = true;
       this.isAside ||= isObject(payload.source) || (payload.thread_source ?? "user") !== "user";
     } else if (isSettingsRecord(record)) {
-      this.#addSettings(asObject(payload.thread_settings ?? payload), isPlanning(record));
+      this.#addSettings(settingsIn(record), isPlanning(record));
     } else if (payload.type === "token_count") this.#addUsage(asObject(payload.info));
     else if (at >= this.#loadedAt) this.#addStep(payload, at);
   }

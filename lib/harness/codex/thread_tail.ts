@@ -5,12 +5,11 @@ import { parseObject } from "../../system/json.ts";
 import { LineSplitter } from "../../system/lines.ts";
 import { attempt } from "../../system/process.ts";
 import { SourceFile, WIDE } from "../../system/source_file.ts";
-import { decode } from "../../system/text.ts";
 import type { Place } from "../session.ts";
+import { prefixOf } from "./rollout.ts";
 import { codexHome, locate } from "./store.ts";
 import { isTelling, ThreadState } from "./thread_state.ts";
 
-const PREFIX_BYTES = 160;
 const BLOCK_BYTES = 256 * 1024;
 /** How much of an old rollout is read for its settings and its context use. */
 const PAST_BYTES = 2 * 1024 * 1024;
@@ -93,7 +92,7 @@ export class ThreadTail {
   }
 
   #add(line: Uint8Array): void {
-    const record = isTelling(decode(line.subarray(0, PREFIX_BYTES))) && parseObject(line);
+    const record = isTelling(prefixOf(line)) && parseObject(line);
     if (record) this.state.add(record);
   }
 }

@@ -3,7 +3,7 @@ import { asList, asObject, asText, type JsonObject, sameJson } from "../../syste
 import { lastRecord } from "../../system/last_record.ts";
 import { type RpcClient, RpcError } from "../../system/rpc_client.ts";
 import type { Goal } from "../server.ts";
-import { isSettingsRecord } from "./rollout.ts";
+import { isSettingsRecord, settingsIn } from "./rollout.ts";
 
 /** The refusals of a release that has no goals, or has them turned off. */
 const HAS_NO_GOALS = /unknown variant|method not found|feature is disabled/i;
@@ -108,8 +108,7 @@ export class Threads implements GoalHost {
     if (state !== "active" && state !== "idle") return false;
     // Here `thread/resume` would start a goal turn, so the thread's own record answers.
     if (state === "idle" && (await this.goal(threadId))?.status === "active") {
-      const { payload } = lastRecord(asText(path) ?? "", isSettingsRecord) ?? {};
-      const saved = asObject(asObject(payload).thread_settings ?? payload);
+      const saved = settingsIn(lastRecord(asText(path) ?? "", isSettingsRecord) ?? {});
       return saved.cwd === cwd && saved.approval_policy === "never" &&
         sameJson(saved.permission_profile, { type: "disabled" });
     }

@@ -1,22 +1,20 @@
-import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { shellWords } from "../../system/text.ts";
+import { asList, asObject, parseObject } from "../../system/json.ts";
 import { asData } from "../dialect.ts";
-import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
 import { redact } from "../redact.ts";
 import type { Place } from "../session.ts";
-import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { askHarness } from "../version.ts";
 import { type CodexConfig, flagSettings, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { uiGrantOf } from "./grant.ts";
-import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
 import { codex } from "./mod.ts";
 import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
-import { choosesModel, FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
+import { choosesModel, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
-import { nameOf } from "./sandbox.ts";
+import { nameOf, runsUnattended } from "./sandbox.ts";
+import { trackingConfig } from "./tracking.ts";
 
 /** The flags that are known to mean the same when the UI is a client of a server. */
 const SAME_ON_A_SERVER =
@@ -26,33 +24,6 @@ const SAME_ON_A_SERVER =
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const SANDBOX_FLAGS =
   "-s --sandbox --add-dir --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox";
-
-/** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
-async function trackingConfig(
-  { receiver, post, gate }: Tracking,
-  options: NativeOption[],
-): Promise<JsonObject> {
-  const report = shellWords(receiver);
-  // This one runs after every tool call, so it starts nothing unless mail is waiting.
-  const fetchMail = `test -e ${shellWords([post.parcel])} && exec ${report}; exec cat >/dev/null`;
-  const hooks = [
-    ["SessionStart", "session_start", report],
-    ["PermissionRequest", "permission_request", report],
-    ["PostToolUse", "post_tool_use", fetchMail],
-    ["UserPromptSubmit", "user_prompt_submit", shellWords(gate)],
-  ];
-  const own = asObject(flagSettings(options).hooks);
-  const state = { ...asObject(own.state) };
-  const config: JsonObject = { "hooks.state": state };
-  for (const [event, key, command] of hooks) {
-    const groups = asList(own[event]);
-    config[`hooks.${event}`] = [...groups, hookGroup(command, GATE_SECONDS)];
-    state[`${FLAG_LAYER}:${key}:${groups.length}:0`] = {
-      trusted_hash: await hookHash(key, command, GATE_SECONDS),
-    };
-  }
-  return config;
-}
 
 /**
  * Whether the agent may have the private server that a reset needs. A client of a server loses
@@ -68,10 +39,9 @@ function mayHaveServer(
   if (!Object.keys(config.profile?.settings ?? {}).every((key) => PASSED_ON.test(key))) {
     return false;
   }
-  return !saved ||
-    (!saved.isChanged && saved.sandbox.mode === "danger-full-access" &&
-      saved.approvalPolicy === "never" &&
-      saved.provider === (config.settings.model_provider ?? "openai"));
+  if (!saved) return true;
+  return !saved.isChanged && runsUnattended(saved) &&
+    saved.provider === (config.settings.model_provider ?? "openai");
 }
 
 /** The effort that Codex sends for one of its own models when nobody has chosen one. */
