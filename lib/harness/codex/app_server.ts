@@ -70,11 +70,8 @@ export class AppServerDialect implements Dialect {
 
   leave(): Move[] {
     const { leftWith } = this.#opening;
-    return [
-      leftWith
-        ? this.#call("thread/settings/update", { threadId: this.#thread, ...leftWith })
-        : { type: "left" },
-    ];
+    if (!leftWith) return [{ type: "left" }];
+    return [this.#call("thread/settings/update", { threadId: this.#thread, ...leftWith })];
   }
 
   read(message: JsonObject): Move[] {
@@ -160,22 +157,25 @@ export class AppServerDialect implements Dialect {
     if (typeof id !== "string") return undefined;
     // A prompt would join a running turn instead of starting ours.
     if (asObject(status).type === "active") return [ACTIVE_GOAL];
-    [this.#thread, this.#isReady] = [id, true];
+    this.#thread = id;
+    this.#isReady = true;
     return [{ type: "identity", sessionId: id }, { type: "ready" }];
   }
 
   /** Begins the next turn if it can, and reads again what has been held. */
   #goOn(): Move[] {
-    const next = this.#turn ? undefined : this.#next;
-    if (next) this.#next = undefined;
-    return [
-      ...next ? [this.#begin(next.id, next.ticket)] : [],
-      ...this.#early.splice(0).flatMap((held) => this.#fromServer(held)),
-    ];
+    const moves: Move[] = [];
+    if (!this.#turn && this.#next) {
+      moves.push(this.#begin(this.#next.id, this.#next.ticket));
+      this.#next = undefined;
+    }
+    for (const held of this.#early.splice(0)) moves.push(...this.#fromServer(held));
+    return moves;
   }
 
   #begin(id: string, ticket?: string): Move {
-    [this.#turn, this.#error] = [{ id }, undefined];
+    this.#turn = { id };
+    this.#error = undefined;
     return { type: "begin", ticket };
   }
 
@@ -216,7 +216,7 @@ export class AppServerDialect implements Dialect {
     const begun = this.#turn ? [] : [this.#begin(id)];
     if (this.#turn?.id !== id) return [];
     this.#turn.hasStarted = true;
-    return [...begun, ...this.#turn.mustStop ? this.interrupt() : []];
+    return this.#turn.mustStop ? [...begun, ...this.interrupt()] : begun;
   }
 
   #request({ id, method, params }: Extract<Incoming, { type: "request" }>): Move {
@@ -262,7 +262,9 @@ export class AppServerDialect implements Dialect {
         return [emit({ kind: "error", message, terminal: params.willRetry !== true })];
       }
       default:
-        [this.#ended, this.#turn] = [this.#turn.id, undefined];
+        // Of the methods in `IN_TURN`, only `turn/completed` is left.
+        this.#ended = this.#turn.id;
+        this.#turn = undefined;
         this.#changes.clear();
         return [this.#completed(asObject(params.turn)), ...this.#goOn()];
     }

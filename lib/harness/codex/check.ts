@@ -64,15 +64,15 @@ function schemaDifference(
 
 const ROUND_TRIPS: Record<
   Need,
-  (threads: Threads, id: string, cwd: string) => Promise<string | false>
+  (threads: Threads, id: string, cwd: string) => Promise<string | null>
 > = {
   async threads(threads, id, cwd) {
     const { state, ephemeral, preview, createdAt, cwd: folder } = await threads.read(id);
     if (state !== "idle" || ephemeral !== false || preview || !createdAt || folder !== cwd) {
       return "its thread/read describes a new thread otherwise";
     }
-    return !(await threads.loaded()).includes(id) &&
-      "its thread/loaded/list leaves a new thread out";
+    if ((await threads.loaded()).includes(id)) return null;
+    return "its thread/loaded/list leaves a new thread out";
   },
   async goals(threads, id) {
     const wanted = { objective: "Check", status: "paused", tokenBudget: 1000 };
@@ -81,7 +81,7 @@ const ROUND_TRIPS: Record<
     const changed = Object.entries(wanted).find(([key, value]) => goal[key] !== value);
     if (changed) return `it does not keep a goal's ${changed[0]}`;
     await threads.clearGoal(id);
-    return await threads.goal(id) !== null && "its thread/goal/clear leaves the goal";
+    return await threads.goal(id) === null ? null : "its thread/goal/clear leaves the goal";
   },
 };
 
@@ -94,11 +94,16 @@ async function examine(program: string, home: string): Promise<Findings> {
   if (!schema) throw new Error("it wrote no schema");
   await using client = await sideServer(place, program);
   const { thread } = await client.call("thread/start", { cwd: home });
-  const finding = async (need: Need): Promise<string | null> =>
-    schemaDifference(schema, need) ||
-    await ROUND_TRIPS[need](new Threads(client), String(asObject(thread).id), home)
-      .catch((error) => error instanceof RpcError ? error.message : Promise.reject(error)) ||
-    null;
+  const finding = async (need: Need): Promise<string | null> => {
+    const difference = schemaDifference(schema, need);
+    if (difference) return difference;
+    try {
+      return await ROUND_TRIPS[need](new Threads(client), String(asObject(thread).id), home);
+    } catch (error) {
+      if (error instanceof RpcError) return error.message;
+      throw error;
+    }
+  };
   return { threads: await finding("threads"), goals: await finding("goals") };
 }
 
@@ -106,9 +111,8 @@ async function examine(program: string, home: string): Promise<Findings> {
 async function findingsFor(program: string, folder: string): Promise<Partial<Findings>> {
   const { ino, size, mtime } = ifPresent(() => Deno.statSync(program)) ?? {};
   if (size === undefined) throw new Error("its file has been replaced since it started");
-  const path = `${folder}/${await sha256(
-    JSON.stringify([VERSION, program, ino, size, mtime]),
-  )}.json`;
+  const key = await sha256(JSON.stringify([VERSION, program, ino, size, mtime]));
+  const path = `${folder}/${key}.json`;
   const known = readObject(path);
   if (known) return known;
   Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -128,10 +132,9 @@ export async function assertProved(program: string, need: Need, folder: string):
   const remedy = need === "goals"
     ? "Clear the goal with /goal clear"
     : "Launch it with hcom, and use `hcom reset`";
+  const carried = need === "goals" ? "a goal" : "a reset";
   throw refuse(
     "unsupported_goal_protocol",
-    `This Codex cannot be proved to carry ${
-      need === "goals" ? "a goal" : "a reset"
-    }: ${difference}. ${remedy}, or use another release.`,
+    `This Codex cannot be proved to carry ${carried}: ${difference}. ${remedy}, or use another release.`,
   );
 }

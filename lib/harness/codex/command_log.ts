@@ -19,7 +19,7 @@ export class CommandLog {
   }
 
   /** Whether `/permissions` has been run since the last call. */
-  hasPermissions(): boolean {
+  hasRunPermissions(): boolean {
     const [before, now] = [this.#text, this.#read() ?? this.#text];
     this.#text = now;
     const count = (text: string): number => text.match(PERMISSIONS_COMMAND)?.length ?? 0;

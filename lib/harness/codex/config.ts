@@ -94,13 +94,13 @@ function choosesSandbox(layer: JsonObject): boolean {
 function sandboxOf(
   layers: JsonObject[],
   settings: JsonObject,
-  known: boolean,
+  hasTrustLevel: boolean,
 ): CodexConfig["sandbox"] {
   const { default_permissions: profile, sandbox_mode: mode } = layers.findLast(choosesSandbox) ??
     {};
   if (profile !== undefined) return { profile: String(profile) };
   if (mode !== undefined) return { mode: String(mode) };
-  if (!known) return { profile: ":read-only" };
+  if (!hasTrustLevel) return { profile: ":read-only" };
   return settings.sandbox_workspace_write ? { mode: "workspace-write" } : { profile: ":workspace" };
 }
 
@@ -117,7 +117,8 @@ export function flagSettings(options: readonly NativeOption[]): JsonObject {
 /** Whether these options, or the profile that they name, choose a sandbox. */
 export function namesSandbox(place: Place, options: readonly NativeOption[]): boolean {
   const path = profilePath(place, options);
-  return [...options.map(flagLayer), path && readLayer(path, place) || {}].some(choosesSandbox);
+  const profile = path === undefined ? undefined : readLayer(path, place);
+  return [...options.map(flagLayer), profile ?? {}].some(choosesSandbox);
 }
 
 /** The config that Codex would have in this place, if it were started with these options. */
@@ -129,11 +130,9 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   const own = [read("/etc/codex/config.toml"), read(`${home}/config.toml`), profile];
   // A flag of its own beats `-c`, wherever it stands.
   const isOverride = ([name]: NativeOption): number => Number(listed("-c --config", name));
-  const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a)).map((option) =>
-    asObject(
-      withFullPaths(flagLayer(option), "", (at) => expandPath(place.cwd, at, place.env.HOME)),
-    )
-  );
+  const fromCwd = (relative: string): string => expandPath(place.cwd, relative, place.env.HOME);
+  const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a))
+    .map((option) => asObject(withFullPaths(flagLayer(option), "", fromCwd)));
   const { folders, main } = checkoutOf(place.cwd) ?? { folders: [place.cwd], main: place.cwd };
   const projects = asObject([...own, ...flags].reduce(merge).projects);
   const trustOf = (folder: string): string | undefined =>

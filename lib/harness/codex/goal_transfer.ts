@@ -56,13 +56,12 @@ export function refreshed(receipt: Receipt, now: Goal | null): Partial<Receipt> 
   const { source_goal: then, resume_status, retiring_turn, carried_tokens, carried_seconds } =
     receipt;
   if (then === null && now === null) return {};
-  const expected = [
-    resume_status,
-    // Codex's own doing: our interrupt can pause the goal, and its last turn can spend it.
-    retiring_turn !== null && "paused",
-    resume_status === "active" && now && now.tokensUsed >= (now.tokenBudget ?? Infinity) &&
-    "budgetLimited",
-  ];
+  const expected = [resume_status];
+  // Two changes of status are not the user's: our interrupt can pause the goal, and its last turn
+  // can use up its budget.
+  if (retiring_turn !== null) expected.push("paused");
+  const isSpent = now !== null && now.tokensUsed >= (now.tokenBudget ?? Infinity);
+  if (resume_status === "active" && isSpent) expected.push("budgetLimited");
   const identity = (goal: Goal): unknown[] => [goal.objective, goal.createdAt, goal.tokenBudget];
   if (!then || !now || !sameJson(identity(now), identity(then)) || !expected.includes(now.status)) {
     throw refuse(
@@ -70,10 +69,8 @@ export function refreshed(receipt: Receipt, now: Goal | null): Partial<Receipt> 
       "The goal was changed after the reset was scheduled, and is left as it is.",
     );
   }
-  const [tokens, seconds] = [
-    now.tokensUsed - then.tokensUsed,
-    now.timeUsedSeconds - then.timeUsedSeconds,
-  ];
+  const tokens = now.tokensUsed - then.tokensUsed;
+  const seconds = now.timeUsedSeconds - then.timeUsedSeconds;
   if (tokens < 0 || seconds < 0) {
     throw refuse(
       "source_usage_changed",
@@ -170,7 +167,8 @@ export class GoalTransfer implements Transfer {
   }
 
   async giveBack(thread: string): Promise<void> {
-    const [wanted, now] = [successorOf(this.#receipt), await this.#host.goal(thread)];
+    const wanted = successorOf(this.#receipt);
+    const now = await this.#host.goal(thread);
     if (!wanted || this.#at("prepared", "restored", "verified")) return;
     if (now === null && !(this.#at("quiescing") && thread === this.#receipt.source_thread)) {
       await this.#host.setGoal(thread, wanted);

@@ -24,8 +24,9 @@ export const SANDBOX_MODES: Record<Access, string> = {
 function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox): Folders {
   const folders = { roots: [cwd], home: env.HOME };
   if (!sandbox || !("rules" in sandbox)) return folders;
-  const named = sandbox.mode === "custom" &&
-    profileSandbox(sandbox.profile ?? "", settings, folders);
+  const named = sandbox.mode === "custom"
+    ? profileSandbox(sandbox.profile ?? "", settings, folders)
+    : undefined;
   const explained = named && "rules" in named ? named.rules : {};
   const added = extraRoots(sandbox.rules, cwd).filter((root) => !(root in explained));
   return { ...folders, roots: [cwd, ...added] };
@@ -43,9 +44,10 @@ export function ownChoice(
     : recorded?.mode !== "custom";
   if (recorded && isRestored) return recorded;
   const folders = foldersOf(place, settings, recorded);
-  const named = recorded?.mode === "custom" &&
-    profileSandbox(recorded.profile ?? "", settings, folders);
-  if (named) return named;
+  if (recorded?.mode === "custom") {
+    const named = profileSandbox(recorded.profile ?? "", settings, folders);
+    if (named) return named;
+  }
   return "mode" in configured
     ? modeSandbox(configured.mode, settings, folders)
     : profileSandbox(configured.profile, settings, folders) ?? { mode: "unknown" };

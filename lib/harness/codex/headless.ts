@@ -1,7 +1,7 @@
 import type { Headless, OrdinaryRun, Script } from "../dialect.ts";
 import { splitForeign } from "../options.ts";
 import { AppServerDialect } from "./app_server.ts";
-import { type CodexConfig, flagSettings, readConfig } from "./config.ts";
+import { flagSettings, readConfig } from "./config.ts";
 import { ExecDialect } from "./exec.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { grantOf, sandboxFor } from "./grant.ts";
@@ -18,10 +18,11 @@ function grantFor(
 ): Grant | undefined {
   if (access === "native") return undefined;
   const here = { ...place, cwd: saved?.cwd ?? place.cwd };
-  const config = (): CodexConfig => readConfig(here, splitForeign(GRAMMAR, passthrough));
-  const sandbox = access ? sandboxFor(access, here, config(), saved?.sandbox) : saved?.sandbox;
-  return sandbox &&
-    grantOf({ location: "the config", ...saved, cwd: here.cwd, sandbox }, here, config());
+  if (!access && !saved) return undefined;
+  const config = readConfig(here, splitForeign(GRAMMAR, passthrough));
+  const sandbox = access ? sandboxFor(access, here, config, saved?.sandbox) : saved?.sandbox;
+  if (!sandbox) return undefined;
+  return grantOf({ location: "the config", ...saved, cwd: here.cwd, sandbox }, here, config);
 }
 
 function sandboxFlags(run: OrdinaryRun<CodexSession>): string[] {

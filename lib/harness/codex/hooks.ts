@@ -1,7 +1,7 @@
 /** Whether Codex would run the gate, and the trust that it needs to. */
 import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
-import { asText } from "../../system/json.ts";
+import { asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { shellWords } from "../../system/text.ts";
 import { installedCommand } from "../hook_settings.ts";
@@ -19,21 +19,26 @@ import { codexHome } from "./store.ts";
 
 const hooksFile = (place: Place): string => `${codexHome(place)}/hooks.json`;
 
+/** The gate's command, if this hook is Baton's: from its plugin, or installed in the user's file. */
+function adapterOf(hook: JsonObject): string | undefined {
+  if (asText(hook.pluginId)?.startsWith("baton@")) {
+    return shellWords([`${dirname(dirname(String(hook.sourcePath)))}/reset-hook`]);
+  }
+  return hook.source === "user" ? installedCommand(hook)?.adapter : undefined;
+}
+
 async function find(place: Place, running?: Running): Promise<Finding> {
-  const agents = running?.server instanceof CodexServer ? running.server.client : undefined;
-  await using own = agents ? undefined : await configServer(place);
-  const server = agents ?? own;
+  const agentClient = running?.server instanceof CodexServer ? running.server.client : undefined;
+  await using own = agentClient ? undefined : await configServer(place);
+  const server = agentClient ?? own;
   if (!server) return { problem: "Codex is not on PATH" };
   const ours = (await promptHooks(server, place.cwd)).flatMap((hook) => {
-    const fromPlugin = asText(hook.pluginId)?.startsWith("baton@") &&
-      shellWords([`${dirname(dirname(String(hook.sourcePath)))}/reset-hook`]);
-    const adapter = fromPlugin || (hook.source === "user" && installedCommand(hook)?.adapter);
+    const adapter = adapterOf(hook);
     return adapter ? { adapter, runs: willRun(hook) } : [];
   });
+  if (ours.length === 0) return NOT_INSTALLED;
   return ours.find(({ runs }) => runs) ??
-    (ours.length > 0
-      ? { problem: "Codex does not trust the hook, or has it disabled" }
-      : NOT_INSTALLED);
+    { problem: "Codex does not trust the hook, or has it disabled" };
 }
 
 async function trust(place: Place, trusted: boolean): Promise<TrustChange> {

@@ -3,6 +3,8 @@ import { asNumber, asText, isAbsent, type JsonObject } from "../../system/json.t
 import type { TurnEvent } from "../events.ts";
 
 const SILENT = ["user_message", "reasoning", "hook_prompt", "plan", "todo_list"];
+/** The tools that have one name in both protocols. Any other keeps the name that Codex sent. */
+const TOOL_NAMES = new Map([["command_execution", "shell"], ["file_change", "file_change"]]);
 
 function snake(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -19,7 +21,7 @@ export function itemEvents(item: JsonObject, completed: boolean): TurnEvent[] {
   if (type === "agent_message") {
     return completed ? [{ kind: "message", role: "assistant", text: asText(item.text) ?? "" }] : [];
   }
-  const name = type === "command_execution" ? "shell" : type === "file_change" ? type : native;
+  const name = TOOL_NAMES.get(type) ?? native;
   const callId = asText(item.id);
   if (!completed) {
     return [{ kind: "tool", name, input: item.command ?? item.changes ?? item.arguments, callId }];

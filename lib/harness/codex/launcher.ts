@@ -3,6 +3,11 @@ import { dirname } from "node:path";
 import type { Env } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
 
+function managerOf(packageRoot: string): string {
+  if (packageRoot.includes("/.bun/")) return "BUN";
+  return packageRoot.includes("/.pnpm/") ? "PNPM" : "NPM";
+}
+
 /** The binary that `program` would start, with the variables that the launcher would add. */
 export function nativeBinary(program: string): { program: string; env: Env } {
   const real = Deno.realPathSync(program);
@@ -15,9 +20,8 @@ export function nativeBinary(program: string): { program: string; env: Env } {
     )
     .find(exists);
   if (!binary) return { program, env: {} };
-  const manager = root.includes("/.bun/") ? "BUN" : root.includes("/.pnpm/") ? "PNPM" : "NPM";
   return {
     program: binary,
-    env: { [`CODEX_MANAGED_BY_${manager}`]: "1", CODEX_MANAGED_PACKAGE_ROOT: root },
+    env: { [`CODEX_MANAGED_BY_${managerOf(root)}`]: "1", CODEX_MANAGED_PACKAGE_ROOT: root },
   };
 }

@@ -24,7 +24,7 @@ const DIALOG_MS = 500;
 const SPINNER = /[\u2800-\u28ff]/;
 
 /** One approval request, from its hook until the person has answered. */
-class Request {
+class Approval {
   readonly report: Report;
   isOver = false;
   #wasShown = false;
@@ -68,7 +68,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
 
   let settings = run.settings ?? launchSettings(config, run.options);
   let threadId: string | undefined;
-  let request: Request | undefined;
+  let request: Approval | undefined;
   let awaitsTurn = run.prompted;
 
   async function activityOf(
@@ -83,7 +83,8 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       (thread === state || thread.pendingTools.length > 0)
     );
     const isKnown = request?.report.at === report?.at;
-    request = !asker || !report ? undefined : isKnown ? request : new Request(report);
+    if (!asker || !report) request = undefined;
+    else if (!isKnown) request = new Approval(report);
     if (asker && request && !request.isOver && request.isWaiting(asker, await run.title())) {
       return request.report.activity;
     }
@@ -94,13 +95,16 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     if (pendingTools.some((name) => name.startsWith("request_user_input"))) {
       return { state: "waiting", waitingFor: "question" };
     }
-    return {
-      state: hasHooks || !state.asksPerson || pendingTools.length === 0 ? "working" : "unknown",
-    };
+    // With hooks off, a pending tool may be running or may be waiting for approval.
+    const mayBeAsking = !hasHooks && state.asksPerson && pendingTools.length > 0;
+    return { state: mayBeAsking ? "unknown" : "working" };
   }
 
-  const pace = (): number =>
-    threads.isUnsettled ? BUSY_MS / 4 : request && !request.isOver ? BUSY_MS : QUIET_MS;
+  function pace(): number {
+    if (threads.isUnsettled) return BUSY_MS / 4;
+    return request && !request.isOver ? BUSY_MS : QUIET_MS;
+  }
+
   do {
     const report = readReport(run.reportFile);
     const thread = threads.current(report?.session?.id, () => commands.hasJustCleared());
@@ -116,7 +120,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       };
     }
     threadId = thread.id;
-    const mayHaveChanged = commands.hasPermissions();
+    const mayHaveChanged = commands.hasRunPermissions();
     settings = thread.state.settings ??
       (mayHaveChanged ? { ...settings, permissions: null } : settings);
     const session = { id: thread.id, location: thread.path };

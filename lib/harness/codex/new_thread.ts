@@ -10,21 +10,23 @@ import { GRAMMAR } from "./grammar.ts";
 import type { CodexSession } from "./rollout.ts";
 import { nameOf } from "./sandbox.ts";
 
+/** The config's sandbox in one word. A built-in profile takes the name of the mode that it equals. */
+function sandboxName(sandbox: CodexConfig["sandbox"]): string {
+  if ("mode" in sandbox) return sandbox.mode;
+  const builtIn = /^:(workspace$)?(.*)/.exec(sandbox.profile);
+  if (!builtIn) return sandbox.profile;
+  return builtIn[2] || "workspace-write";
+}
+
 /** The settings of a thread that has recorded none yet. */
 export function launchSettings(
   { settings, sandbox }: CodexConfig,
   options: readonly NativeOption[],
 ): Settings {
-  const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
   return {
-    model: asText(lastValue("-m --model", options) ?? settings.model) ??
-      null,
+    model: asText(lastValue("-m --model", options) ?? settings.model) ?? null,
     effort: asText(settings.model_reasoning_effort) ?? null,
-    permissions: "mode" in sandbox
-      ? sandbox.mode
-      : builtIn
-      ? builtIn[2] || "workspace-write"
-      : sandbox.profile,
+    permissions: sandboxName(sandbox),
   };
 }
 

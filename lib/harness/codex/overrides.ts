@@ -57,15 +57,15 @@ export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject
   const { id, cwd, model, provider, effort, approvalPolicy, reviewer } = saved;
   const { sandbox_mode: sandbox, default_permissions: permissions, ...tables } = grant.config;
   const config = { ...base, ...tables };
+  const namesModel = effort !== null || saved.isChanged;
   return {
     threadId: id,
     cwd,
     approvalPolicy,
     approvalsReviewer: reviewer,
     ...(sandbox ? { sandbox } : { permissions }),
-    ...(effort === null
-      ? { config, ...(saved.isChanged && { model, modelProvider: provider }) }
-      : { model, modelProvider: provider, config: { ...config, model_reasoning_effort: effort } }),
+    ...(namesModel && { model, modelProvider: provider }),
+    config: effort === null ? config : { ...config, model_reasoning_effort: effort },
     excludeTurns: true,
   };
 }

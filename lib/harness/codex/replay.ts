@@ -58,13 +58,10 @@ function needsUi(what: string): Error {
 /** `table` without the leaves that `stronger` sets. */
 function pruned(table: JsonObject, stronger: JsonObject): JsonObject {
   return Object.fromEntries(
-    Object.entries(table).flatMap(([key, value]) =>
-      isObject(value)
-        ? [[key, pruned(value, asObject(stronger[key]))]]
-        : key in stronger
-        ? []
-        : [[key, value]]
-    ),
+    Object.entries(table).flatMap(([key, value]) => {
+      if (isObject(value)) return [[key, pruned(value, asObject(stronger[key]))]];
+      return key in stronger ? [] : [[key, value]];
+    }),
   );
 }
 

@@ -51,9 +51,8 @@ function command(params: JsonObject, reply: Reply): Reading | string {
   const offered = asList(params.availableDecisions ?? ["accept", "cancel"]);
   const decide = (id: Parameters<typeof choice>[0], decision: unknown): NativeChoice =>
     choice(id, reply({ decision }));
-  const prefix = offered.map((decision) =>
-    asObject(asObject(decision).acceptWithExecpolicyAmendment)
-  )
+  const prefix = offered
+    .map((decision) => asObject(asObject(decision).acceptWithExecpolicyAmendment))
     .find((amendment) => hasExactly(amendment, ["execpolicy_amendment"]))?.execpolicy_amendment;
   const rule = isTextList(prefix) && prefix.length > 0 ? prefix : undefined;
   const accepts = offered.includes("accept");
@@ -102,10 +101,12 @@ function fileChange(params: JsonObject, reply: Reply, context: RequestContext): 
   if (changes.length === 0 || changes.includes(undefined)) {
     return "a file change whose diff is missing or of an unknown kind";
   }
-  const decisions = [["once", "accept"], ["session", "acceptForSession"], ["deny", "decline"], [
-    "cancel",
-    "cancel",
-  ]] as const;
+  const decisions = [
+    ["once", "accept"],
+    ["session", "acceptForSession"],
+    ["deny", "decline"],
+    ["cancel", "cancel"],
+  ] as const;
   return {
     category: "file-change",
     lines: [

@@ -29,12 +29,8 @@ export const routing: Routing = {
       ollama: local,
       lmstudio: local,
     };
-    for (
-      const [name, table] of Object.entries({
-        "amazon-bedrock": {},
-        ...asObject(settings.model_providers),
-      })
-    ) {
+    const providers = { "amazon-bedrock": {}, ...asObject(settings.model_providers) };
+    for (const [name, table] of Object.entries(providers)) {
       const { base_url, env_key, requires_openai_auth, aws } = asObject(table);
       const onAws = name === "amazon-bedrock" || aws !== undefined;
       const key = `model_providers.${name}`;

@@ -28,7 +28,8 @@ export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
   if (isAbsent(settings.permission_profile)) return olderSandbox(settings.sandbox_policy, cwd);
   const profile = asObject(settings.permission_profile);
   if (profile.type === "disabled") return { mode: "danger-full-access" };
-  const rules = profile.type === "managed" && rulesOf(asObject(profile.file_system), cwd);
+  if (profile.type !== "managed") return { mode: "unknown" };
+  const rules = rulesOf(asObject(profile.file_system), cwd);
   if (!rules) return { mode: "unknown" };
   const network = profile.network === "enabled";
   const { ":root": root, ...others } = rules;
@@ -75,7 +76,8 @@ function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {
       return undefined;
     }
     // Two rules for one path have an order of precedence that a table cannot express.
-    if ((rules[key] ??= access) !== access) return undefined;
+    rules[key] ??= access;
+    if (rules[key] !== access) return undefined;
   }
   return rules;
 }

@@ -42,7 +42,7 @@ export async function discover(
 ): Promise<ServerAddress> {
   const socket = remoteSocket(pid) ?? await daemonSocket(pid, place);
   const file = socket === undefined ? undefined : fileOf(socket);
-  if (socket !== undefined && file?.owner === user && file) return { socket, file };
+  if (socket !== undefined && file && file.owner === user) return { socket, file };
   throw refuse(
     "daemon_unavailable",
     "No Codex server of yours holds this thread. Run Codex on its daemon, or launch it with `hcom codex`.",

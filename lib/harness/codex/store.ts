@@ -24,7 +24,8 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
   const visit = (folder: string, below: number): void => {
     for (const { name } of list(folder)) {
       if (below > 0 && /^\d{2,4}$/.test(name)) visit(`${folder}/${name}`, below - 1);
-      const match = below === 0 && name.includes(id) && NAME.exec(name);
+      if (below > 0 || !name.includes(id)) continue;
+      const match = NAME.exec(name);
       if (match) found.push({ id: match[1], revert: match[2], location: `${folder}/${name}` });
     }
   };

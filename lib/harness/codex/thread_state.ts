@@ -7,11 +7,11 @@ import { nameOf, sandboxOf } from "./sandbox.ts";
 /** The tools that open another thread. */
 const OPENS_THREAD = /thread|agent|^exec$/;
 /** Lines of these kinds say something here. The others, which can be huge, are not parsed. */
-const TELLING =
+const AFFECTS_STATE =
   /"type":"(session_meta|turn_context)"|"payload":\{"type":"(task_\w+|turn_aborted|token_count|thread_settings_applied|\w+_call(_output)?)"/;
 
-export function isTelling(prefix: string): boolean {
-  return TELLING.test(prefix);
+export function affectsState(prefix: string): boolean {
+  return AFFECTS_STATE.test(prefix);
 }
 
 export class ThreadState {
@@ -99,8 +99,11 @@ export class ThreadState {
         this.promptedAt = [...this.promptedAt.slice(-1), at];
       }
     } else if (type === "task_complete" || type === "turn_aborted") {
-      const outcome = type === "turn_aborted" ? "interrupted" : error ? "failed" : "completed";
-      this.turn = { id: String(turn_id), outcome };
+      const ending = error ? "failed" : "completed";
+      this.turn = {
+        id: String(turn_id),
+        outcome: type === "turn_aborted" ? "interrupted" : ending,
+      };
       this.runningSince = undefined;
       for (const id of this.#pending.keys()) this.#endCall(id, at);
     } else if (String(type).endsWith("_output")) this.#endCall(call_id, at);

@@ -8,7 +8,7 @@ import { SourceFile, WIDE } from "../../system/source_file.ts";
 import type { Place } from "../session.ts";
 import { prefixOf } from "./rollout.ts";
 import { codexHome, locate } from "./store.ts";
-import { isTelling, ThreadState } from "./thread_state.ts";
+import { affectsState, ThreadState } from "./thread_state.ts";
 
 const BLOCK_BYTES = 256 * 1024;
 /** How much of an old rollout is read for its settings and its context use. */
@@ -57,7 +57,7 @@ export class ThreadTail {
   }
 
   /** Has the next {@link read} look for the thread's file again. */
-  reloaded(): void {
+  relocate(): void {
     this.#isFound = false;
   }
 
@@ -92,7 +92,8 @@ export class ThreadTail {
   }
 
   #add(line: Uint8Array): void {
-    const record = isTelling(prefixOf(line)) && parseObject(line);
+    if (!affectsState(prefixOf(line))) return;
+    const record = parseObject(line);
     if (record) this.state.add(record);
   }
 }

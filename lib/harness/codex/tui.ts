@@ -74,22 +74,22 @@ async function modelFlags(
   ) {
     return configFlags(chosen);
   }
-  return restoresItself
-    ? []
-    : configFlags({ ...chosen, model_reasoning_effort: await defaultEffort(saved.model, place) });
+  if (restoresItself) return [];
+  return configFlags({
+    ...chosen,
+    model_reasoning_effort: await defaultEffort(saved.model, place),
+  });
 }
 
 async function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<CodexSession>,
 ): Promise<TuiCommand> {
   const own = saved ? unrecorded(options) : options;
-
-  const config = (saved ? resumeConfig : readConfig)(place, own);
+  const config = saved ? resumeConfig(place, own) : readConfig(place, own);
   const continued = saved?.isCleared ? undefined : saved?.id;
   const verb = continued ? [fork ? "fork" : "resume"] : [];
-  const model = saved
-    ? await modelFlags(saved, options, config, place, !!continued && !fork && !saved.isChanged)
-    : [];
+  const restoresItself = Boolean(continued) && !fork && !saved?.isChanged;
+  const model = saved ? await modelFlags(saved, options, config, place, restoresItself) : [];
   const permissions = saved ? permissionFlags(saved, uiGrantOf(saved, place, config, options)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const folder = ["-C", place.cwd];

@@ -56,13 +56,15 @@ export class UiThreads {
     if (!this.#holdsLocks && started && !this.#tail(started)) taken.push([started, Date.now()]);
     for (const [id, at] of taken) {
       const tail = this.#tail(id) ?? new ThreadTail(id, this.#run.place, this.#run.startedAt);
-      tail.reloaded();
+      tail.relocate();
       this.#visits.set(tail, at);
     }
     for (const tail of this.#visits.keys()) tail.read();
-    const [[, shown] = [0, undefined]] = [...this.#visits]
-      .map(([tail, at]) => [this.#lastVisit(tail, at, hasJustCleared), tail] as const)
-      .filter(([at]) => at > 0).sort(([a], [b]) => b - a);
+    const shown = [...this.#visits]
+      .map(([tail, lockedAt]) => ({ tail, at: this.#lastVisit(tail, lockedAt, hasJustCleared) }))
+      .filter(({ at }) => at > 0)
+      .sort((a, b) => b.at - a.at)
+      .at(0)?.tail;
     for (const tail of this.#visits.keys()) {
       if (tail !== shown && this.#holdsLocks && !this.#judged.has(tail.id)) {
         this.#visits.delete(tail);
@@ -88,11 +90,11 @@ export class UiThreads {
       this.isUnsettled = true;
       return 0;
     }
-    const isTools = this.#visits.keys().some((other) =>
+    const wasOpenedByTool = this.#visits.keys().some((other) =>
       other.state !== state && other.state.wasOpeningAt(createdAt)
     );
     // The first prompt of a thread that a tool opened is the tool's too.
-    return isTools ? state.promptedAt[1] ?? 0 : Math.max(lockedAt, ...state.promptedAt);
+    return wasOpenedByTool ? state.promptedAt[1] ?? 0 : Math.max(lockedAt, ...state.promptedAt);
   }
 
   /** The locks that this Codex has taken since the last look, with their times. */
