@@ -1,4 +1,7 @@
-/** The dialect of `codex app-server`: open a thread, compare its settings, and only then take prompts. */
+/**
+ * The dialect of `codex app-server`: open a thread, compare its settings, and only then take
+ * prompts.
+ */
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
 import { abort, type Dialect, emit, MAX_WAITING, mismatch, type Move, send } from "../dialect.ts";
@@ -31,12 +34,17 @@ export class AppServerDialect implements Dialect {
   #isReady = false;
   /** The ticket of the prompt that Codex has not acknowledged yet. */
   #ticket: string | undefined;
-  /** The turn that runs, the one before it, and one that was acknowledged before this one ended. */
+  /** The running turn. */
   #turn: { id: string; hasStarted?: boolean; mustStop?: boolean } | undefined;
+  /** The id of the last turn that ended. */
   #ended: string | undefined;
+  /** A turn that Codex has acknowledged, and that begins here once the running one has ended. */
   #next: { id: string; ticket?: string } | undefined;
-  /** What has come for a turn that is not known yet. */
+  /** Messages that are held back because the id of their turn is not known yet. */
   #early: FromServer[] = [];
+  /**
+   * The diffs of the file changes under way, by item id. An approval request does not repeat them.
+   */
   #changes = new Map<unknown, unknown>();
   #error: JsonObject | undefined;
 
@@ -49,7 +57,7 @@ export class AppServerDialect implements Dialect {
     return [this.#call("initialize", INITIALIZE)];
   }
 
-  /** A prompt joins the turn that runs, and is then acknowledged with that turn's id. */
+  /** If a turn is running, Codex adds the prompt to it and acknowledges it with that turn's id. */
   submit(text: string, ticket: string): Move[] {
     this.#ticket = ticket;
     return [this.#call("turn/start", { threadId: this.#thread, input: [{ type: "text", text }] })];
@@ -103,7 +111,7 @@ export class AppServerDialect implements Dialect {
       : "";
     const message = `Codex refused ${method}: ${text.replace(/\.$/, "")}.${remedy}`;
     switch (method) {
-      // The turn has ended by itself.
+      // An interrupt is refused when the turn has already ended, so nothing is left to do.
       case "turn/interrupt":
         return [];
       case "turn/start":
@@ -162,7 +170,7 @@ export class AppServerDialect implements Dialect {
     return [{ type: "identity", sessionId: id }, { type: "ready" }];
   }
 
-  /** Begins the next turn if it can, and reads again what has been held. */
+  /** Begins the next turn if none is running, then reads the held messages again. */
   #goOn(): Move[] {
     const moves: Move[] = [];
     if (!this.#turn && this.#next) {
@@ -211,7 +219,10 @@ export class AppServerDialect implements Dialect {
       : this.#notification(method, params);
   }
 
-  /** A goal, or a prompt that came too late for the last turn, starts one that nobody asked for. */
+  /**
+   * Handles `turn/started`. Codex can start a turn that Baton did not ask for: to pursue a goal, or
+   * for a prompt that came too late to join the last turn.
+   */
   #started(id: string): Move[] {
     const begun = this.#turn ? [] : [this.#begin(id)];
     if (this.#turn?.id !== id) return [];

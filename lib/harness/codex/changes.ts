@@ -1,3 +1,4 @@
+/** Applies `--model`, `--effort`, `--dir` and `--sandbox` to a session that is being continued. */
 import { asText } from "../../system/json.ts";
 import type { Access } from "../access.ts";
 import { type Changes, oneOf, rebased } from "../changes.ts";
@@ -8,13 +9,13 @@ import { contains } from "./reach.ts";
 import { unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
-/** Codex sends any word on to the model's server, a mistyped one too. */
+/** Efforts are checked here because Codex would send even a mistyped one to the model's server. */
 const EFFORTS = ["none", "minimal", ...descriptor.vocabulary.efforts];
 
 export const changes: Changes<CodexSession> = {
   model(saved, { model, effort }, { place, options }) {
     if (effort !== undefined) oneOf("effort", effort, EFFORTS);
-    // Codex gives a named model the config's effort in place of none.
+    // Once a model is named, Codex gives a thread that has no effort the one in the config.
     const configured = asText(
       readConfig(place, unrecorded(options)).settings.model_reasoning_effort,
     );
@@ -26,7 +27,7 @@ export const changes: Changes<CodexSession> = {
     };
   },
 
-  // The old folder must not stay writable.
+  // Rules under the old folder move to the new one, so that the old one does not stay writable.
   folder({ sandbox, cwd }, { place }) {
     if (!("rules" in sandbox)) return { isChanged: true };
     const rules = Object.entries(sandbox.rules).map((

@@ -1,6 +1,6 @@
 /**
- * Proves that a Codex binary has the calls that a reset makes: by its own schema, and by a round
- * trip with no model turn. That runs in a throwaway home, once for each binary.
+ * Proves that a Codex binary supports the calls that a reset makes, by reading its schema and by
+ * making the calls without a model turn. The check runs in a throwaway home, once for each binary.
  */
 import { sha256 } from "../../system/digest.ts";
 import { ifPresent, readObject, remove, replaceFile } from "../../system/files.ts";
@@ -13,7 +13,7 @@ import { askHarness } from "../version.ts";
 import { sideServer } from "./side_server.ts";
 import { Threads } from "./threads.ts";
 
-/** `threads` follows a thread on its server, and `goals` moves its goal. */
+/** What a reset needs of Codex: to follow a thread on its server, or to move a thread's goal. */
 type Need = "threads" | "goals";
 
 /** For each need, what differs from what Baton expects. Null where nothing does. */
@@ -35,7 +35,10 @@ const CALLS: Record<Need, Record<string, string[]>> = {
   },
 };
 
-/** No turn is started, so this provider is never called. Nothing else here may reach out either. */
+/**
+ * The config of the throwaway home. No turn is started, so its provider is never called. The other
+ * keys keep Codex off the network.
+ */
 const CONFIG = `model = "none"
 model_provider = "none"
 model_providers.none = { name = "none", base_url = "http://127.0.0.1:0", wire_api = "responses" }
@@ -44,7 +47,7 @@ analytics.enabled = false
 features = { apps = false, plugins = false }
 `;
 
-/** The first call that the schema of client requests does not take as Baton makes it. Pure. */
+/** Describes the first call that Codex's schema would not accept as Baton makes it. Pure. */
 function schemaDifference(
   { oneOf, definitions }: JsonObject,
   need: Need,
@@ -62,6 +65,9 @@ function schemaDifference(
   }
 }
 
+/**
+ * For each need, makes its calls on a new thread and describes what went wrong, if anything did.
+ */
 const ROUND_TRIPS: Record<
   Need,
   (threads: Threads, id: string, cwd: string) => Promise<string | null>
@@ -107,7 +113,10 @@ async function examine(program: string, home: string): Promise<Findings> {
   return { threads: await finding("threads"), goals: await finding("goals") };
 }
 
-/** A check that could not be finished proves nothing, and is not remembered. */
+/**
+ * The saved findings for a binary, or those of a new check. A check that could not be finished
+ * throws, and nothing is saved for it.
+ */
 async function findingsFor(program: string, folder: string): Promise<Partial<Findings>> {
   const { ino, size, mtime } = ifPresent(() => Deno.statSync(program)) ?? {};
   if (size === undefined) throw new Error("its file has been replaced since it started");
@@ -122,7 +131,7 @@ async function findingsFor(program: string, folder: string): Promise<Partial<Fin
   return findings;
 }
 
-/** `folder` keeps the findings. */
+/** Refuses unless `program` is proved to meet `need`. The findings are cached in `folder`. */
 export async function assertProved(program: string, need: Need, folder: string): Promise<void> {
   const difference = await findingsFor(program, folder).then(
     (findings) => findings[need],

@@ -6,9 +6,10 @@ import { ifPresent } from "../../system/files.ts";
 
 const PERMISSIONS_COMMAND = /"(permissions|approvals)"/g;
 
+/** How recently the list must have changed for its newest command to count as just run. */
 const JUST_MS = 2000;
 
-/** Follows the list of commands that Codex's UIs have run. It does not say which UI ran one. */
+/** Follows that list. All the UIs of one home share it, and it does not say which ran a command. */
 export class CommandLog {
   readonly path: string;
   #text: string;

@@ -1,6 +1,7 @@
 /**
- * Codex's config as Codex layers it. Reading it here takes no process, so a preview can show the
- * real command and a launch waits for nothing. The tests hold it to what the real Codex does.
+ * Reads Codex's config files and flags, and merges them in the order that Codex does. No process is
+ * started, so a preview can show the real command and a launch does not wait. The tests compare the
+ * result with what the real Codex does.
  */
 import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
@@ -90,7 +91,10 @@ function choosesSandbox(layer: JsonObject): boolean {
   return "default_permissions" in layer || "sandbox_mode" in layer;
 }
 
-/** Within one layer a permission profile beats a mode. With neither, the folder's trust decides. */
+/**
+ * The sandbox that the highest layer chooses. Within one layer a permission profile beats a mode.
+ * If no layer chooses, it depends on whether the folder has a trust level.
+ */
 function sandboxOf(
   layers: JsonObject[],
   settings: JsonObject,
@@ -128,7 +132,7 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   const path = profilePath(place, options);
   const profile = path === undefined ? {} : read(path);
   const own = [read("/etc/codex/config.toml"), read(`${home}/config.toml`), profile];
-  // A flag of its own beats `-c`, wherever it stands.
+  // A dedicated flag such as `--sandbox` beats `-c` in any position, so the `-c` flags go first.
   const isOverride = ([name]: NativeOption): number => Number(listed("-c --config", name));
   const fromCwd = (relative: string): string => expandPath(place.cwd, relative, place.env.HOME);
   const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a))

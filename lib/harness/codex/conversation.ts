@@ -1,4 +1,4 @@
-/** A rollout's records as a conversation. */
+/** Turns a rollout's records into the entries of a conversation. */
 import { asObject, asText, isObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { type Conversation, type Entry, fileConversation } from "../conversation.ts";
 import { wordsOf } from "../words.ts";
@@ -21,7 +21,8 @@ function entriesOf(record: JsonObject): Entry[] {
       const text = wordsOf(content);
       return [role === "assistant" ? { kind: "message", role, text } : { kind: "prompt", text }];
     }
-    // It repeats a message, and only a person's has one.
+    // This record repeats a message. A prompt has one only if a person sent it, which tells it from
+    // the messages that Codex adds in the user's role.
     case "item_completed": {
       const item = asObject(payload.item);
       return item.type === "UserMessage"

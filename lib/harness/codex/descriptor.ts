@@ -1,3 +1,4 @@
+/** What `hcn inspect` says about Codex: its models, its efforts and how it spells each option. */
 import type { Descriptor } from "../descriptor.ts";
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max", "ultra", "persistent"];

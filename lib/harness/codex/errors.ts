@@ -1,4 +1,6 @@
-/** Says what kind of failure a Codex error is: by its code, or else by Codex's own opening words. */
+/**
+ * Says what kind of failure a Codex error is: by its code, or else by Codex's own opening words.
+ */
 import { asNumber, asObject, asText, type JsonObject } from "../../system/json.ts";
 import type { ErrorReport } from "../dialect.ts";
 import type { FailureClass } from "../events.ts";

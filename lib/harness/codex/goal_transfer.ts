@@ -1,8 +1,8 @@
 /**
- * Moves a Codex goal from the old thread to the new one, with at most one executor at any time.
- * Each mutation follows its saved intent, and each retry reads before it acts. Codex has no
- * compare-and-clear, so an unrelated client can still edit a goal between the last read and the
- * clear; against such a client this is not atomic.
+ * Moves a Codex goal from the old thread (the source) to the new one (the target), so that at most
+ * one thread works on it at any time. Each change is saved in a receipt before it is made, and each
+ * retry reads before it acts. Codex has no compare-and-clear, so the move is not atomic against an
+ * unrelated client, which can still edit a goal between the last read and the clear.
  */
 import { sameJson } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
@@ -18,7 +18,10 @@ import type { GoalHost } from "./threads.ts";
 
 const POLL_MS = 50;
 
-/** The receipt at scheduling. `earlier` holds this foreman's past receipts, oldest first. */
+/**
+ * The first receipt, made when a reset is scheduled. `earlier` holds this foreman's past receipts,
+ * oldest first.
+ */
 export function prepare(
   server: ServerAddress | null,
   thread: string,
@@ -51,7 +54,10 @@ export function prepare(
   };
 }
 
-/** The receipt's changes for a newer read of the source goal. Anything but more usage refuses. */
+/**
+ * The fields of the receipt that a newer read of the source goal changes. Refuses if the goal has
+ * changed in any way but by being worked on.
+ */
 export function refreshed(receipt: Receipt, now: Goal | null): Partial<Receipt> {
   const { source_goal: then, resume_status, retiring_turn, carried_tokens, carried_seconds } =
     receipt;
@@ -84,7 +90,10 @@ export function refreshed(receipt: Receipt, now: Goal | null): Partial<Receipt> 
   };
 }
 
-/** Codex takes no budget of zero, and any other would be new. So a spent goal has no successor. */
+/**
+ * The goal to set on the target. A goal whose budget is spent has none, because Codex rejects a
+ * budget of zero and any other would grant new tokens.
+ */
 function successorOf(
   receipt: Receipt,
 ): Pick<Goal, "objective" | "status" | "tokenBudget"> | undefined {
@@ -107,7 +116,10 @@ export class GoalTransfer implements Transfer {
     this.#journal = journal;
   }
 
-  /** Takes the goal off the source, up to `retired`. A manual turn gets `waitMs` to end by itself. */
+  /**
+   * Takes the goal off the source, which ends in the phase `retired`. A turn that a person started
+   * gets `waitMs` to end by itself.
+   */
   async retire(waitMs: number): Promise<void> {
     const { source_thread: source, target_thread: target } = this.#receipt;
     if (target !== null && this.#receipt.source_goal) {
@@ -119,13 +131,16 @@ export class GoalTransfer implements Transfer {
       this.#save({ ...await this.#refresh(), phase: "retiring" });
     }
     if (this.#at("retiring")) await this.#whenQuiet(waitMs, () => this.#clear());
-    // A turn that started just before the clear is still the old executor.
+    // A turn that started just before the goal was cleared may still be working on it.
     await this.#whenQuiet(waitMs, () => true);
     await this.#assertNoGoal(source, "source_goal_changed");
     if (this.#at("retiring")) this.#save({ phase: "retired" });
   }
 
-  /** Gives the goal to the target, up to `verified`. Call it only after a durable admission. */
+  /**
+   * Gives the goal to the target, which ends in the phase `verified`. Call it only after the gate's
+   * admission of the new thread has been saved.
+   */
   async restore(): Promise<void> {
     const { source_thread: source, target_thread: target } = this.#receipt;
     const wanted = successorOf(this.#receipt);
@@ -161,7 +176,8 @@ export class GoalTransfer implements Transfer {
   async pause(): Promise<void> {
     const { source_thread: source, resume_status } = this.#receipt;
     if (resume_status !== "active" || !this.#at("prepared", "quiescing")) return;
-    // Like an interrupt, this is a change of our own, which a later read must not take for the user's.
+    // Setting `retiring_turn` marks the pause as ours, so that a later read does not take it for a
+    // change by the user.
     this.#save({ ...await this.#refresh(), phase: "quiescing", retiring_turn: "" });
     await this.#host.setGoal(source, { status: "paused" });
   }
@@ -198,14 +214,17 @@ export class GoalTransfer implements Transfer {
     if (await this.#host.goal(thread) !== null) throw changed(reason);
   }
 
-  /** Runs `act` when no turn does, until it succeeds. Only an automatic turn is ever interrupted. */
+  /**
+   * Calls `act` whenever no turn is running on the source, until it returns true. Only a turn that
+   * the goal started is ever interrupted.
+   */
   async #whenQuiet(within: number, act: () => boolean | Promise<boolean>): Promise<void> {
     const { source_thread: source, resume_status } = this.#receipt;
     const done = await until(async () => {
       const turn = await this.#host.runningTurn(source);
       if (!turn) return act();
       if (!turn.automatic || turn.id === undefined || resume_status !== "active") return false;
-      // An edited goal's turn is not ours to end.
+      // If the user has edited the goal, `refreshed` refuses, and the turn is left to run.
       const goal = await this.#host.goal(source);
       this.#save({
         ...(goal || this.#at("quiescing") ? refreshed(this.#receipt, goal) : {}),
@@ -222,7 +241,10 @@ export class GoalTransfer implements Transfer {
     }
   }
 
-  /** False if the goal moved between the journal and the last read, so that it is read again. */
+  /**
+   * Clears the source goal. Returns false, so that the caller tries again, if a turn started or the
+   * goal changed after the receipt was saved.
+   */
   async #clear(): Promise<boolean> {
     const source = this.#receipt.source_thread;
     const goal = await this.#host.goal(source);

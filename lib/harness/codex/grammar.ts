@@ -1,6 +1,6 @@
+/** The flags of Codex's UI, grouped by how many values they take and how a launch treats them. */
 import type { Grammar } from "../options.ts";
 
-/** The flags of Codex's UI. */
 export const GRAMMAR: Grammar = {
   switches:
     `--strict-config --oss --approve-for-me --dangerously-bypass-approvals-and-sandbox --yolo

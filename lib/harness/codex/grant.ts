@@ -11,7 +11,7 @@ import { contains } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
 import { readOnly, type Sandbox } from "./sandbox.ts";
 
-/** The name for recorded rules that had none. */
+/** The profile name that is given to recorded rules that had none. */
 const RECREATED = "baton-recorded";
 
 export const SANDBOX_MODES: Record<Access, string> = {
@@ -20,7 +20,10 @@ export const SANDBOX_MODES: Record<Access, string> = {
   full: "danger-full-access",
 };
 
-/** Codex gives a resumed thread its added folders back. They are the writable ones that no rule explains. */
+/**
+ * The working folder and the folders that were added to a thread, which Codex restores on a resume.
+ * A writable folder counts as added if the thread's profile has no rule for it.
+ */
 function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox): Folders {
   const folders = { roots: [cwd], home: env.HOME };
   if (!sandbox || !("rules" in sandbox)) return folders;
@@ -72,7 +75,8 @@ function profileGrant(
       addedFolders: folders.roots.slice(1),
     };
   }
-  // The name stays, since Codex records it, and would later refuse one that the config lacks.
+  // The config's profile is missing or gives other rules today, so its rules are overridden. The
+  // name is kept because Codex records it, and would later refuse a name that the config lacks.
   const table = {
     filesystem: tableFor(rules, profile, settings, folders),
     network: { enabled: network },
@@ -84,7 +88,10 @@ function profileGrant(
   };
 }
 
-/** The sandbox that `access` names, with the session's added folders. Reading keeps every denial. */
+/**
+ * The sandbox that `access` names, with the session's added folders. With `read`, the paths that a
+ * custom profile denies stay denied.
+ */
 export function sandboxFor(
   access: Access,
   place: Place,
@@ -135,8 +142,9 @@ export function grantOf(
 }
 
 /**
- * The same for a UI, which was launched with `options`. Resumed with a flag for the `workspace-write`
- * mode, it can start no turn after a move to another folder, so that flag is the last choice.
+ * Like {@link grantOf}, for a UI that was launched with `options`. A UI that is resumed with a flag
+ * for the `workspace-write` mode can start no turn after it moves to another folder, so that flag
+ * is used only when neither the config nor the built-in profile gives the same sandbox.
  */
 export function uiGrantOf(
   saved: CodexSession,

@@ -1,3 +1,4 @@
+/** The two messages that open every connection to a Codex app-server. */
 import type { JsonObject } from "../../system/json.ts";
 import { VERSION } from "../../system/version.ts";
 

@@ -1,3 +1,4 @@
+/** The commands that run Codex without a UI: `codex exec`, or `codex app-server` on stdio. */
 import type { Headless, OrdinaryRun, Script } from "../dialect.ts";
 import { splitForeign } from "../options.ts";
 import { AppServerDialect } from "./app_server.ts";
@@ -12,7 +13,11 @@ import { configFlags, type Grant, modelConfig } from "./overrides.ts";
 import { forAppServer, resumeConfig, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
 
-/** Codex's own resume restores the approval policy and the reviewer, but not always the sandbox. */
+/**
+ * The sandbox to give a run, or undefined to leave it to Codex. A saved sandbox is given again
+ * because Codex's own resume does not always restore it, as it does the approval policy and the
+ * reviewer.
+ */
 function grantFor(
   { access, saved, place, passthrough }: OrdinaryRun<CodexSession>,
 ): Grant | undefined {
@@ -32,13 +37,17 @@ function sandboxFlags(run: OrdinaryRun<CodexSession>): string[] {
     : configFlags(grant?.config ?? {});
 }
 
-/** A resumed thread takes its model and permissions from the request, and a new one from the flags. */
+/**
+ * Starts an app-server that takes many prompts. A resumed thread takes its model and permissions
+ * from the request, and a new one from the flags.
+ */
 function lasting(run: OrdinaryRun<CodexSession>): Script {
   const { resume, model, effort, passthrough, place, saved } = run;
   const own = flagSettings(splitForeign(GRAMMAR, passthrough));
   const grant = own.sandbox_mode ? undefined : grantFor(run);
   const { sandbox_mode: sandbox, default_permissions: permissions } = grant?.config ?? own;
-  // A named model would lose the thread's provider, and its history would go to the config's.
+  // Naming a model resets the thread's provider to the config's, which would then get the history.
+  // So the saved provider is named too.
   const chosen = (model ?? effort) === undefined ? {} : {
     model: model ?? saved?.model,
     modelProvider: saved?.provider,
@@ -53,7 +62,7 @@ function lasting(run: OrdinaryRun<CodexSession>): Script {
       ...chosen,
       excludeTurns: true,
     }
-    // With a folder here, Codex would also save it as trusted.
+    // A new thread gets no `cwd`, because Codex would also save that folder as trusted.
     : {};
   const settings = configFlags({ ...grant?.config, model, model_reasoning_effort: effort });
   return {
@@ -73,7 +82,8 @@ function lasting(run: OrdinaryRun<CodexSession>): Script {
 export const headless: Headless<CodexSession> = {
   limits,
 
-  // Passthrough comes early: `-s` is not accepted after `resume`, and `-i` takes every word up to a flag.
+  // The passthrough comes early, because `-s` is not accepted after `resume`, and `-i` takes every
+  // word up to the next flag.
   ordinary: (run, prompt) => ({
     args: [
       "exec",

@@ -1,4 +1,6 @@
-/** Which Codex has a thread open. It holds a file lock for as long as the thread is loaded. */
+/**
+ * Finds which Codex has a thread open, by the file lock that it holds while the thread is loaded.
+ */
 import { ifPresent } from "../../system/files.ts";
 import { platform } from "../../system/process.ts";
 import type { Holder } from "../session.ts";

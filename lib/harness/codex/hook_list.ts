@@ -1,11 +1,13 @@
-/** Codex's own view of its hooks, and the trust that it needs before it runs one. */
+/** Asks Codex which hooks it has, and changes whether it trusts one. It runs only trusted hooks. */
 import { which } from "../../system/executable.ts";
 import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import { overStdio, RpcClient } from "../../system/rpc_client.ts";
 import type { Place } from "../session.ts";
 import { initialize } from "./client.ts";
 
-/** A short-lived server of our own, for the config alone. Undefined if Codex is not installed. */
+/**
+ * Starts a short-lived app-server to read and edit the config. Undefined if Codex is not installed.
+ */
 export async function configServer({ env, cwd }: Place): Promise<RpcClient | undefined> {
   const program = which("codex", env, cwd);
   if (!program) return undefined;

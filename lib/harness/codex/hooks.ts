@@ -1,4 +1,4 @@
-/** Whether Codex would run the gate, and the trust that it needs to. */
+/** Finds out whether Codex would run the gate, `reset-hook`, and grants or withdraws its trust. */
 import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
 import { asText, type JsonObject } from "../../system/json.ts";
@@ -19,7 +19,9 @@ import { codexHome } from "./store.ts";
 
 const hooksFile = (place: Place): string => `${codexHome(place)}/hooks.json`;
 
-/** The gate's command, if this hook is Baton's: from its plugin, or installed in the user's file. */
+/**
+ * The gate's command, if this hook is Baton's: from its plugin, or installed in the user's file.
+ */
 function adapterOf(hook: JsonObject): string | undefined {
   if (asText(hook.pluginId)?.startsWith("baton@")) {
     return shellWords([`${dirname(dirname(String(hook.sourcePath)))}/reset-hook`]);
@@ -51,7 +53,8 @@ async function trust(place: Place, trusted: boolean): Promise<TrustChange> {
   }
   const file = hooksFile(place);
   const paths: unknown[] = [file, ifPresent(() => Deno.realPathSync(file))];
-  // Only the entry in the user's own file: a project could ship one that looks like it.
+  // Trust only the entry in the user's own file, because a project could ship one that looks like
+  // it.
   const ours = server &&
     (await promptHooks(server, place.cwd)).find((hook) =>
       installedCommand(hook) && hook.source === "user" && paths.includes(hook.sourcePath)
@@ -67,5 +70,6 @@ async function trust(place: Place, trusted: boolean): Promise<TrustChange> {
   return trusted ? "granted" : "withdrawn";
 }
 
-// No `SessionStart`: under a daemon a hook has another pane's variables, so it cannot tell a pane its session.
+// `SessionStart` is not installed. Under a shared daemon a hook gets another pane's variables, so
+// it could not say which pane a session is in.
 export const hooks: Hooks = { file: hooksFile, events: ["UserPromptSubmit"], find, trust };

@@ -1,6 +1,7 @@
 /**
- * Codex's UI has no channel of its own, so there are three. A hook joins mail to a running turn. An
- * idle UI gets a paste, and otherwise its queue, which leaves a draft alone but takes up to 10 s.
+ * Gets mail into a running Codex UI, which has no channel for it, in one of three ways. During a
+ * turn, a hook adds the mail to that turn. An idle UI gets a paste if its input box is free.
+ * Otherwise the mail goes to the thread's queue, which leaves a draft alone but takes up to 10 s.
  */
 import { RpcError } from "../../system/rpc_client.ts";
 import { visible } from "../../system/text.ts";
@@ -19,7 +20,7 @@ function byHook({ ticket, text }: Parcel, door: Doorstep): Attempt {
   return async () => {
     offer(slot, { receipt: `${receipts}/${ticket}`, text });
     await door.until(() => door.hasArrived() || hasEnded(), 0);
-    // A hook that has taken it may not have said so yet.
+    // If the parcel is gone, a hook has taken it, but may not have written its receipt yet.
     if (!retract(slot) && !door.receipt(ticket)) door.note(ticket, "entering");
   };
 }
@@ -27,7 +28,8 @@ function byHook({ ticket, text }: Parcel, door: Doorstep): Attempt {
 function byPaste({ ticket, text }: Parcel, door: Doorstep, box: InputBox): Attempt {
   return async () => {
     door.note(ticket, "entering");
-    // The spaces keep its start from being a command, and its end from opening a list of files.
+    // The leading space keeps the text from being a command, and the trailing one keeps its last
+    // word from opening the file picker.
     if (await box.submit(` ${text.trim()} `)) await door.until(door.hasArrived, PATIENCE_MS);
     else door.note(ticket, "returned");
   };
@@ -36,7 +38,8 @@ function byPaste({ ticket, text }: Parcel, door: Doorstep, box: InputBox): Attem
 function byQueue(parcel: Parcel, door: Doorstep, thread: string): Attempt {
   const { place } = door.run;
   const { turn: before } = door.standing();
-  // Escape pauses the queue, and a thread that the person has left would run it unseen.
+  // Stop waiting if Escape has paused the queue, or if the person has left the thread, which would
+  // then run the parcel unseen.
   const isStranded = (): boolean => {
     const { session, turn } = door.standing();
     return session?.id !== thread || (turn?.outcome === "interrupted" && turn.id !== before?.id);

@@ -1,4 +1,7 @@
-/** Codex's items and usage as events. `exec` spells them in snake case, app-server in camel case. */
+/**
+ * Turns Codex's items and token counts into events. `exec` spells their names in snake case, and
+ * app-server in camel case.
+ */
 import { asNumber, asText, isAbsent, type JsonObject } from "../../system/json.ts";
 import type { TurnEvent } from "../events.ts";
 

@@ -1,4 +1,7 @@
-/** Sees through npm's launcher, which costs a start of Node and, on Node 20, stays as the agent's parent. */
+/**
+ * Finds the native binary behind npm's launcher script. The script costs a start of Node and, on
+ * Node 20, stays as the agent's parent.
+ */
 import { dirname } from "node:path";
 import type { Env } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";

@@ -8,7 +8,10 @@ import { contains } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-/** The session with the narrower of its own sandbox and `other`, which `rival` gives. */
+/**
+ * The session with the narrower of its own sandbox and `other`. If neither contains the other, this
+ * refuses and names `rival` as the source of `other`.
+ */
 function narrower(saved: CodexSession, other: Sandbox, rival: string): CodexSession {
   if (saved.sandbox.mode === "unknown" || contains(other, saved.sandbox)) return saved;
   if (contains(saved.sandbox, other)) return { ...saved, sandbox: other };

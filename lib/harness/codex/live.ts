@@ -20,7 +20,7 @@ const BUSY_MS = 120;
 
 /** How long after its hook an approval's dialog is surely open, if it has not been answered. */
 const DIALOG_MS = 500;
-/** A title has one of these while Codex works, and not while it asks. */
+/** The pane's title has a spinner character while Codex works, and none while it asks. */
 const SPINNER = /[\u2800-\u28ff]/;
 
 /** One approval request, from its hook until the person has answered. */
@@ -33,18 +33,25 @@ class Approval {
     this.report = report;
   }
 
-  /** No record follows a Yes until the tool ends, but the title changes at once. */
+  /**
+   * Whether the person has yet to answer. After a Yes the rollout gets no record until the tool
+   * ends, but the pane's title changes at once.
+   */
   isWaiting({ outputAt, asksPerson }: ThreadState, title: string | undefined): boolean {
     const isShown = title?.includes("Action Required") === true;
     this.#wasShown ||= isShown;
-    // An answer can come between two looks, so a title that never asked counts after a while.
+    // The dialog can open and be answered between two looks. So once it has had time to open, a
+    // spinner in the title counts as an answer.
     const isLate = title !== undefined && Date.now() - this.report.at > DIALOG_MS;
     this.isOver ||= !isShown && (this.#wasShown || outputAt >= this.report.at);
     return isShown || (!this.isOver && asksPerson && !(isLate && SPINNER.test(title)));
   }
 }
 
-/** A tool that waits for the person raises no hook, so only its name is known. */
+/**
+ * The request to show for a tool that waits for the person. It raises no hook, so only its name is
+ * known.
+ */
 function question({ pendingTools: [tool], outputAt }: ThreadState): UiRequest[] {
   return tool ? [shownOnly({ id: `${tool} ${outputAt}`, details: `Tool: ${tool}` })] : [];
 }

@@ -1,3 +1,4 @@
+/** Codex's entry in the registry: how to recognise its processes, and which parts it has. */
 import { exists } from "../../system/files.ts";
 import { type Harness, named, parts } from "../harness.ts";
 

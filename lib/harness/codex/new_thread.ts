@@ -10,7 +10,9 @@ import { GRAMMAR } from "./grammar.ts";
 import type { CodexSession } from "./rollout.ts";
 import { nameOf } from "./sandbox.ts";
 
-/** The config's sandbox in one word. A built-in profile takes the name of the mode that it equals. */
+/**
+ * The config's sandbox in one word. A built-in profile takes the name of the mode that it equals.
+ */
 function sandboxName(sandbox: CodexConfig["sandbox"]): string {
   if ("mode" in sandbox) return sandbox.mode;
   const builtIn = /^:(workspace$)?(.*)/.exec(sandbox.profile);
@@ -31,8 +33,9 @@ export function launchSettings(
 }
 
 /**
- * `/clear` reads the flags and the config afresh, and keeps only what `/permissions` chose. So this
- * refuses where the new thread would differ. `launched` is what the UI's first thread was allowed.
+ * Refuses if the thread that `/clear` opens would have other settings than `saved`. `/clear` reads
+ * the flags and the config afresh, and keeps only what `/permissions` chose. `launched` names the
+ * permissions of the UI's first thread.
  */
 export function assertClearKeeps(
   saved: CodexSession,

@@ -10,12 +10,14 @@ import {
 import type { CodexSession } from "./rollout.ts";
 
 export interface Opening {
-  /** Of `thread/resume` if they have a `threadId`, and else of `thread/start`. */
+  /**
+   * The parameters of `thread/resume` if they have a `threadId`, and otherwise of `thread/start`.
+   */
   params: JsonObject;
   cwd: string;
   /** By name, each setting as the reply has it and as it is wanted. */
   compared(reply: JsonObject): Record<string, [unknown, unknown]>;
-  /** The settings that the thread is left with, where they differ. */
+  /** Settings to give the thread when the run ends, if they differ from those that it ran with. */
   leftWith?: JsonObject;
 }
 
@@ -27,7 +29,7 @@ export function comparedSandbox(reply: JsonObject, grant: Grant, cwd: string): [
   ];
 }
 
-/** A thread with all of its saved settings. `base` is further config for it. */
+/** Resumes a thread with all of its saved settings. `base` is further config for it. */
 export function exactOpening(saved: CodexSession, grant: Grant, base: JsonObject = {}): Opening {
   return {
     params: resumeParams(saved, grant, base),

@@ -1,4 +1,6 @@
-/** A session's settings as Codex takes them back, and the check that it did. Pure. */
+/**
+ * Spells a session's settings as Codex's flags and parameters, and checks its reply for them. Pure.
+ */
 import { asList, asObject, isAbsent, type JsonObject, sameJson } from "../../system/json.ts";
 import { toml } from "../../system/text.ts";
 import { isPlainProfile } from "./permissions.ts";
@@ -19,8 +21,9 @@ export function configFlags(config: JsonObject): string[] {
 }
 
 /**
- * Codex's UI resumes with one effort, and keeps it when the person leaves plan mode. So it gets
- * theirs, and not that mode's own, which comes back when they next enter it.
+ * The config that names a session's model, effort and provider. Codex's UI keeps the effort that it
+ * resumed with when the person leaves plan mode, so a session in plan mode gets the person's own
+ * effort. Plan mode's effort comes back when they next enter it.
  */
 export function modelConfig({ model, effort, provider, planning }: CodexSession): JsonObject {
   return {
@@ -37,7 +40,9 @@ export function extraRoots(rules: Rules, cwd: string): string[] {
   );
 }
 
-/** The flags that give a session's permissions to its thread, and to those that follow a `/clear`. */
+/**
+ * The flags that give a session's permissions to its thread, and to those that follow a `/clear`.
+ */
 export function permissionFlags(saved: CodexSession, { config, addedFolders }: Grant): string[] {
   return [
     ...configFlags({
@@ -50,8 +55,9 @@ export function permissionFlags(saved: CodexSession, { config, addedFolders }: G
 }
 
 /**
- * Codex restores "no effort" only when no model setting is overridden, so such a session is
- * resumed without any, and the reply is the proof. `base` is config that the grant outranks.
+ * The parameters of `thread/resume`. Codex restores "no effort" only when no model setting is
+ * overridden, so an unchanged session with no effort is resumed without any, and the reply shows
+ * whether they came back. `base` is config that the grant outranks.
  */
 export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject): JsonObject {
   const { id, cwd, model, provider, effort, approvalPolicy, reviewer } = saved;

@@ -11,7 +11,7 @@ const READ_ONLY_PROFILE: JsonObject = {
   },
 };
 
-/** No named profile, or Codex's own `:read-only`. */
+/** Whether the active permission profile is absent, or is Codex's own `:read-only`. */
 export function isPlainProfile(active: unknown): boolean {
   return isAbsent(active) ||
     sameJson({ extends: null, ...asObject(active) }, { id: ":read-only", extends: null });

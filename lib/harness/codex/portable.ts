@@ -1,4 +1,7 @@
-/** `codex app-server` takes only `-c`, `--enable` and `--disable`, so every row is spelt with those. */
+/**
+ * Spells the portable options for Codex. `codex app-server` takes only `-c`, `--enable` and
+ * `--disable`, so every option uses those.
+ */
 import { refuse } from "../../system/refusal.ts";
 import { splitForeign } from "../options.ts";
 import { fixed, type NativeWords, type Portable, type Setting } from "../portable.ts";

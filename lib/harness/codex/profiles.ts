@@ -19,7 +19,9 @@ const WORKSPACE_RULES: JsonObject = {
   ":workspace_roots": { ".": "write" },
 };
 
-/** Each rule of a `filesystem` table: its keys there, the paths that it stands for, and its access. */
+/**
+ * Each rule of a `filesystem` table: its keys there, the paths that it stands for, and its access.
+ */
 function* entriesOf(
   filesystem: JsonObject,
   { roots, home }: Folders,
@@ -72,8 +74,9 @@ function withOwnRoots(chain: JsonObject[], folders: Folders): Folders {
 }
 
 /**
- * The `filesystem` table that makes a profile give `wanted`. Codex merges it with the profile's own,
- * so it restates each of those rules. A pattern can only deny, and stays.
+ * The `filesystem` table that makes a profile give `wanted`. Codex merges this table with the
+ * profile's own, so it overrides each of the profile's rules. A pattern can only deny, and stays a
+ * denial.
  */
 export function tableFor(
   wanted: Rules,
@@ -99,7 +102,9 @@ function asSubtable(rule: unknown): JsonObject {
   return rule ? { ".": rule } : {};
 }
 
-/** The sandbox that a permission profile gives today. Undefined if the config does not define it. */
+/**
+ * The sandbox that a permission profile gives today. Undefined if the config does not define it.
+ */
 export function profileSandbox(
   name: string,
   settings: JsonObject,

@@ -1,4 +1,7 @@
-/** A thread's queue. Any server with the same home can change it, and the thread's UI then runs it. */
+/**
+ * Adds messages to a thread's queue and takes them back. Any app-server with the same home can
+ * change the queue, and the thread's UI then runs what is in it.
+ */
 import { asList, asObject } from "../../system/json.ts";
 import type { Parcel } from "../inbox.ts";
 import type { Place } from "../session.ts";

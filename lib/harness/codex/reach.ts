@@ -1,4 +1,4 @@
-/** What a sandbox lets a command do, so that two sandboxes can be compared. Pure. */
+/** Compares sandboxes by what they let a command do. Pure. */
 import { basename, dirname } from "node:path";
 import { PROTECTED, type Rules, type Sandbox } from "./sandbox.ts";
 
@@ -7,13 +7,14 @@ const SPECIAL: Record<string, string> = { ":root": "/", ":slash_tmp": "/tmp" };
 
 const isGlob = (path: string): boolean => /[*?[]/.test(path);
 
+/** The rank of the access that `rules` give to `path`, by its own rule or its nearest parent's. */
 function accessAt(rules: Rules, path: string): number {
   if (Object.hasOwn(rules, path)) return RANK[rules[path]];
   if (path === "/") return RANK.deny;
   const parent = path.startsWith("/") ? dirname(path) : "/";
-  const isIsland = parent !== "/" && rules[parent] === "write" &&
+  const isProtected = parent !== "/" && rules[parent] === "write" &&
     PROTECTED.test(`/${basename(path)}`);
-  return isIsland ? RANK.read : accessAt(rules, parent);
+  return isProtected ? RANK.read : accessAt(rules, parent);
 }
 
 function withRealPaths(rules: Rules): Rules {
@@ -34,7 +35,7 @@ export function contains(outer: Sandbox, inner: Sandbox): boolean {
   const [wide, narrow] = [reachOf(outer), reachOf(inner)];
   if (!wide || !narrow || (narrow.network && !wide.network)) return false;
   return Object.keys({ ...wide.rules, ...narrow.rules }).every((path) =>
-    // A pattern can only deny, and nothing but the same pattern is known to deny as much.
+    // A pattern can only deny, so `inner` must have each pattern that `outer` has.
     isGlob(path)
       ? !(path in wide.rules) || path in narrow.rules
       : accessAt(narrow.rules, path) <= accessAt(wide.rules, path)

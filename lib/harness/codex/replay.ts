@@ -7,7 +7,9 @@ import type { Place } from "../session.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { configFlags } from "./overrides.ts";
 
-/** What the session itself records, and so takes the place of the launch's own flags and keys. */
+/**
+ * The flags and config keys whose values a session records. On a resume, the record replaces them.
+ */
 const RECORDED_FLAGS =
   `-m --model -s --sandbox -a --ask-for-approval --add-dir --approve-for-me --oss
   --local-provider --dangerously-bypass-approvals-and-sandbox --yolo`;
@@ -38,7 +40,10 @@ export function unrecorded(options: readonly NativeOption[]): NativeOption[] {
   return without(RECORDED_FLAGS, options).filter((option) => !setsKey(option, RECORDED_KEY));
 }
 
-/** The config of a resume. Codex passes over a missing profile, and so over the limits that it set. */
+/**
+ * The config of a resume. Refuses if the profile's file is missing, because Codex would ignore that
+ * and run without the limits that the profile set.
+ */
 export function resumeConfig(place: Place, options: readonly NativeOption[]): CodexConfig {
   const config = readConfig(place, options);
   if (!config.profile || exists(config.profile.path)) return config;
@@ -66,8 +71,8 @@ function pruned(table: JsonObject, stronger: JsonObject): JsonObject {
 }
 
 /**
- * An app-server takes no `--profile`, so the profile becomes the thread's own config. That outranks
- * the project and the flags, where a profile does not, so whatever they set is left out of it.
+ * The profile as config for one thread, since an app-server takes no `--profile`. A thread's config
+ * outranks the project and the flags, which a profile does not, so whatever those set is left out.
  */
 function profileLayer({ settings, profile }: CodexConfig): JsonObject {
   if (!profile) return {};
@@ -77,7 +82,8 @@ function profileLayer({ settings, profile }: CodexConfig): JsonObject {
   const layer = pruned(profile.settings, outrankedBy);
   if (Object.keys(hooks).length === 0) return layer;
   if (outrankedBy.hooks) throw needsUi("hooks in both a profile and a layer above it");
-  // A hook is trusted under the name of its file, and is silently skipped under any other.
+  // Codex keys a hook's trust by the file that defines it, and silently skips an untrusted hook. So
+  // the trust entries are renamed for the layer that the hooks move to.
   const trust = Object.entries(asObject(asObject(settings.hooks).state))
     .filter(([key]) => key.startsWith(`${path}:`))
     .map(([key, value]) => [FLAG_LAYER + key.slice(path.length), value]);

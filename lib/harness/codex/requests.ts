@@ -131,7 +131,7 @@ function fileGrants({ read, write, entries, ...others }: JsonObject): string[] |
     ) return undefined;
     grants.push(`${entry.access} ${path}`);
   }
-  // Codex repeats the entries in two older lists. Those may say nothing more.
+  // Codex repeats the entries in the older `read` and `write` lists, which must not add any path.
   const repeats = (access: string, paths: unknown): boolean =>
     isAbsent(paths) ||
     (isTextList(paths) && paths.every((path) => grants.includes(`${access} ${path}`)));

@@ -16,7 +16,9 @@ export interface CodexSession extends SavedSession {
    * when the person leaves it: null if they had chosen none, or if no record is from before it.
    */
   planning?: { ownEffort: string | null };
-  /** Its last run was watched, so Codex itself knows its model and will bring that back. */
+  /**
+   * A launcher saw its last run use this model, so Codex's own resume will bring the model back.
+   */
   wasWatched?: boolean;
   /** It differs from what its rollout records, so Codex cannot be left to restore it. */
   isChanged?: boolean;
@@ -94,7 +96,8 @@ export class RolloutFold implements Fold<CodexSession> {
     this.#planning = isPlanning(record);
     if (!this.#planning) this.#ownEffort = settings[isTurn ? "effort" : "reasoning_effort"];
     this.#latest = { settings, isTurn, thread: payload.thread_id };
-    // A turn may leave the reviewer out; an update must state it, or the old one no longer counts.
+    // A turn's record may omit the reviewer, which then stays as it was. If an update omits it, the
+    // reviewer is unknown.
     this.#reviewer = settings.approvals_reviewer ?? (isTurn ? this.#reviewer : "unknown");
     if (!isTurn) this.#provider = settings.model_provider_id ?? "";
   }

@@ -1,3 +1,4 @@
+/** Where Codex sends each provider's requests, according to its config and its environment. */
 import { asObject, asText } from "../../system/json.ts";
 import { AWS, endpointOf, type Endpoints, matching, type Routing } from "../endpoint.ts";
 import { readConfig } from "./config.ts";

@@ -19,10 +19,12 @@ export type Sandbox =
   | { mode: "custom"; rules: Rules; network: boolean; profile?: string }
   | { mode: "unknown" };
 
-/** Codex adds these read-only islands to every writable root by itself. */
+/** The folders that Codex keeps read-only inside every writable root. */
 export const PROTECTED = /\/\.(git|agents|codex|aws)$/;
 
-/** A record without permissions gets the narrowest sandbox, never the config's. */
+/**
+ * The sandbox of a settings record. One without permissions gets the narrowest, never the config's.
+ */
 export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
   if (!isAbsent(settings.network)) return { mode: "unknown" };
   if (isAbsent(settings.permission_profile)) return olderSandbox(settings.sandbox_policy, cwd);
@@ -92,7 +94,10 @@ function ruleKey({ type, path, pattern, value }: JsonObject, cwd: string): strin
     : undefined;
 }
 
-/** Records from before permission profiles have only a `sandbox_policy`, at first with a `mode`. */
+/**
+ * Reads a record from before permission profiles, which has only a `sandbox_policy`. In the oldest
+ * ones, its `type` is called `mode`.
+ */
 function olderSandbox(recorded: unknown, cwd: string): Sandbox {
   if (isAbsent(recorded)) return { mode: "read-only" };
   const { mode, type = mode, writable_roots: roots = [], ...policy } = asObject(recorded);

@@ -53,7 +53,10 @@ export class CodexServer extends GoalConnection implements SessionServer {
     return Boolean((await this.read(thread)).preview);
   }
 
-  /** Title threads and other folders' threads come and go too, and do not count. */
+  /**
+   * Codex also loads ephemeral threads to write titles, and threads of other folders. Neither
+   * counts.
+   */
   async hasFreshSession(before: readonly unknown[], folder: string): Promise<boolean> {
     for (const id of (await this.loaded()).filter((thread) => !before.includes(thread))) {
       const { ephemeral, cwd, state, preview } = await this.read(String(id)).catch(() =>
@@ -80,7 +83,10 @@ export class CodexServer extends GoalConnection implements SessionServer {
   }
 }
 
-/** A UI reads its thread's goal from the shared store at each turn's end, so another server can move it. */
+/**
+ * Moves the goal of a UI that has no server, through a separate app-server. That works because the
+ * UI reads its thread's goal from the shared store at the end of each turn.
+ */
 class SideGoals extends GoalConnection {
   #isWorking: () => boolean;
 
@@ -89,7 +95,7 @@ class SideGoals extends GoalConnection {
     this.#isWorking = isWorking;
   }
 
-  /** Such a server can interrupt nothing, so every turn is left to end. */
+  /** A separate server cannot interrupt the UI's turn, so no turn is reported as automatic. */
   override runningTurn(): Promise<RunningTurn | undefined> {
     return Promise.resolve(this.#isWorking() ? { id: undefined, automatic: false } : undefined);
   }
@@ -115,7 +121,10 @@ async function prepareLaunched(request: LaunchedRequest): Promise<Receipt | null
   return prepare(null, session, goal, earlier);
 }
 
-/** A UI that resumed or forked over `--remote` takes no permission flag, so its `/clear` takes the config's. */
+/**
+ * Whether `/clear` would open a restricted thread. A UI that resumed or forked over `--remote`
+ * takes no permission flag, so its new threads get the config's permissions.
+ */
 function clearRestricts([, verb, ...rest]: readonly string[], place: Place): boolean {
   if (!["resume", "fork"].includes(verb) || !optionValue(rest, "--remote")) return false;
   return !isUnattended(readConfig(place, splitForeign(GRAMMAR, rest)));
@@ -127,7 +136,7 @@ export const server: Servers = {
   prepareLaunched,
   goalKeeper: async (place, isWorking) => new SideGoals(await sideServer(place), isWorking),
   connect: async (address) => new CodexServer(await connect(address)),
-  // This says nothing about the sandbox, for which the server is asked.
+  // `bypassPermissions` only means policy `never`. The sandbox is checked on the server.
   neverAsks: (payload) => payload.permission_mode === "bypassPermissions",
 
   async prepare(request) {

@@ -1,3 +1,4 @@
+/** Reads Codex's saved sessions. Codex calls a session a thread, and its file a rollout. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank, LineSplitter, readLines } from "../../system/lines.ts";
 import type { SourceFile } from "../../system/source_file.ts";
@@ -23,7 +24,10 @@ function isCandidate(line: Uint8Array): boolean {
   return mayHoldSettings(prefixOf(line));
 }
 
-/** The header and the lines, newest first. A packed file has to be read from its start. */
+/**
+ * The header, and the lines from newest to oldest. A compressed file has to be read from its start,
+ * so only the lines that may hold settings are kept.
+ */
 async function endsOf(source: SourceFile): Promise<[Uint8Array | undefined, Iterable<Uint8Array>]> {
   if (!source.packed) return [source.head().find((line) => !isBlank(line)), source.tail()];
   const splitter = new LineSplitter(source.limits.line);
@@ -72,7 +76,10 @@ async function latest(source: SourceFile, id: string, wanted: Wanted): Promise<C
   return fold.result();
 }
 
-/** A resume can move a thread, so the latest record counts and the header is the fallback. */
+/**
+ * A thread's folder. A resume can move the thread, so the latest record counts, and the header is
+ * the fallback.
+ */
 function folder(source: SourceFile): string | undefined {
   if (source.packed) return undefined;
   const cwd = /"cwd":("(?:[^"\\]|\\.)*")/;
@@ -81,7 +88,10 @@ function folder(source: SourceFile): string | undefined {
   return asText(parseObject(`{"cwd":${quoted}}`)?.cwd);
 }
 
-/** By the client that started a thread. Its `source` is the same for every client of a server. */
+/**
+ * A thread's mode, by the `originator` in its header. Its `source` cannot be used, because that is
+ * the same for every client of a server.
+ */
 const MODES = new Map<unknown, Origin["mode"]>([
   ["codex-tui", "interactive"],
   ["codex_cli_rs", "interactive"],

@@ -1,4 +1,4 @@
-/** A server of our own beside a UI. It shares the UI's home, and loads none of its threads. */
+/** Starts an app-server beside a UI. It shares the UI's home, and loads none of its threads. */
 import { which } from "../../system/executable.ts";
 import { withoutMarks } from "../../system/owned.ts";
 import { overStdio, RpcClient } from "../../system/rpc_client.ts";
@@ -10,7 +10,10 @@ export function installedBinary({ env, cwd }: Place): string {
   return nativeBinary(which("codex", env, cwd) ?? "codex").program;
 }
 
-/** It is not the agent's own process, as it must still answer while that is being stopped. */
+/**
+ * The server gets none of the variables that mark an agent's processes, because it must still
+ * answer while the agent is being stopped.
+ */
 export async function sideServer(
   place: Place,
   program: string = installedBinary(place),

@@ -1,4 +1,7 @@
-/** Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades one. */
+/**
+ * Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades
+ * one.
+ */
 import { ifPresent } from "../../system/files.ts";
 import { asText, parseObject, sameJson } from "../../system/json.ts";
 import { platform } from "../../system/process.ts";

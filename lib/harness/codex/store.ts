@@ -34,8 +34,9 @@ function scan(root: string, depth: number, id: string, maxEntries: number): Roll
 }
 
 /**
- * The live one among a thread's files. A plain file hides its packed twin, and a revert makes
- * earlier files stale. Reverts are named by UUID v7, whose first 48 bits are the time.
+ * The one of a thread's files that Codex writes to, or undefined if that cannot be told. A plain
+ * file hides its compressed copy, and a revert makes earlier files stale. Reverts are named by UUID
+ * v7, whose first 48 bits are the time.
  */
 function liveRollout(files: readonly Rollout[]): Rollout | undefined {
   if (files.length === 1) return files[0];

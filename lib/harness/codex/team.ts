@@ -1,3 +1,4 @@
+/** Gives a Codex agent the team's tools, as an MCP server that is configured for one launch. */
 import { toml } from "../../system/text.ts";
 import type { Team } from "../team.ts";
 

@@ -6,7 +6,7 @@ import { nameOf, sandboxOf } from "./sandbox.ts";
 
 /** The tools that open another thread. */
 const OPENS_THREAD = /thread|agent|^exec$/;
-/** Lines of these kinds say something here. The others, which can be huge, are not parsed. */
+/** The kinds of line that can change the state. The others, which can be huge, are not parsed. */
 const AFFECTS_STATE =
   /"type":"(session_meta|turn_context)"|"payload":\{"type":"(task_\w+|turn_aborted|token_count|thread_settings_applied|\w+_call(_output)?)"/;
 
@@ -15,12 +15,12 @@ export function affectsState(prefix: string): boolean {
 }
 
 export class ThreadState {
-  /** A subagent's or a side chat's, and so never the conversation in the UI. */
+  /** Whether it is a subagent's thread or a side chat, and so never the conversation in the UI. */
   isAside = false;
   hasHeader = false;
   /** When the running turn started. */
   runningSince: number | undefined;
-  /** When each turn that a person started did so; the newest two. */
+  /** The start times of the newest two turns that a person started. */
   promptedAt: number[] = [];
   /** When a tool last gave its output. */
   outputAt = 0;

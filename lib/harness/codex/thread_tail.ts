@@ -35,7 +35,9 @@ export class ThreadTail {
     this.#isNew = this.createdAt >= launchedAt;
   }
 
-  /** What to watch for its next change: its file, or the nearest folder above where that will be. */
+  /**
+   * What to watch for its next change: its file, or the nearest folder above where that will be.
+   */
   get watched(): string {
     let path = this.path ?? this.#dayFolder();
     while (!exists(path) && path !== codexHome(this.#place)) path = dirname(path);
@@ -44,7 +46,7 @@ export class ThreadTail {
 
   /** Takes in what has been written since the last call. */
   read(): void {
-    // A rewind goes on in another file, and leaves this one as it is.
+    // After a rewind the thread continues in a new file, and the old one stops growing.
     const path = this.#locate();
     if (path !== this.path) this.#open(path);
     using file = path ? ifPresent(() => Deno.openSync(path)) : undefined;
@@ -86,7 +88,8 @@ export class ThreadTail {
     if (path === null || path.endsWith(".zst")) return;
     using source = new SourceFile(path, WIDE);
     if (source.info.size <= PAST_BYTES) return;
-    // The line that this lands in is torn, and so is passed over.
+    // The offset usually falls inside a line, which then fails to parse and is skipped. The header
+    // is read separately.
     this.#offset = source.info.size - PAST_BYTES;
     this.#add(source.head().next().value);
   }

@@ -14,7 +14,7 @@ export interface RunningTurn {
   automatic: boolean;
 }
 
-/** All that moving a goal takes. */
+/** The calls that a goal transfer makes. */
 export interface GoalHost {
   goal(threadId: string): Promise<Goal | null>;
   setGoal(
@@ -60,7 +60,10 @@ export class Threads implements GoalHost {
     return { objective, status, tokenBudget, tokensUsed, timeUsedSeconds, createdAt } as Goal;
   }
 
-  /** With no `origin`: "user" would tell the model that the user has just set it, which is new authority. */
+  /**
+   * No `origin` is sent. The origin "user" would tell the model that the user has just set the
+   * goal, which would give it new authority.
+   */
   async setGoal(
     threadId: string,
     goal: Partial<Goal>,
@@ -95,7 +98,10 @@ export class Threads implements GoalHost {
     };
   }
 
-  /** A turn that has ended meanwhile is refused, and the caller looks again either way. */
+  /**
+   * Codex refuses to interrupt a turn that has just ended. That is ignored, as the caller looks
+   * again.
+   */
   async interrupt(threadId: string, turnId: string): Promise<void> {
     await this.client.call("turn/interrupt", { threadId, turnId }).catch((error) => {
       if (!(error instanceof RpcError)) throw error;
@@ -106,7 +112,7 @@ export class Threads implements GoalHost {
   async isUnattended(threadId: string, cwd: string): Promise<boolean> {
     const { state, path } = await this.read(threadId);
     if (state !== "active" && state !== "idle") return false;
-    // Here `thread/resume` would start a goal turn, so the thread's own record answers.
+    // With an active goal, `thread/resume` would start a turn, so the rollout is read instead.
     if (state === "idle" && (await this.goal(threadId))?.status === "active") {
       const saved = settingsIn(lastRecord(asText(path) ?? "", isSettingsRecord) ?? {});
       return saved.cwd === cwd && saved.approval_policy === "never" &&

@@ -1,4 +1,4 @@
-/** What a person would know a thread by. */
+/** Finds a thread's title for lists of sessions. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { peek, within } from "../file_store.ts";
@@ -16,7 +16,10 @@ function namesIn(index: SourceFile): Map<unknown, string | undefined> {
   );
 }
 
-/** Only events tell the person's messages from those that Codex sends in their name. */
+/**
+ * The text of a person's prompt. Only event records tell it from the messages that Codex sends in
+ * the user's role.
+ */
 function promptOf({ type, payload }: JsonObject = {}): string | undefined {
   if (type !== "event_msg") return undefined;
   const event = asObject(payload);
@@ -25,7 +28,9 @@ function promptOf({ type, payload }: JsonObject = {}): string | undefined {
   return item.type === "UserMessage" ? wordsOf(item.content) : undefined;
 }
 
-/** Gives a thread's name, or else its first prompt, unless that takes unpacking its file. */
+/**
+ * Returns a reader of a thread's name, or else of its first prompt if the file is not compressed.
+ */
 export function titles(place: Place): (source: SourceFile, id: string) => string | undefined {
   const names = peek(`${codexHome(place)}/session_index.jsonl`, namesIn);
   return (source, id) =>

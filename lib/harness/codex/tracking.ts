@@ -11,19 +11,22 @@ import type { Tracking } from "../tui.ts";
 import { flagSettings } from "./config.ts";
 import { FLAG_LAYER } from "./replay.ts";
 
-/** The hash of a command hook, for an event named in snake case. Keys are in Codex's order. */
+/**
+ * The hash by which Codex trusts a command hook. `event` is in snake case, and the keys must stay
+ * in the order in which Codex hashes them.
+ */
 async function hookHash(event: string, command: string, timeout: number): Promise<string> {
   const hooks = [{ async: false, command, timeout, type: "command" }];
   return `sha256:${await sha256(JSON.stringify({ event_name: event, hooks }))}`;
 }
 
-/** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
+/** The config that adds the hooks. Each comes after any that `-c` flags give for the same event. */
 export async function trackingConfig(
   { receiver, post, gate }: Tracking,
   options: NativeOption[],
 ): Promise<JsonObject> {
   const report = shellWords(receiver);
-  // This one runs after every tool call, so it starts nothing unless mail is waiting.
+  // This hook runs after every tool call, so it starts the receiver only if mail is waiting.
   const fetchMail = `test -e ${shellWords([post.parcel])} && exec ${report}; exec cat >/dev/null`;
   const hooks = [
     ["SessionStart", "session_start", report],

@@ -1,3 +1,4 @@
+/** Builds the command that starts Codex's terminal UI on a new, resumed or forked thread. */
 import { asList, asObject, parseObject } from "../../system/json.ts";
 import { asData } from "../dialect.ts";
 import { listed, type NativeOption, without } from "../options.ts";
@@ -20,7 +21,7 @@ import { trackingConfig } from "./tracking.ts";
 const SAME_ON_A_SERVER =
   `${SERVER_FLAGS} -m --model -s --sandbox -a --ask-for-approval --yolo -i --image
   --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen -p --profile`;
-/** The keys of a profile that such a client passes on. */
+/** The keys of a `--profile` file that the UI passes on to its server. */
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const SANDBOX_FLAGS =
   "-s --sandbox --add-dir --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox";
@@ -53,7 +54,11 @@ async function defaultEffort(model: string | null, { env, cwd }: Place): Promise
     ?.default_reasoning_level;
 }
 
-/** No flag means "no effort", and naming a model swaps that for the config's effort. */
+/**
+ * The flags that bring back a session's model, effort and provider. No flag can ask for "no
+ * effort", and naming a model replaces that with the config's effort. `restoresItself` says that
+ * Codex will resume the same thread, unchanged, and so can restore them without flags.
+ */
 async function modelFlags(
   saved: CodexSession,
   launched: NativeOption[],
@@ -61,7 +66,8 @@ async function modelFlags(
   place: Place,
   restoresItself: boolean,
 ): Promise<string[]> {
-  // A flag would also bind the threads that `/clear` and `/resume` go to.
+  // Flags are avoided where possible, because they also apply to the threads that `/clear` and
+  // `/resume` go to.
   if (restoresItself && saved.wasWatched && !saved.planning && !choosesModel(launched)) return [];
   const chosen = modelConfig(saved);
   // A thread that began in plan mode has recorded no effort but that mode's.
@@ -114,7 +120,8 @@ async function command(
         ...model,
         ...permissions,
         ...hooks,
-        // It also binds the threads that `/resume` goes to, so it is given only where Codex would ask.
+        // `-C` also applies to the threads that `/resume` goes to, so it is given only where Codex
+        // would otherwise ask which folder to use.
         ...(saved && (saved.isChanged || saved.cwd !== place.cwd) ? folder : []),
         ...operands,
       ],
@@ -145,7 +152,8 @@ export const tui: Tui<CodexSession> = {
   unwrap: nativeBinary,
   command,
   grammar: GRAMMAR,
-  // Before a first turn, all that shows is that the permissions may have been changed.
+  // Before a first turn, Baton can see that `/permissions` was run but not what was chosen, so the
+  // new session is read-only.
   withSettings: (options, { permissions }) =>
     permissions === null
       ? [...without(SANDBOX_FLAGS, options), ["--sandbox", "read-only"]]

@@ -1,6 +1,7 @@
 /**
- * The threads that one Codex has loaded, and which of them its UI shows. No call tells, but the UI
- * takes a thread's writer lock whenever it goes to that thread, even before a first turn.
+ * Tracks the threads that one Codex has loaded, and which of them its UI shows. No call reports
+ * that, but the UI takes a thread's writer lock whenever it goes to that thread, even before a
+ * first turn.
  */
 import { dirname } from "node:path";
 import { entriesOf, exists, ifPresent } from "../../system/files.ts";
@@ -16,17 +17,23 @@ import { ThreadTail } from "./thread_tail.ts";
 /** How long after its creation a lock that nobody holds is looked at again. */
 const TAKING_MS = 1000;
 
-/** A side chat looks like a cleared conversation until its file has a header, which takes less than this. */
+/**
+ * A side chat looks like a cleared conversation until its file has a header, which takes less than
+ * this.
+ */
 const HEADER_MS = 400;
 
 export class UiThreads {
-  /** Something is about to change that nothing announces, such as the owner of a lock. */
+  /**
+   * Whether to look again soon, because a change is due that raises no file event, such as a lock
+   * being taken.
+   */
   isUnsettled = false;
   #run: WatchedRun;
   #folder: string;
   /** The threads that this Codex holds, each with the last time when the person went to it. */
   #visits = new Map<ThreadTail, number>();
-  /** For each lock file whose owner is known: what the file was like then. */
+  /** By thread id, the inode and time that each lock file had when its owner was last looked up. */
   #judged = new Map<string, string>();
   #holdsLocks = false;
   #shown: ThreadState | undefined;
@@ -36,7 +43,7 @@ export class UiThreads {
     this.#folder = lockFolder(codexHome(run.place));
   }
 
-  /** What to watch for their next change. */
+  /** The paths to watch for the next change to any of these threads. */
   get watched(): string[] {
     return [
       exists(this.#folder) ? this.#folder : dirname(this.#folder),
@@ -44,7 +51,7 @@ export class UiThreads {
     ];
   }
 
-  /** Its subagents and side chats. */
+  /** The states of this Codex's subagents and side chats. */
   get asides(): ThreadState[] {
     return [...this.#visits.keys()].map(({ state }) => state).filter(({ isAside }) => isAside);
   }
@@ -78,7 +85,10 @@ export class UiThreads {
     return this.#visits.keys().find((tail) => tail.id === id);
   }
 
-  /** 0 for a thread that the person has not been in. Going back to a running one shows only in its next prompt. */
+  /**
+   * When the person last went to a thread, or 0 if they have not. A return to a thread that is
+   * still running takes no new lock, so it shows only in the next prompt.
+   */
   #lastVisit(
     { state, createdAt }: ThreadTail,
     lockedAt: number,
@@ -93,7 +103,7 @@ export class UiThreads {
     const wasOpenedByTool = this.#visits.keys().some((other) =>
       other.state !== state && other.state.wasOpeningAt(createdAt)
     );
-    // The first prompt of a thread that a tool opened is the tool's too.
+    // In a thread that a tool opened, the first prompt is the tool's, so only a second one counts.
     return wasOpenedByTool ? state.promptedAt[1] ?? 0 : Math.max(lockedAt, ...state.promptedAt);
   }
 
@@ -116,7 +126,8 @@ export class UiThreads {
     const owners = platform.lockOwners(fresh.map(({ id }) => `${this.#folder}/${id}.lock`));
     return fresh.flatMap(({ id, at, stamp }, index) => {
       const owner = owners[index];
-      // A lock is made just before it is taken. One that a killed Codex left may yet be taken by this one.
+      // A lock file is created just before it is locked, and this Codex may yet take one that a
+      // killed Codex left. In both cases the owner is looked up again.
       const mayBeTaken = Date.now() - at < TAKING_MS ||
         (!this.#holdsLocks && id === this.#run.session?.id);
       if (owner === undefined && mayBeTaken) this.isUnsettled = true;
