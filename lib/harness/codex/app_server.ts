@@ -1,4 +1,7 @@
-/** The dialect of `codex app-server`: open a thread, compare its settings, and only then take prompts. */
+/**
+ * The dialect of `codex app-server`: open a thread, compare its settings, and only then take
+ * prompts.
+ */
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
 import { abort, type Dialect, emit, MAX_WAITING, mismatch, type Move, send } from "../dialect.ts";
@@ -20,7 +23,7 @@ const ACTIVE_GOAL = abort(
     "sent. Pause or clear the goal in Codex (/goal), or resume in the terminal.",
 );
 
-function turnOf({ params }: FromServer): unknown {
+function turnOf(params: JsonObject): unknown {
   return params.turnId ?? asObject(params.turn).id;
 }
 
@@ -31,12 +34,17 @@ export class AppServerDialect implements Dialect {
   #isReady = false;
   /** The ticket of the prompt that Codex has not acknowledged yet. */
   #ticket: string | undefined;
-  /** The turn that runs, the one before it, and one that was acknowledged before this one ended. */
+  /** The running turn. */
   #turn: { id: string; hasStarted?: boolean; mustStop?: boolean } | undefined;
+  /** The id of the last turn that ended. */
   #ended: string | undefined;
+  /** A turn that Codex has acknowledged, and that begins here once the running one has ended. */
   #next: { id: string; ticket?: string } | undefined;
-  /** What has come for a turn that is not known yet. */
+  /** Messages that are held back because the id of their turn is not known yet. */
   #early: FromServer[] = [];
+  /**
+   * The diffs of the file changes under way, by item id. An approval request does not repeat them.
+   */
   #changes = new Map<unknown, unknown>();
   #error: JsonObject | undefined;
 
@@ -49,7 +57,7 @@ export class AppServerDialect implements Dialect {
     return [this.#call("initialize", INITIALIZE)];
   }
 
-  /** A prompt joins the turn that runs, and is then acknowledged with that turn's id. */
+  /** If a turn is running, Codex adds the prompt to it and acknowledges it with that turn's id. */
   submit(text: string, ticket: string): Move[] {
     this.#ticket = ticket;
     return [this.#call("turn/start", { threadId: this.#thread, input: [{ type: "text", text }] })];
@@ -70,11 +78,8 @@ export class AppServerDialect implements Dialect {
 
   leave(): Move[] {
     const { leftWith } = this.#opening;
-    return [
-      leftWith
-        ? this.#call("thread/settings/update", { threadId: this.#thread, ...leftWith })
-        : { type: "left" },
-    ];
+    if (!leftWith) return [{ type: "left" }];
+    return [this.#call("thread/settings/update", { threadId: this.#thread, ...leftWith })];
   }
 
   read(message: JsonObject): Move[] {
@@ -106,7 +111,7 @@ export class AppServerDialect implements Dialect {
       : "";
     const message = `Codex refused ${method}: ${text.replace(/\.$/, "")}.${remedy}`;
     switch (method) {
-      // The turn has ended by itself.
+      // An interrupt is refused when the turn has already ended, so nothing is left to do.
       case "turn/interrupt":
         return [];
       case "turn/start":
@@ -160,22 +165,25 @@ export class AppServerDialect implements Dialect {
     if (typeof id !== "string") return undefined;
     // A prompt would join a running turn instead of starting ours.
     if (asObject(status).type === "active") return [ACTIVE_GOAL];
-    [this.#thread, this.#isReady] = [id, true];
+    this.#thread = id;
+    this.#isReady = true;
     return [{ type: "identity", sessionId: id }, { type: "ready" }];
   }
 
-  /** Begins the next turn if it can, and reads again what has been held. */
+  /** Begins the next turn if none is running, then reads the held messages again. */
   #goOn(): Move[] {
-    const next = this.#turn ? undefined : this.#next;
-    if (next) this.#next = undefined;
-    return [
-      ...next ? [this.#begin(next.id, next.ticket)] : [],
-      ...this.#early.splice(0).flatMap((held) => this.#fromServer(held)),
-    ];
+    const moves: Move[] = [];
+    if (!this.#turn && this.#next) {
+      moves.push(this.#begin(this.#next.id, this.#next.ticket));
+      this.#next = undefined;
+    }
+    for (const held of this.#early.splice(0)) moves.push(...this.#fromServer(held));
+    return moves;
   }
 
   #begin(id: string, ticket?: string): Move {
-    [this.#turn, this.#error] = [{ id }, undefined];
+    this.#turn = { id };
+    this.#error = undefined;
     return { type: "begin", ticket };
   }
 
@@ -195,7 +203,7 @@ export class AppServerDialect implements Dialect {
       if (method === "turn/started" && !this.#isReady) return [ACTIVE_GOAL];
       if (!IN_TURN.test(method) || !this.#isReady) return [];
     }
-    const isOfThisTurn = this.#turn && (turnOf(incoming) ?? this.#turn.id) === this.#turn.id;
+    const isOfThisTurn = this.#turn && (turnOf(params) ?? this.#turn.id) === this.#turn.id;
     if (!isOfThisTurn && (this.#ticket ?? this.#next)) {
       if (this.#early.push(incoming) <= MAX_WAITING) return [];
       return [
@@ -207,16 +215,19 @@ export class AppServerDialect implements Dialect {
     }
     if (incoming.type === "request") return [this.#request(incoming)];
     return method === "turn/started"
-      ? this.#started(String(turnOf(incoming)))
+      ? this.#started(String(turnOf(params)))
       : this.#notification(method, params);
   }
 
-  /** A goal, or a prompt that came too late for the last turn, starts one that nobody asked for. */
+  /**
+   * Handles `turn/started`. Codex can start a turn that Baton did not ask for: to pursue a goal, or
+   * for a prompt that came too late to join the last turn.
+   */
   #started(id: string): Move[] {
     const begun = this.#turn ? [] : [this.#begin(id)];
     if (this.#turn?.id !== id) return [];
     this.#turn.hasStarted = true;
-    return [...begun, ...this.#turn.mustStop ? this.interrupt() : []];
+    return this.#turn.mustStop ? [...begun, ...this.interrupt()] : begun;
   }
 
   #request({ id, method, params }: Extract<Incoming, { type: "request" }>): Move {
@@ -235,8 +246,7 @@ export class AppServerDialect implements Dialect {
     if (method === "serverRequest/resolved") {
       return [{ type: "resolved", key: JSON.stringify(params.requestId) }];
     }
-    const turn = asObject(params.turn);
-    if (!this.#turn || (params.turnId ?? turn.id) !== this.#turn.id) return [];
+    if (!this.#turn || turnOf(params) !== this.#turn.id) return [];
     const item = asObject(params.item);
     switch (method) {
       case "item/agentMessage/delta":
@@ -263,9 +273,11 @@ export class AppServerDialect implements Dialect {
         return [emit({ kind: "error", message, terminal: params.willRetry !== true })];
       }
       default:
-        [this.#ended, this.#turn] = [this.#turn.id, undefined];
+        // Of the methods in `IN_TURN`, only `turn/completed` is left.
+        this.#ended = this.#turn.id;
+        this.#turn = undefined;
         this.#changes.clear();
-        return [this.#completed(turn), ...this.#goOn()];
+        return [this.#completed(asObject(params.turn)), ...this.#goOn()];
     }
   }
 

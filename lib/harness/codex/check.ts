@@ -1,6 +1,6 @@
 /**
- * Proves that a Codex binary has the calls that a reset makes: by its own schema, and by a round
- * trip with no model turn. That runs in a throwaway home, once for each binary.
+ * Proves that a Codex binary supports the calls that a reset makes, by reading its schema and by
+ * making the calls without a model turn. The check runs in a throwaway home, once for each binary.
  */
 import { sha256 } from "../../system/digest.ts";
 import { ifPresent, readObject, remove, replaceFile } from "../../system/files.ts";
@@ -13,8 +13,8 @@ import { askHarness } from "../version.ts";
 import { sideServer } from "./side_server.ts";
 import { Threads } from "./threads.ts";
 
-/** `threads` follows a thread on its server, and `goals` moves its goal. */
-export type Need = "threads" | "goals";
+/** What a reset needs of Codex: to follow a thread on its server, or to move a thread's goal. */
+type Need = "threads" | "goals";
 
 /** For each need, what differs from what Baton expects. Null where nothing does. */
 type Findings = Record<Need, string | null>;
@@ -35,7 +35,10 @@ const CALLS: Record<Need, Record<string, string[]>> = {
   },
 };
 
-/** No turn is started, so this provider is never called. Nothing else here may reach out either. */
+/**
+ * The config of the throwaway home. No turn is started, so its provider is never called. The other
+ * keys keep Codex off the network.
+ */
 const CONFIG = `model = "none"
 model_provider = "none"
 model_providers.none = { name = "none", base_url = "http://127.0.0.1:0", wire_api = "responses" }
@@ -44,7 +47,7 @@ analytics.enabled = false
 features = { apps = false, plugins = false }
 `;
 
-/** The first call that the schema of client requests does not take as Baton makes it. Pure. */
+/** Describes the first call that Codex's schema would not accept as Baton makes it. Pure. */
 function schemaDifference(
   { oneOf, definitions }: JsonObject,
   need: Need,
@@ -62,17 +65,20 @@ function schemaDifference(
   }
 }
 
+/**
+ * For each need, makes its calls on a new thread and describes what went wrong, if anything did.
+ */
 const ROUND_TRIPS: Record<
   Need,
-  (threads: Threads, id: string, cwd: string) => Promise<string | false>
+  (threads: Threads, id: string, cwd: string) => Promise<string | null>
 > = {
   async threads(threads, id, cwd) {
     const { state, ephemeral, preview, createdAt, cwd: folder } = await threads.read(id);
     if (state !== "idle" || ephemeral !== false || preview || !createdAt || folder !== cwd) {
       return "its thread/read describes a new thread otherwise";
     }
-    return !(await threads.loaded()).includes(id) &&
-      "its thread/loaded/list leaves a new thread out";
+    if ((await threads.loaded()).includes(id)) return null;
+    return "its thread/loaded/list leaves a new thread out";
   },
   async goals(threads, id) {
     const wanted = { objective: "Check", status: "paused", tokenBudget: 1000 };
@@ -81,7 +87,7 @@ const ROUND_TRIPS: Record<
     const changed = Object.entries(wanted).find(([key, value]) => goal[key] !== value);
     if (changed) return `it does not keep a goal's ${changed[0]}`;
     await threads.clearGoal(id);
-    return await threads.goal(id) !== null && "its thread/goal/clear leaves the goal";
+    return await threads.goal(id) === null ? null : "its thread/goal/clear leaves the goal";
   },
 };
 
@@ -94,21 +100,28 @@ async function examine(program: string, home: string): Promise<Findings> {
   if (!schema) throw new Error("it wrote no schema");
   await using client = await sideServer(place, program);
   const { thread } = await client.call("thread/start", { cwd: home });
-  const finding = async (need: Need): Promise<string | null> =>
-    schemaDifference(schema, need) ||
-    await ROUND_TRIPS[need](new Threads(client), String(asObject(thread).id), home)
-      .catch((error) => error instanceof RpcError ? error.message : Promise.reject(error)) ||
-    null;
+  const finding = async (need: Need): Promise<string | null> => {
+    const difference = schemaDifference(schema, need);
+    if (difference) return difference;
+    try {
+      return await ROUND_TRIPS[need](new Threads(client), String(asObject(thread).id), home);
+    } catch (error) {
+      if (error instanceof RpcError) return error.message;
+      throw error;
+    }
+  };
   return { threads: await finding("threads"), goals: await finding("goals") };
 }
 
-/** A check that could not be finished proves nothing, and is not remembered. */
+/**
+ * The saved findings for a binary, or those of a new check. A check that could not be finished
+ * throws, and nothing is saved for it.
+ */
 async function findingsFor(program: string, folder: string): Promise<Partial<Findings>> {
   const { ino, size, mtime } = ifPresent(() => Deno.statSync(program)) ?? {};
   if (size === undefined) throw new Error("its file has been replaced since it started");
-  const path = `${folder}/${await sha256(
-    JSON.stringify([VERSION, program, ino, size, mtime]),
-  )}.json`;
+  const key = await sha256(JSON.stringify([VERSION, program, ino, size, mtime]));
+  const path = `${folder}/${key}.json`;
   const known = readObject(path);
   if (known) return known;
   Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -118,7 +131,7 @@ async function findingsFor(program: string, folder: string): Promise<Partial<Fin
   return findings;
 }
 
-/** `folder` keeps the findings. */
+/** Refuses unless `program` is proved to meet `need`. The findings are cached in `folder`. */
 export async function assertProved(program: string, need: Need, folder: string): Promise<void> {
   const difference = await findingsFor(program, folder).then(
     (findings) => findings[need],
@@ -128,10 +141,9 @@ export async function assertProved(program: string, need: Need, folder: string):
   const remedy = need === "goals"
     ? "Clear the goal with /goal clear"
     : "Launch it with hcom, and use `hcom reset`";
+  const carried = need === "goals" ? "a goal" : "a reset";
   throw refuse(
     "unsupported_goal_protocol",
-    `This Codex cannot be proved to carry ${
-      need === "goals" ? "a goal" : "a reset"
-    }: ${difference}. ${remedy}, or use another release.`,
+    `This Codex cannot be proved to carry ${carried}: ${difference}. ${remedy}, or use another release.`,
   );
 }

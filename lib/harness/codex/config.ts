@@ -1,6 +1,7 @@
 /**
- * Codex's config as Codex layers it. Reading it here takes no process, so a preview can show the
- * real command and a launch waits for nothing. The tests hold it to what the real Codex does.
+ * Reads Codex's config files and flags, and merges them in the order that Codex does. No process is
+ * started, so a preview can show the real command and a launch does not wait. The tests compare the
+ * result with what the real Codex does.
  */
 import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
@@ -10,7 +11,7 @@ import { expandPath } from "../../system/paths.ts";
 import { messageOf, refuse } from "../../system/refusal.ts";
 import { decode } from "../../system/text.ts";
 import { parseToml } from "../../system/toml.ts";
-import { listed, type NativeOption } from "../options.ts";
+import { lastValue, listed, type NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
 import { codexHome } from "./store.ts";
 
@@ -90,22 +91,25 @@ function choosesSandbox(layer: JsonObject): boolean {
   return "default_permissions" in layer || "sandbox_mode" in layer;
 }
 
-/** Within one layer a permission profile beats a mode. With neither, the folder's trust decides. */
+/**
+ * The sandbox that the highest layer chooses. Within one layer a permission profile beats a mode.
+ * If no layer chooses, it depends on whether the folder has a trust level.
+ */
 function sandboxOf(
   layers: JsonObject[],
   settings: JsonObject,
-  known: boolean,
+  hasTrustLevel: boolean,
 ): CodexConfig["sandbox"] {
   const { default_permissions: profile, sandbox_mode: mode } = layers.findLast(choosesSandbox) ??
     {};
   if (profile !== undefined) return { profile: String(profile) };
   if (mode !== undefined) return { mode: String(mode) };
-  if (!known) return { profile: ":read-only" };
+  if (!hasTrustLevel) return { profile: ":read-only" };
   return settings.sandbox_workspace_write ? { mode: "workspace-write" } : { profile: ":workspace" };
 }
 
 function profilePath(place: Place, options: readonly NativeOption[]): string | undefined {
-  const name = options.findLast(([flag]) => listed("-p --profile", flag))?.[1];
+  const name = lastValue("-p --profile", options);
   return name === undefined ? undefined : `${codexHome(place)}/${name}.config.toml`;
 }
 
@@ -117,7 +121,8 @@ export function flagSettings(options: readonly NativeOption[]): JsonObject {
 /** Whether these options, or the profile that they name, choose a sandbox. */
 export function namesSandbox(place: Place, options: readonly NativeOption[]): boolean {
   const path = profilePath(place, options);
-  return [...options.map(flagLayer), path && readLayer(path, place) || {}].some(choosesSandbox);
+  const profile = path === undefined ? undefined : readLayer(path, place);
+  return [...options.map(flagLayer), profile ?? {}].some(choosesSandbox);
 }
 
 /** The config that Codex would have in this place, if it were started with these options. */
@@ -127,13 +132,11 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   const path = profilePath(place, options);
   const profile = path === undefined ? {} : read(path);
   const own = [read("/etc/codex/config.toml"), read(`${home}/config.toml`), profile];
-  // A flag of its own beats `-c`, wherever it stands.
+  // A dedicated flag such as `--sandbox` beats `-c` in any position, so the `-c` flags go first.
   const isOverride = ([name]: NativeOption): number => Number(listed("-c --config", name));
-  const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a)).map((option) =>
-    asObject(
-      withFullPaths(flagLayer(option), "", (at) => expandPath(place.cwd, at, place.env.HOME)),
-    )
-  );
+  const fromCwd = (relative: string): string => expandPath(place.cwd, relative, place.env.HOME);
+  const flags = options.toSorted((a, b) => isOverride(b) - isOverride(a))
+    .map((option) => asObject(withFullPaths(flagLayer(option), "", fromCwd)));
   const { folders, main } = checkoutOf(place.cwd) ?? { folders: [place.cwd], main: place.cwd };
   const projects = asObject([...own, ...flags].reduce(merge).projects);
   const trustOf = (folder: string): string | undefined =>
@@ -154,8 +157,14 @@ export function readConfig(place: Place, options: readonly NativeOption[] = []):
   };
 }
 
+/** Whether a new thread runs with no sandbox. */
+export function hasFullAccess({ sandbox }: CodexConfig): boolean {
+  return "mode" in sandbox
+    ? sandbox.mode === "danger-full-access"
+    : sandbox.profile === ":danger-full-access";
+}
+
 /** Whether a new thread has full access and never asks. */
-export function isUnattended({ sandbox, settings }: CodexConfig): boolean {
-  const name = "mode" in sandbox ? `:${sandbox.mode}` : sandbox.profile;
-  return name === ":danger-full-access" && settings.approval_policy === "never";
+export function isUnattended(config: CodexConfig): boolean {
+  return hasFullAccess(config) && config.settings.approval_policy === "never";
 }

@@ -1,17 +1,17 @@
 /** The sandbox that a resumed thread gets, and the config that gives it exactly that. */
 import type { JsonObject } from "../../system/json.ts";
-import { type Access, type Limits, noCommonAccess } from "../access.ts";
-import { type NativeOption, splitForeign } from "../options.ts";
+import type { Access } from "../access.ts";
+import type { NativeOption } from "../options.ts";
 import { badSettings } from "../saved.ts";
 import type { Place } from "../session.ts";
-import { type CodexConfig, namesSandbox, readConfig } from "./config.ts";
-import { GRAMMAR } from "./grammar.ts";
+import { type CodexConfig, namesSandbox } from "./config.ts";
 import { extraRoots, type Grant } from "./overrides.ts";
-import { contains, type Folders, modeSandbox, profileSandbox, tableFor } from "./reach.ts";
+import { type Folders, modeSandbox, profileSandbox, tableFor } from "./profiles.ts";
+import { contains } from "./reach.ts";
 import type { CodexSession } from "./rollout.ts";
 import { readOnly, type Sandbox } from "./sandbox.ts";
 
-/** The name for recorded rules that had none. */
+/** The profile name that is given to recorded rules that had none. */
 const RECREATED = "baton-recorded";
 
 export const SANDBOX_MODES: Record<Access, string> = {
@@ -20,19 +20,23 @@ export const SANDBOX_MODES: Record<Access, string> = {
   full: "danger-full-access",
 };
 
-/** Codex gives a resumed thread its added folders back. They are the writable ones that no rule explains. */
+/**
+ * The working folder and the folders that were added to a thread, which Codex restores on a resume.
+ * A writable folder counts as added if the thread's profile has no rule for it.
+ */
 function foldersOf({ env, cwd }: Place, settings: JsonObject, sandbox?: Sandbox): Folders {
   const folders = { roots: [cwd], home: env.HOME };
   if (!sandbox || !("rules" in sandbox)) return folders;
-  const named = sandbox.mode === "custom" &&
-    profileSandbox(sandbox.profile ?? "", settings, folders);
+  const named = sandbox.mode === "custom"
+    ? profileSandbox(sandbox.profile ?? "", settings, folders)
+    : undefined;
   const explained = named && "rules" in named ? named.rules : {};
   const added = extraRoots(sandbox.rules, cwd).filter((root) => !(root in explained));
   return { ...folders, roots: [cwd, ...added] };
 }
 
 /** The sandbox that Codex itself would choose, for a new thread or for one with this record. */
-function ownChoice(
+export function ownChoice(
   place: Place,
   { settings, sandbox: configured }: CodexConfig,
   recorded?: Sandbox,
@@ -43,9 +47,10 @@ function ownChoice(
     : recorded?.mode !== "custom";
   if (recorded && isRestored) return recorded;
   const folders = foldersOf(place, settings, recorded);
-  const named = recorded?.mode === "custom" &&
-    profileSandbox(recorded.profile ?? "", settings, folders);
-  if (named) return named;
+  if (recorded?.mode === "custom") {
+    const named = profileSandbox(recorded.profile ?? "", settings, folders);
+    if (named) return named;
+  }
   return "mode" in configured
     ? modeSandbox(configured.mode, settings, folders)
     : profileSandbox(configured.profile, settings, folders) ?? { mode: "unknown" };
@@ -70,7 +75,8 @@ function profileGrant(
       addedFolders: folders.roots.slice(1),
     };
   }
-  // The name stays, since Codex records it, and would later refuse one that the config lacks.
+  // The config's profile is missing or gives other rules today, so its rules are overridden. The
+  // name is kept because Codex records it, and would later refuse a name that the config lacks.
   const table = {
     filesystem: tableFor(rules, profile, settings, folders),
     network: { enabled: network },
@@ -82,7 +88,10 @@ function profileGrant(
   };
 }
 
-/** The sandbox that `access` names, with the session's added folders. Reading keeps every denial. */
+/**
+ * The sandbox that `access` names, with the session's added folders. With `read`, the paths that a
+ * custom profile denies stay denied.
+ */
 export function sandboxFor(
   access: Access,
   place: Place,
@@ -97,13 +106,6 @@ export function sandboxFor(
     config.settings,
     foldersOf(place, config.settings, added),
   );
-}
-
-/** The session with the narrower of its own sandbox and `other`, which `rival` gives. */
-function narrower(saved: CodexSession, other: Sandbox, rival: string): CodexSession {
-  if (saved.sandbox.mode === "unknown" || contains(other, saved.sandbox)) return saved;
-  if (contains(saved.sandbox, other)) return { ...saved, sandbox: other };
-  throw noCommonAccess(rival);
 }
 
 /** How to give a session its sandbox, whatever the config says now. */
@@ -140,8 +142,9 @@ export function grantOf(
 }
 
 /**
- * The same for a UI, which was launched with `options`. Resumed with a flag for the `workspace-write`
- * mode, it can start no turn after a move to another folder, so that flag is the last choice.
+ * Like {@link grantOf}, for a UI that was launched with `options`. A UI that is resumed with a flag
+ * for the `workspace-write` mode can start no turn after it moves to another folder, so that flag
+ * is used only when neither the config nor the built-in profile gives the same sandbox.
  */
 export function uiGrantOf(
   saved: CodexSession,
@@ -157,27 +160,3 @@ export function uiGrantOf(
   const builtIn = !sandbox.network && ":slash_tmp" in sandbox.rules && ":tmpdir" in sandbox.rules;
   return grantOf({ ...saved, sandbox: { ...sandbox, builtIn } }, place, config);
 }
-
-export const limits: Limits<CodexSession> = {
-  namesAccess: (place, passthrough) => namesSandbox(place, splitForeign(GRAMMAR, passthrough)),
-
-  narrowed(saved, place, passthrough) {
-    const here = { ...place, cwd: saved.cwd };
-    const config = readConfig(here, splitForeign(GRAMMAR, passthrough));
-    return narrower(saved, ownChoice(here, config, saved.sandbox), "Codex's config");
-  },
-
-  capped(saved, access, place) {
-    const here = { ...place, cwd: saved.cwd };
-    return narrower(
-      saved,
-      sandboxFor(access, here, readConfig(here), saved.sandbox),
-      "the project's .hcn/config.json",
-    );
-  },
-
-  widens(access, place) {
-    const config = readConfig(place);
-    return !contains(ownChoice(place, config), sandboxFor(access, place, config));
-  },
-};

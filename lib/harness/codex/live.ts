@@ -8,23 +8,23 @@ import type { NativeOption } from "../options.ts";
 import { readReport, type Report, shownOnly } from "../report.ts";
 import { QUIET_MS } from "../reports.ts";
 import type { Place } from "../session.ts";
+import { CommandLog } from "./command_log.ts";
 import { type CodexConfig, readConfig } from "./config.ts";
 import { launchSettings } from "./new_thread.ts";
 import { codexHome } from "./store.ts";
 import type { ThreadState } from "./thread_state.ts";
 import { UiThreads } from "./ui_threads.ts";
-import { CommandLog } from "./unrecorded.ts";
 
 /** How often to look while only the title, or a lock's owner, can show the next change. */
 const BUSY_MS = 120;
 
 /** How long after its hook an approval's dialog is surely open, if it has not been answered. */
 const DIALOG_MS = 500;
-/** A title has one of these while Codex works, and not while it asks. */
+/** The pane's title has a spinner character while Codex works, and none while it asks. */
 const SPINNER = /[\u2800-\u28ff]/;
 
 /** One approval request, from its hook until the person has answered. */
-class Request {
+class Approval {
   readonly report: Report;
   isOver = false;
   #wasShown = false;
@@ -33,18 +33,25 @@ class Request {
     this.report = report;
   }
 
-  /** No record follows a Yes until the tool ends, but the title changes at once. */
+  /**
+   * Whether the person has yet to answer. After a Yes the rollout gets no record until the tool
+   * ends, but the pane's title changes at once.
+   */
   isWaiting({ outputAt, asksPerson }: ThreadState, title: string | undefined): boolean {
     const isShown = title?.includes("Action Required") === true;
     this.#wasShown ||= isShown;
-    // An answer can come between two looks, so a title that never asked counts after a while.
+    // The dialog can open and be answered between two looks. So once it has had time to open, a
+    // spinner in the title counts as an answer.
     const isLate = title !== undefined && Date.now() - this.report.at > DIALOG_MS;
     this.isOver ||= !isShown && (this.#wasShown || outputAt >= this.report.at);
     return isShown || (!this.isOver && asksPerson && !(isLate && SPINNER.test(title)));
   }
 }
 
-/** A tool that waits for the person raises no hook, so only its name is known. */
+/**
+ * The request to show for a tool that waits for the person. It raises no hook, so only its name is
+ * known.
+ */
 function question({ pendingTools: [tool], outputAt }: ThreadState): UiRequest[] {
   return tool ? [shownOnly({ id: `${tool} ${outputAt}`, details: `Tool: ${tool}` })] : [];
 }
@@ -68,7 +75,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
 
   let settings = run.settings ?? launchSettings(config, run.options);
   let threadId: string | undefined;
-  let request: Request | undefined;
+  let request: Approval | undefined;
   let awaitsTurn = run.prompted;
 
   async function activityOf(
@@ -83,7 +90,8 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       (thread === state || thread.pendingTools.length > 0)
     );
     const isKnown = request?.report.at === report?.at;
-    request = !asker || !report ? undefined : isKnown ? request : new Request(report);
+    if (!asker || !report) request = undefined;
+    else if (!isKnown) request = new Approval(report);
     if (asker && request && !request.isOver && request.isWaiting(asker, await run.title())) {
       return request.report.activity;
     }
@@ -94,13 +102,16 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
     if (pendingTools.some((name) => name.startsWith("request_user_input"))) {
       return { state: "waiting", waitingFor: "question" };
     }
-    return {
-      state: hasHooks || !state.asksPerson || pendingTools.length === 0 ? "working" : "unknown",
-    };
+    // With hooks off, a pending tool may be running or may be waiting for approval.
+    const mayBeAsking = !hasHooks && state.asksPerson && pendingTools.length > 0;
+    return { state: mayBeAsking ? "unknown" : "working" };
   }
 
-  const pace = (): number =>
-    threads.isUnsettled ? BUSY_MS / 4 : request && !request.isOver ? BUSY_MS : QUIET_MS;
+  function pace(): number {
+    if (threads.isUnsettled) return BUSY_MS / 4;
+    return request && !request.isOver ? BUSY_MS : QUIET_MS;
+  }
+
   do {
     const report = readReport(run.reportFile);
     const thread = threads.current(report?.session?.id, () => commands.hasJustCleared());
@@ -116,7 +127,7 @@ async function* changes(run: WatchedRun): AsyncGenerator<Change> {
       };
     }
     threadId = thread.id;
-    const mayHaveChanged = commands.hasPermissions();
+    const mayHaveChanged = commands.hasRunPermissions();
     settings = thread.state.settings ??
       (mayHaveChanged ? { ...settings, permissions: null } : settings);
     const session = { id: thread.id, location: thread.path };

@@ -10,27 +10,32 @@ import { GRAMMAR } from "./grammar.ts";
 import type { CodexSession } from "./rollout.ts";
 import { nameOf } from "./sandbox.ts";
 
+/**
+ * The config's sandbox in one word. A built-in profile takes the name of the mode that it equals.
+ */
+function sandboxName(sandbox: CodexConfig["sandbox"]): string {
+  if ("mode" in sandbox) return sandbox.mode;
+  const builtIn = /^:(workspace$)?(.*)/.exec(sandbox.profile);
+  if (!builtIn) return sandbox.profile;
+  return builtIn[2] || "workspace-write";
+}
+
 /** The settings of a thread that has recorded none yet. */
 export function launchSettings(
   { settings, sandbox }: CodexConfig,
   options: readonly NativeOption[],
 ): Settings {
-  const builtIn = "profile" in sandbox && /^:(workspace$)?(.*)/.exec(sandbox.profile);
   return {
-    model: asText(lastValue("-m --model", options) ?? settings.model) ??
-      null,
+    model: asText(lastValue("-m --model", options) ?? settings.model) ?? null,
     effort: asText(settings.model_reasoning_effort) ?? null,
-    permissions: "mode" in sandbox
-      ? sandbox.mode
-      : builtIn
-      ? builtIn[2] || "workspace-write"
-      : sandbox.profile,
+    permissions: sandboxName(sandbox),
   };
 }
 
 /**
- * `/clear` reads the flags and the config afresh, and keeps only what `/permissions` chose. So this
- * refuses where the new thread would differ. `launched` is what the UI's first thread was allowed.
+ * Refuses if the thread that `/clear` opens would have other settings than `saved`. `/clear` reads
+ * the flags and the config afresh, and keeps only what `/permissions` chose. `launched` names the
+ * permissions of the UI's first thread.
  */
 export function assertClearKeeps(
   saved: CodexSession,

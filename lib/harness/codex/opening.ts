@@ -1,15 +1,23 @@
 /** Which thread an app-server is to open, and what its reply must show. Pure. */
 import { asObject, type JsonObject } from "../../system/json.ts";
-import { confirmsSandbox, extraRoots, type Grant, resumeParams } from "./overrides.ts";
+import {
+  confirmsSandbox,
+  extraRoots,
+  type Grant,
+  resumeParams,
+  workspacePolicy,
+} from "./overrides.ts";
 import type { CodexSession } from "./rollout.ts";
 
 export interface Opening {
-  /** Of `thread/resume` if they have a `threadId`, and else of `thread/start`. */
+  /**
+   * The parameters of `thread/resume` if they have a `threadId`, and otherwise of `thread/start`.
+   */
   params: JsonObject;
   cwd: string;
   /** By name, each setting as the reply has it and as it is wanted. */
   compared(reply: JsonObject): Record<string, [unknown, unknown]>;
-  /** The settings that the thread is left with, where they differ. */
+  /** Settings to give the thread when the run ends, if they differ from those that it ran with. */
   leftWith?: JsonObject;
 }
 
@@ -21,7 +29,7 @@ export function comparedSandbox(reply: JsonObject, grant: Grant, cwd: string): [
   ];
 }
 
-/** A thread with all of its saved settings. `base` is further config for it. */
+/** Resumes a thread with all of its saved settings. `base` is further config for it. */
 export function exactOpening(saved: CodexSession, grant: Grant, base: JsonObject = {}): Opening {
   return {
     params: resumeParams(saved, grant, base),
@@ -45,12 +53,6 @@ export function sandboxUpdate({ sandbox, config }: Grant, cwd: string): JsonObje
   if (config.default_permissions) return { permissions: config.default_permissions };
   if (sandbox.mode !== "workspace-write") return { sandboxPolicy: { type: "readOnly" } };
   return {
-    sandboxPolicy: {
-      type: "workspaceWrite",
-      writableRoots: extraRoots(sandbox.rules, cwd),
-      networkAccess: sandbox.network,
-      excludeSlashTmp: !sandbox.rules[":slash_tmp"],
-      excludeTmpdirEnvVar: !sandbox.rules[":tmpdir"],
-    },
+    sandboxPolicy: { ...workspacePolicy(sandbox), writableRoots: extraRoots(sandbox.rules, cwd) },
   };
 }

@@ -1,4 +1,6 @@
-/** A session's settings as Codex takes them back, and the check that it did. Pure. */
+/**
+ * Spells a session's settings as Codex's flags and parameters, and checks its reply for them. Pure.
+ */
 import { asList, asObject, isAbsent, type JsonObject, sameJson } from "../../system/json.ts";
 import { toml } from "../../system/text.ts";
 import { isPlainProfile } from "./permissions.ts";
@@ -19,8 +21,9 @@ export function configFlags(config: JsonObject): string[] {
 }
 
 /**
- * Codex's UI resumes with one effort, and keeps it when the person leaves plan mode. So it gets
- * theirs, and not that mode's own, which comes back when they next enter it.
+ * The config that names a session's model, effort and provider. Codex's UI keeps the effort that it
+ * resumed with when the person leaves plan mode, so a session in plan mode gets the person's own
+ * effort. Plan mode's effort comes back when they next enter it.
  */
 export function modelConfig({ model, effort, provider, planning }: CodexSession): JsonObject {
   return {
@@ -37,7 +40,9 @@ export function extraRoots(rules: Rules, cwd: string): string[] {
   );
 }
 
-/** The flags that give a session's permissions to its thread, and to those that follow a `/clear`. */
+/**
+ * The flags that give a session's permissions to its thread, and to those that follow a `/clear`.
+ */
 export function permissionFlags(saved: CodexSession, { config, addedFolders }: Grant): string[] {
   return [
     ...configFlags({
@@ -50,23 +55,36 @@ export function permissionFlags(saved: CodexSession, { config, addedFolders }: G
 }
 
 /**
- * Codex restores "no effort" only when no model setting is overridden, so such a session is
- * resumed without any, and the reply is the proof. `base` is config that the grant outranks.
+ * The parameters of `thread/resume`. Codex restores "no effort" only when no model setting is
+ * overridden, so an unchanged session with no effort is resumed without any, and the reply shows
+ * whether they came back. `base` is config that the grant outranks.
  */
 export function resumeParams(saved: CodexSession, grant: Grant, base: JsonObject): JsonObject {
   const { id, cwd, model, provider, effort, approvalPolicy, reviewer } = saved;
   const { sandbox_mode: sandbox, default_permissions: permissions, ...tables } = grant.config;
   const config = { ...base, ...tables };
+  const namesModel = effort !== null || saved.isChanged;
   return {
     threadId: id,
     cwd,
     approvalPolicy,
     approvalsReviewer: reviewer,
     ...(sandbox ? { sandbox } : { permissions }),
-    ...(effort === null
-      ? { config, ...(saved.isChanged && { model, modelProvider: provider }) }
-      : { model, modelProvider: provider, config: { ...config, model_reasoning_effort: effort } }),
+    ...(namesModel && { model, modelProvider: provider }),
+    config: effort === null ? config : { ...config, model_reasoning_effort: effort },
     excludeTurns: true,
+  };
+}
+
+/** A `workspace-write` sandbox as the app-server spells it, without its writable roots. */
+export function workspacePolicy(
+  { rules, network }: Extract<Sandbox, { mode: "workspace-write" }>,
+): JsonObject {
+  return {
+    type: "workspaceWrite",
+    networkAccess: network,
+    excludeSlashTmp: !rules[":slash_tmp"],
+    excludeTmpdirEnvVar: !rules[":tmpdir"],
   };
 }
 
@@ -88,12 +106,7 @@ export function confirmsSandbox(
       const recorded: unknown[] = [cwd, ...extraRoots(sandbox.rules, cwd)];
       return profile === config.default_permissions &&
         asList(writableRoots).every((root) => recorded.includes(root)) &&
-        sameJson(rest, {
-          type: "workspaceWrite",
-          networkAccess: sandbox.network,
-          excludeSlashTmp: !sandbox.rules[":slash_tmp"],
-          excludeTmpdirEnvVar: !sandbox.rules[":tmpdir"],
-        });
+        sameJson(rest, workspacePolicy(sandbox));
     }
     default:
       return profile === config.default_permissions;

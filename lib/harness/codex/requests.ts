@@ -51,9 +51,8 @@ function command(params: JsonObject, reply: Reply): Reading | string {
   const offered = asList(params.availableDecisions ?? ["accept", "cancel"]);
   const decide = (id: Parameters<typeof choice>[0], decision: unknown): NativeChoice =>
     choice(id, reply({ decision }));
-  const prefix = offered.map((decision) =>
-    asObject(asObject(decision).acceptWithExecpolicyAmendment)
-  )
+  const prefix = offered
+    .map((decision) => asObject(asObject(decision).acceptWithExecpolicyAmendment))
     .find((amendment) => hasExactly(amendment, ["execpolicy_amendment"]))?.execpolicy_amendment;
   const rule = isTextList(prefix) && prefix.length > 0 ? prefix : undefined;
   const accepts = offered.includes("accept");
@@ -102,10 +101,12 @@ function fileChange(params: JsonObject, reply: Reply, context: RequestContext): 
   if (changes.length === 0 || changes.includes(undefined)) {
     return "a file change whose diff is missing or of an unknown kind";
   }
-  const decisions = [["once", "accept"], ["session", "acceptForSession"], ["deny", "decline"], [
-    "cancel",
-    "cancel",
-  ]] as const;
+  const decisions = [
+    ["once", "accept"],
+    ["session", "acceptForSession"],
+    ["deny", "decline"],
+    ["cancel", "cancel"],
+  ] as const;
   return {
     category: "file-change",
     lines: [
@@ -130,7 +131,7 @@ function fileGrants({ read, write, entries, ...others }: JsonObject): string[] |
     ) return undefined;
     grants.push(`${entry.access} ${path}`);
   }
-  // Codex repeats the entries in two older lists. Those may say nothing more.
+  // Codex repeats the entries in the older `read` and `write` lists, which must not add any path.
   const repeats = (access: string, paths: unknown): boolean =>
     isAbsent(paths) ||
     (isTextList(paths) && paths.every((path) => grants.includes(`${access} ${path}`)));
@@ -170,7 +171,7 @@ function permissions(params: JsonObject, reply: Reply): Reading | string {
   };
 }
 
-export interface RequestContext {
+interface RequestContext {
   cwd: string;
   turnId: string;
   /** The `changes` of the item that the request is about; a file request has no diff of its own. */

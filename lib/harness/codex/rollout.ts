@@ -1,6 +1,7 @@
 /** Folds the records of a Codex rollout into its latest settings. */
 import { asObject, asText, isAbsent, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
+import { decode } from "../../system/text.ts";
 import { badSettings, type Fold, isSetting, type SavedSession, wrongHeader } from "../saved.ts";
 import { permissionsOf, reviewerOf } from "./permissions.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
@@ -15,13 +16,21 @@ export interface CodexSession extends SavedSession {
    * when the person leaves it: null if they had chosen none, or if no record is from before it.
    */
   planning?: { ownEffort: string | null };
-  /** Its last run was watched, so Codex itself knows its model and will bring that back. */
+  /**
+   * A launcher saw its last run use this model, so Codex's own resume will bring the model back.
+   */
   wasWatched?: boolean;
   /** It differs from what its rollout records, so Codex cannot be left to restore it. */
   isChanged?: boolean;
 }
 
 const UPDATE = "thread_settings_applied";
+const PREFIX_BYTES = 160;
+
+/** The start of a rollout's line, which shows the kind of its record without parsing it. */
+export function prefixOf(line: Uint8Array): string {
+  return decode(line.subarray(0, PREFIX_BYTES));
+}
 
 export function isUpdate(record: JsonObject): boolean {
   return record.type === "event_msg" && asObject(record.payload).type === UPDATE;
@@ -36,7 +45,8 @@ function isAside({ source, thread_source }: JsonObject): boolean {
   return "subagent" in asObject(source) || thread_source === "tui_side_chat";
 }
 
-function settingsIn(record: JsonObject): JsonObject {
+/** The settings that a settings record of either kind holds. */
+export function settingsIn(record: JsonObject): JsonObject {
   const payload = asObject(record.payload);
   return isUpdate(record) ? asObject(payload.thread_settings) : payload;
 }
@@ -86,7 +96,8 @@ export class RolloutFold implements Fold<CodexSession> {
     this.#planning = isPlanning(record);
     if (!this.#planning) this.#ownEffort = settings[isTurn ? "effort" : "reasoning_effort"];
     this.#latest = { settings, isTurn, thread: payload.thread_id };
-    // A turn may leave the reviewer out; an update must state it, or the old one no longer counts.
+    // A turn's record may omit the reviewer, which then stays as it was. If an update omits it, the
+    // reviewer is unknown.
     this.#reviewer = settings.approvals_reviewer ?? (isTurn ? this.#reviewer : "unknown");
     if (!isTurn) this.#provider = settings.model_provider_id ?? "";
   }

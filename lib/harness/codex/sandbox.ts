@@ -19,16 +19,19 @@ export type Sandbox =
   | { mode: "custom"; rules: Rules; network: boolean; profile?: string }
   | { mode: "unknown" };
 
-/** Codex adds these read-only islands to every writable root by itself. */
+/** The folders that Codex keeps read-only inside every writable root. */
 export const PROTECTED = /\/\.(git|agents|codex|aws)$/;
 
-/** A record without permissions gets the narrowest sandbox, never the config's. */
+/**
+ * The sandbox of a settings record. One without permissions gets the narrowest, never the config's.
+ */
 export function sandboxOf(settings: JsonObject, cwd: string): Sandbox {
   if (!isAbsent(settings.network)) return { mode: "unknown" };
   if (isAbsent(settings.permission_profile)) return olderSandbox(settings.sandbox_policy, cwd);
   const profile = asObject(settings.permission_profile);
   if (profile.type === "disabled") return { mode: "danger-full-access" };
-  const rules = profile.type === "managed" && rulesOf(asObject(profile.file_system), cwd);
+  if (profile.type !== "managed") return { mode: "unknown" };
+  const rules = rulesOf(asObject(profile.file_system), cwd);
   if (!rules) return { mode: "unknown" };
   const network = profile.network === "enabled";
   const { ":root": root, ...others } = rules;
@@ -55,6 +58,11 @@ export function readOnly(sandbox: Sandbox): Sandbox {
   return { ...sandbox, rules: Object.fromEntries(rules), network: false };
 }
 
+/** Whether a session has full access and never asks for approval. */
+export function runsUnattended(session: { sandbox: Sandbox; approvalPolicy: unknown }): boolean {
+  return session.sandbox.mode === "danger-full-access" && session.approvalPolicy === "never";
+}
+
 /** A sandbox in one word, as `hcom list` shows it. */
 export function nameOf(sandbox: Sandbox): string {
   return sandbox.mode === "custom" ? sandbox.profile ?? sandbox.mode : sandbox.mode;
@@ -70,7 +78,8 @@ function rulesOf(fileSystem: JsonObject, cwd: string): Rules | undefined {
       return undefined;
     }
     // Two rules for one path have an order of precedence that a table cannot express.
-    if ((rules[key] ??= access) !== access) return undefined;
+    rules[key] ??= access;
+    if (rules[key] !== access) return undefined;
   }
   return rules;
 }
@@ -85,7 +94,10 @@ function ruleKey({ type, path, pattern, value }: JsonObject, cwd: string): strin
     : undefined;
 }
 
-/** Records from before permission profiles have only a `sandbox_policy`, at first with a `mode`. */
+/**
+ * Reads a record from before permission profiles, which has only a `sandbox_policy`. In the oldest
+ * ones, its `type` is called `mode`.
+ */
 function olderSandbox(recorded: unknown, cwd: string): Sandbox {
   if (isAbsent(recorded)) return { mode: "read-only" };
   const { mode, type = mode, writable_roots: roots = [], ...policy } = asObject(recorded);

@@ -19,6 +19,7 @@ import { isUnattended, readConfig } from "./config.ts";
 import { GoalTransfer, prepare, refreshed } from "./goal_transfer.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { assertClearKeeps } from "./new_thread.ts";
+import { runsUnattended } from "./sandbox.ts";
 import { sessions } from "./sessions.ts";
 import { installedBinary, sideServer } from "./side_server.ts";
 import { connect, discover } from "./socket.ts";
@@ -32,7 +33,18 @@ function restricted(): Error {
   );
 }
 
-export class CodexServer extends Threads implements SessionServer {
+/** A connection that can move a goal, and that closes its client when it is disposed of. */
+class GoalConnection extends Threads implements GoalKeeper {
+  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
+    return new GoalTransfer(this, receipt, journal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.client[Symbol.asyncDispose]();
+  }
+}
+
+export class CodexServer extends GoalConnection implements SessionServer {
   async activity(thread: string): Promise<ActivityState> {
     return (await this.read(thread)).state === "active" ? "working" : "idle";
   }
@@ -41,7 +53,10 @@ export class CodexServer extends Threads implements SessionServer {
     return Boolean((await this.read(thread)).preview);
   }
 
-  /** Title threads and other folders' threads come and go too, and do not count. */
+  /**
+   * Codex also loads ephemeral threads to write titles, and threads of other folders. Neither
+   * counts.
+   */
   async hasFreshSession(before: readonly unknown[], folder: string): Promise<boolean> {
     for (const id of (await this.loaded()).filter((thread) => !before.includes(thread))) {
       const { ephemeral, cwd, state, preview } = await this.read(String(id)).catch(() =>
@@ -66,18 +81,13 @@ export class CodexServer extends Threads implements SessionServer {
   async assertGoalUnchanged(receipt: Receipt): Promise<void> {
     refreshed(receipt, await this.goal(receipt.source_thread));
   }
-
-  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
-    return new GoalTransfer(this, receipt, journal);
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.client[Symbol.asyncDispose]();
-  }
 }
 
-/** A UI reads its thread's goal from the shared store at each turn's end, so another server can move it. */
-class SideGoals extends Threads implements GoalKeeper {
+/**
+ * Moves the goal of a UI that has no server, through a separate app-server. That works because the
+ * UI reads its thread's goal from the shared store at the end of each turn.
+ */
+class SideGoals extends GoalConnection {
   #isWorking: () => boolean;
 
   constructor(client: RpcClient, isWorking: () => boolean) {
@@ -85,24 +95,16 @@ class SideGoals extends Threads implements GoalKeeper {
     this.#isWorking = isWorking;
   }
 
-  /** Such a server can interrupt nothing, so every turn is left to end. */
+  /** A separate server cannot interrupt the UI's turn, so no turn is reported as automatic. */
   override runningTurn(): Promise<RunningTurn | undefined> {
     return Promise.resolve(this.#isWorking() ? { id: undefined, automatic: false } : undefined);
-  }
-
-  transfer(receipt: Receipt, journal: (receipt: Receipt) => void): Transfer {
-    return new GoalTransfer(this, receipt, journal);
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.client[Symbol.asyncDispose]();
   }
 }
 
 async function prepareLaunched(request: LaunchedRequest): Promise<Receipt | null> {
   const { pid, session, place, checks, earlier, needsFullAccess } = request;
   const saved = await sessions.read(sessions.find(session, place), { provider: true });
-  const isFree = saved.sandbox.mode === "danger-full-access" && saved.approvalPolicy === "never";
+  const isFree = runsUnattended(saved);
   if (needsFullAccess && !isFree) throw restricted();
   assertClearKeeps(saved, pid, place, request);
   await using goals = new SideGoals(await sideServer(place), () => false);
@@ -119,7 +121,10 @@ async function prepareLaunched(request: LaunchedRequest): Promise<Receipt | null
   return prepare(null, session, goal, earlier);
 }
 
-/** A UI that resumed or forked over `--remote` takes no permission flag, so its `/clear` takes the config's. */
+/**
+ * Whether `/clear` would open a restricted thread. A UI that resumed or forked over `--remote`
+ * takes no permission flag, so its new threads get the config's permissions.
+ */
 function clearRestricts([, verb, ...rest]: readonly string[], place: Place): boolean {
   if (!["resume", "fork"].includes(verb) || !optionValue(rest, "--remote")) return false;
   return !isUnattended(readConfig(place, splitForeign(GRAMMAR, rest)));
@@ -131,7 +136,7 @@ export const server: Servers = {
   prepareLaunched,
   goalKeeper: async (place, isWorking) => new SideGoals(await sideServer(place), isWorking),
   connect: async (address) => new CodexServer(await connect(address)),
-  // This says nothing about the sandbox, for which the server is asked.
+  // `bypassPermissions` only means policy `never`. The sandbox is checked on the server.
   neverAsks: (payload) => payload.permission_mode === "bypassPermissions",
 
   async prepare(request) {

@@ -1,4 +1,7 @@
-/** Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades one. */
+/**
+ * Reaches the app-server that already holds a thread. Nothing here starts, restarts or upgrades
+ * one.
+ */
 import { ifPresent } from "../../system/files.ts";
 import { asText, parseObject, sameJson } from "../../system/json.ts";
 import { platform } from "../../system/process.ts";
@@ -8,7 +11,7 @@ import { optionValue } from "../options.ts";
 import type { ServerAddress } from "../server.ts";
 import type { Place } from "../session.ts";
 import { askHarness } from "../version.ts";
-import { INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { initialize } from "./client.ts";
 
 function fileOf(socket: string): ServerAddress["file"] | undefined {
   const info = ifPresent(() => Deno.statSync(socket));
@@ -42,7 +45,7 @@ export async function discover(
 ): Promise<ServerAddress> {
   const socket = remoteSocket(pid) ?? await daemonSocket(pid, place);
   const file = socket === undefined ? undefined : fileOf(socket);
-  if (socket !== undefined && file?.owner === user && file) return { socket, file };
+  if (socket !== undefined && file && file.owner === user) return { socket, file };
   throw refuse(
     "daemon_unavailable",
     "No Codex server of yours holds this thread. Run Codex on its daemon, or launch it with `hcom codex`.",
@@ -67,11 +70,8 @@ export async function connect(
   }
   const client = new RpcClient(overSocket(Deno.realPathSync(socket)));
   try {
-    await client.call("initialize", INITIALIZE);
-    client.notify(INITIALIZED);
-    return client;
+    return await initialize(client);
   } catch (error) {
-    await client[Symbol.asyncDispose]();
     throw refuse(
       "daemon_unavailable",
       `The Codex server does not answer: ${messageOf(error)}. Try again.`,

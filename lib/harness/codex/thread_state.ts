@@ -1,26 +1,26 @@
 /** Folds the records of a rollout, as they are written, into what its thread is doing. Pure. */
 import { asNumber, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 import type { Change, ContextUse, Settings } from "../live.ts";
-import { isPlanning, isSettingsRecord } from "./rollout.ts";
+import { isPlanning, isSettingsRecord, settingsIn } from "./rollout.ts";
 import { nameOf, sandboxOf } from "./sandbox.ts";
 
 /** The tools that open another thread. */
 const OPENS_THREAD = /thread|agent|^exec$/;
-/** Lines of these kinds say something here. The others, which can be huge, are not parsed. */
-const TELLING =
+/** The kinds of line that can change the state. The others, which can be huge, are not parsed. */
+const AFFECTS_STATE =
   /"type":"(session_meta|turn_context)"|"payload":\{"type":"(task_\w+|turn_aborted|token_count|thread_settings_applied|\w+_call(_output)?)"/;
 
-export function isTelling(prefix: string): boolean {
-  return TELLING.test(prefix);
+export function affectsState(prefix: string): boolean {
+  return AFFECTS_STATE.test(prefix);
 }
 
 export class ThreadState {
-  /** A subagent's or a side chat's, and so never the conversation in the UI. */
+  /** Whether it is a subagent's thread or a side chat, and so never the conversation in the UI. */
   isAside = false;
   hasHeader = false;
   /** When the running turn started. */
   runningSince: number | undefined;
-  /** When each turn that a person started did so; the newest two. */
+  /** The start times of the newest two turns that a person started. */
   promptedAt: number[] = [];
   /** When a tool last gave its output. */
   outputAt = 0;
@@ -57,7 +57,7 @@ export class ThreadState {
       this.hasHeader = true;
       this.isAside ||= isObject(payload.source) || (payload.thread_source ?? "user") !== "user";
     } else if (isSettingsRecord(record)) {
-      this.#addSettings(asObject(payload.thread_settings ?? payload), isPlanning(record));
+      this.#addSettings(settingsIn(record), isPlanning(record));
     } else if (payload.type === "token_count") this.#addUsage(asObject(payload.info));
     else if (at >= this.#loadedAt) this.#addStep(payload, at);
   }
@@ -99,8 +99,11 @@ export class ThreadState {
         this.promptedAt = [...this.promptedAt.slice(-1), at];
       }
     } else if (type === "task_complete" || type === "turn_aborted") {
-      const outcome = type === "turn_aborted" ? "interrupted" : error ? "failed" : "completed";
-      this.turn = { id: String(turn_id), outcome };
+      const ending = error ? "failed" : "completed";
+      this.turn = {
+        id: String(turn_id),
+        outcome: type === "turn_aborted" ? "interrupted" : ending,
+      };
       this.runningSince = undefined;
       for (const id of this.#pending.keys()) this.#endCall(id, at);
     } else if (String(type).endsWith("_output")) this.#endCall(call_id, at);

@@ -5,12 +5,11 @@ import { parseObject } from "../../system/json.ts";
 import { LineSplitter } from "../../system/lines.ts";
 import { attempt } from "../../system/process.ts";
 import { SourceFile, WIDE } from "../../system/source_file.ts";
-import { decode } from "../../system/text.ts";
 import type { Place } from "../session.ts";
+import { prefixOf } from "./rollout.ts";
 import { codexHome, locate } from "./store.ts";
-import { isTelling, ThreadState } from "./thread_state.ts";
+import { affectsState, ThreadState } from "./thread_state.ts";
 
-const PREFIX_BYTES = 160;
 const BLOCK_BYTES = 256 * 1024;
 /** How much of an old rollout is read for its settings and its context use. */
 const PAST_BYTES = 2 * 1024 * 1024;
@@ -36,7 +35,9 @@ export class ThreadTail {
     this.#isNew = this.createdAt >= launchedAt;
   }
 
-  /** What to watch for its next change: its file, or the nearest folder above where that will be. */
+  /**
+   * What to watch for its next change: its file, or the nearest folder above where that will be.
+   */
   get watched(): string {
     let path = this.path ?? this.#dayFolder();
     while (!exists(path) && path !== codexHome(this.#place)) path = dirname(path);
@@ -45,7 +46,7 @@ export class ThreadTail {
 
   /** Takes in what has been written since the last call. */
   read(): void {
-    // A rewind goes on in another file, and leaves this one as it is.
+    // After a rewind the thread continues in a new file, and the old one stops growing.
     const path = this.#locate();
     if (path !== this.path) this.#open(path);
     using file = path ? ifPresent(() => Deno.openSync(path)) : undefined;
@@ -58,7 +59,7 @@ export class ThreadTail {
   }
 
   /** Has the next {@link read} look for the thread's file again. */
-  reloaded(): void {
+  relocate(): void {
     this.#isFound = false;
   }
 
@@ -87,13 +88,15 @@ export class ThreadTail {
     if (path === null || path.endsWith(".zst")) return;
     using source = new SourceFile(path, WIDE);
     if (source.info.size <= PAST_BYTES) return;
-    // The line that this lands in is torn, and so is passed over.
+    // The offset usually falls inside a line, which then fails to parse and is skipped. The header
+    // is read separately.
     this.#offset = source.info.size - PAST_BYTES;
     this.#add(source.head().next().value);
   }
 
   #add(line: Uint8Array): void {
-    const record = isTelling(decode(line.subarray(0, PREFIX_BYTES))) && parseObject(line);
+    if (!affectsState(prefixOf(line))) return;
+    const record = parseObject(line);
     if (record) this.state.add(record);
   }
 }

@@ -1,58 +1,30 @@
-import { asList, asObject, type JsonObject, parseObject } from "../../system/json.ts";
-import { shellWords } from "../../system/text.ts";
+/** Builds the command that starts Codex's terminal UI on a new, resumed or forked thread. */
+import { asList, asObject, parseObject } from "../../system/json.ts";
 import { asData } from "../dialect.ts";
-import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";
 import { listed, type NativeOption, without } from "../options.ts";
 import { redact } from "../redact.ts";
 import type { Place } from "../session.ts";
-import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
+import type { Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { askHarness } from "../version.ts";
 import { type CodexConfig, flagSettings, isUnattended, readConfig } from "./config.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { uiGrantOf } from "./grant.ts";
-import { hookHash } from "./hook_trust.ts";
 import { nativeBinary } from "./launcher.ts";
 import { codex } from "./mod.ts";
 import { configFlags, modelConfig, permissionFlags } from "./overrides.ts";
-import { choosesModel, FLAG_LAYER, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
+import { choosesModel, resumeConfig, SERVER_FLAGS, unrecorded } from "./replay.ts";
 import type { CodexSession } from "./rollout.ts";
-import { nameOf } from "./sandbox.ts";
+import { nameOf, runsUnattended } from "./sandbox.ts";
+import { trackingConfig } from "./tracking.ts";
 
 /** The flags that are known to mean the same when the UI is a client of a server. */
 const SAME_ON_A_SERVER =
   `${SERVER_FLAGS} -m --model -s --sandbox -a --ask-for-approval --yolo -i --image
   --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --no-alt-screen -p --profile`;
-/** The keys of a profile that such a client passes on. */
+/** The keys of a `--profile` file that the UI passes on to its server. */
 const PASSED_ON = /^(approval_policy|sandbox_mode|model|model_reasoning_effort)$/;
 const SANDBOX_FLAGS =
   "-s --sandbox --add-dir --approve-for-me --yolo --dangerously-bypass-approvals-and-sandbox";
-
-/** The hooks that report to the launcher, after any of the same events that `-c` flags give. */
-async function trackingConfig(
-  { receiver, post, gate }: Tracking,
-  options: NativeOption[],
-): Promise<JsonObject> {
-  const report = shellWords(receiver);
-  // This one runs after every tool call, so it starts nothing unless mail is waiting.
-  const fetchMail = `test -e ${shellWords([post.parcel])} && exec ${report}; exec cat >/dev/null`;
-  const hooks = [
-    ["SessionStart", "session_start", report],
-    ["PermissionRequest", "permission_request", report],
-    ["PostToolUse", "post_tool_use", fetchMail],
-    ["UserPromptSubmit", "user_prompt_submit", shellWords(gate)],
-  ];
-  const own = asObject(flagSettings(options).hooks);
-  const state = { ...asObject(own.state) };
-  const config: JsonObject = { "hooks.state": state };
-  for (const [event, key, command] of hooks) {
-    const groups = asList(own[event]);
-    config[`hooks.${event}`] = [...groups, hookGroup(command, GATE_SECONDS)];
-    state[`${FLAG_LAYER}:${key}:${groups.length}:0`] = {
-      trusted_hash: await hookHash(key, command, GATE_SECONDS),
-    };
-  }
-  return config;
-}
 
 /**
  * Whether the agent may have the private server that a reset needs. A client of a server loses
@@ -68,10 +40,9 @@ function mayHaveServer(
   if (!Object.keys(config.profile?.settings ?? {}).every((key) => PASSED_ON.test(key))) {
     return false;
   }
-  return !saved ||
-    (!saved.isChanged && saved.sandbox.mode === "danger-full-access" &&
-      saved.approvalPolicy === "never" &&
-      saved.provider === (config.settings.model_provider ?? "openai"));
+  if (!saved) return true;
+  return !saved.isChanged && runsUnattended(saved) &&
+    saved.provider === (config.settings.model_provider ?? "openai");
 }
 
 /** The effort that Codex sends for one of its own models when nobody has chosen one. */
@@ -83,7 +54,11 @@ async function defaultEffort(model: string | null, { env, cwd }: Place): Promise
     ?.default_reasoning_level;
 }
 
-/** No flag means "no effort", and naming a model swaps that for the config's effort. */
+/**
+ * The flags that bring back a session's model, effort and provider. No flag can ask for "no
+ * effort", and naming a model replaces that with the config's effort. `restoresItself` says that
+ * Codex will resume the same thread, unchanged, and so can restore them without flags.
+ */
 async function modelFlags(
   saved: CodexSession,
   launched: NativeOption[],
@@ -91,7 +66,8 @@ async function modelFlags(
   place: Place,
   restoresItself: boolean,
 ): Promise<string[]> {
-  // A flag would also bind the threads that `/clear` and `/resume` go to.
+  // Flags are avoided where possible, because they also apply to the threads that `/clear` and
+  // `/resume` go to.
   if (restoresItself && saved.wasWatched && !saved.planning && !choosesModel(launched)) return [];
   const chosen = modelConfig(saved);
   // A thread that began in plan mode has recorded no effort but that mode's.
@@ -104,22 +80,22 @@ async function modelFlags(
   ) {
     return configFlags(chosen);
   }
-  return restoresItself
-    ? []
-    : configFlags({ ...chosen, model_reasoning_effort: await defaultEffort(saved.model, place) });
+  if (restoresItself) return [];
+  return configFlags({
+    ...chosen,
+    model_reasoning_effort: await defaultEffort(saved.model, place),
+  });
 }
 
 async function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<CodexSession>,
 ): Promise<TuiCommand> {
   const own = saved ? unrecorded(options) : options;
-
-  const config = (saved ? resumeConfig : readConfig)(place, own);
+  const config = saved ? resumeConfig(place, own) : readConfig(place, own);
   const continued = saved?.isCleared ? undefined : saved?.id;
   const verb = continued ? [fork ? "fork" : "resume"] : [];
-  const model = saved
-    ? await modelFlags(saved, options, config, place, !!continued && !fork && !saved.isChanged)
-    : [];
+  const restoresItself = Boolean(continued) && !fork && !saved?.isChanged;
+  const model = saved ? await modelFlags(saved, options, config, place, restoresItself) : [];
   const permissions = saved ? permissionFlags(saved, uiGrantOf(saved, place, config, options)) : [];
   const hooks = tracking ? configFlags(await trackingConfig(tracking, own)) : [];
   const folder = ["-C", place.cwd];
@@ -144,7 +120,8 @@ async function command(
         ...model,
         ...permissions,
         ...hooks,
-        // It also binds the threads that `/resume` goes to, so it is given only where Codex would ask.
+        // `-C` also applies to the threads that `/resume` goes to, so it is given only where Codex
+        // would otherwise ask which folder to use.
         ...(saved && (saved.isChanged || saved.cwd !== place.cwd) ? folder : []),
         ...operands,
       ],
@@ -175,7 +152,8 @@ export const tui: Tui<CodexSession> = {
   unwrap: nativeBinary,
   command,
   grammar: GRAMMAR,
-  // Before a first turn, all that shows is that the permissions may have been changed.
+  // Before a first turn, Baton can see that `/permissions` was run but not what was chosen, so the
+  // new session is read-only.
   withSettings: (options, { permissions }) =>
     permissions === null
       ? [...without(SANDBOX_FLAGS, options), ["--sandbox", "read-only"]]
