@@ -1,5 +1,12 @@
 /** The dialect of the Agent Client Protocol, version 1: open a session, set it up, and then take prompts. */
-import { asList, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
+import {
+  asList,
+  asObject,
+  asText,
+  isAbsent,
+  isObject,
+  type JsonObject,
+} from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
 import { VERSION } from "../../system/version.ts";
 import { abort, type Dialect, emit, failed, type Move, send } from "../dialect.ts";
@@ -27,7 +34,8 @@ export interface AcpPlan {
 }
 
 const PROTOCOL = 1;
-const [NO_SUCH_METHOD, AUTH_REQUIRED] = [-32601, -32000];
+const NO_SUCH_METHOD = -32601;
+const AUTH_REQUIRED = -32000;
 const SIGN_OF_WORK = /_chunk$|^tool_call|^plan$/;
 
 const STOPS = new Map<unknown, Move>([
@@ -47,6 +55,12 @@ interface Prompt {
   isTaken?: boolean;
   hasBegun?: boolean;
   isCancelled?: boolean;
+}
+
+/** The method by which an agent with these capabilities continues a session, if it can. */
+function resumeMethod({ loadSession, sessionCapabilities }: JsonObject): string | undefined {
+  if (asObject(sessionCapabilities).resume) return "session/resume";
+  return loadSession ? "session/load" : undefined;
 }
 
 export class AcpDialect implements Dialect {
@@ -131,13 +145,10 @@ export class AcpDialect implements Dialect {
 
   #initialized({ protocolVersion, agentCapabilities }: JsonObject): Move[] {
     const { title, cwd, resume: sessionId } = this.#plan;
-    const { loadSession, sessionCapabilities } = asObject(agentCapabilities);
     const method = sessionId === undefined
       ? "session/new"
-      : asObject(sessionCapabilities).resume
-      ? "session/resume"
-      : loadSession && "session/load";
-    if (protocolVersion === PROTOCOL && typeof method === "string") {
+      : resumeMethod(asObject(agentCapabilities));
+    if (protocolVersion === PROTOCOL && method) {
       return [{ type: "opening" }, this.#call(method, { sessionId, cwd, mcpServers: [] })];
     }
     const lack = protocolVersion === PROTOCOL
@@ -152,8 +163,10 @@ export class AcpDialect implements Dialect {
     const sessionId = this.#session;
     const optionFor = (category: string): JsonObject | undefined =>
       options.find((option) => option.category === category);
-    const differs = ({ category, value, isDefault }: AcpPlan["settings"][number]): boolean =>
-      (optionFor(category)?.currentValue ?? (isDefault && value)) !== value;
+    const differs = ({ category, value, isDefault }: AcpPlan["settings"][number]): boolean => {
+      const current = optionFor(category)?.currentValue;
+      return isAbsent(current) ? !isDefault : current !== value;
+    };
     while (this.#settled < settings.length) {
       const setting = settings[this.#settled++];
       const configId = optionFor(setting.category)?.id;
@@ -172,12 +185,11 @@ export class AcpDialect implements Dialect {
   }
 
   #lacks({ name, value }: AcpPlan["settings"][number]): Move {
+    const setting = `${name} ${JSON.stringify(value)}`;
     return abort(
       "native-settings-mismatch",
-      `${this.#plan.title} does not have the ${name} ${
-        JSON.stringify(value)
-      } here. The prompt was not ` +
-        "sent. Make it available, or choose another.",
+      `${this.#plan.title} does not have the ${setting} here. The prompt was not sent. ` +
+        "Make it available, or choose another.",
     );
   }
 
@@ -206,10 +218,8 @@ export class AcpDialect implements Dialect {
     const [prompt] = this.#prompts;
     if (prompt.hasBegun) return [];
     prompt.hasBegun = true;
-    return [...prompt.isTaken ? [] : [{ type: "taken" } as const], {
-      type: "begin",
-      ticket: prompt.ticket,
-    }];
+    const begin: Move = { type: "begin", ticket: prompt.ticket };
+    return prompt.isTaken ? [begin] : [{ type: "taken" }, begin];
   }
 
   #end(last: Move[]): Move[] {

@@ -3,7 +3,7 @@ import { asList, asObject, asText, type JsonObject } from "../../system/json.ts"
 import { choice, field } from "../details.ts";
 import type { NativeChoice, NativeRequest } from "../dialect.ts";
 
-export function reply(id: unknown, result: JsonObject): JsonObject {
+function reply(id: unknown, result: JsonObject): JsonObject {
   return { jsonrpc: "2.0", id, result };
 }
 
@@ -31,6 +31,11 @@ export function inputFields(input: unknown): string[] {
   );
 }
 
+function categoryOf(kind: unknown): NativeRequest["category"] {
+  if (kind === "execute") return "command";
+  return /^(edit|delete|move)$/.test(String(kind)) ? "file-change" : "permissions";
+}
+
 /** `allow_always` is not offered, as the protocol says neither what it covers nor for how long. */
 export function readRequest(
   id: unknown,
@@ -47,11 +52,7 @@ export function readRequest(
   const isRepeated = Object.values(asObject(rawInput)).includes(title);
   return {
     turnId,
-    category: kind === "execute"
-      ? "command"
-      : /^(edit|delete|move)$/.test(String(kind))
-      ? "file-change"
-      : "permissions",
+    category: categoryOf(kind),
     details: [
       ...isRepeated ? [] : field("Tool", asText(title)),
       ...inputFields(rawInput),

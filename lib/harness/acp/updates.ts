@@ -28,7 +28,8 @@ export class Updates {
 
   #chunk(id: unknown, text: string): TurnEvent[] {
     const ended = id === this.#message?.id ? [] : this.flush();
-    (this.#message ??= { id, text: "" }).text += text;
+    this.#message ??= { id, text: "" };
+    this.#message.text += text;
     return [...ended, { kind: "token", text }];
   }
 

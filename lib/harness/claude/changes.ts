@@ -1,6 +1,6 @@
 import { type Changes, oneOf } from "../changes.ts";
 import { EFFORTS } from "./choices.ts";
-import { MODES, narrowerMode } from "./modes.ts";
+import { canonicalMode, MODES, narrowerMode } from "./modes.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 export const changes: Changes<ClaudeSession> = {
@@ -12,10 +12,7 @@ export const changes: Changes<ClaudeSession> = {
   permissions: {
     flag: "permission-mode",
     change({ permissionMode: own }, value) {
-      const mode = oneOf("permission-mode", value, [...MODES, "manual"]).replace(
-        "manual",
-        "default",
-      );
+      const mode = canonicalMode(oneOf("permission-mode", value, [...MODES, "manual"]));
       return {
         fields: { permissionMode: mode, access: mode, doubt: undefined },
         isWider: narrowerMode(own, mode) !== mode,

@@ -56,7 +56,20 @@ function announcedModel({ search }: OtherSources): string | undefined {
     .map((record) => asText(asObject(asObject(record?.attachment).identity).modelId)).at(-1);
 }
 
-/** `branch` has one item for each record, from the leaf back. It is read only as far as needed. */
+/** The whole name of an answer's model, with the `[1m]` that the API's name for it lacks. */
+function wholeName(
+  { model, exact }: Extract<Clue, { kind: "answer" }>,
+  sources: OtherSources,
+): string {
+  if (exact) return model;
+  const long = `${model}[1m]`;
+  return (announcedModel(sources) ?? sources.configuredModel()) === long ? long : model;
+}
+
+/**
+ * The model and effort that the person last chose. `branch` has one item for each record, from the
+ * leaf back, and is read only as far as needed.
+ */
 export function choiceOf(
   branch: Iterable<{ clue?: Clue }>,
   sources: OtherSources,
@@ -69,10 +82,7 @@ export function choiceOf(
   let left = MOST_RECORDS;
   for (const { clue } of branch) {
     if (clue?.kind === "answer") {
-      const long = `${clue.model}[1m]`;
-      model ??= !clue.exact && (announcedModel(sources) ?? sources.configuredModel()) === long
-        ? long
-        : clue.model;
+      model ??= wholeName(clue, sources);
       effort ??= clue.effort;
       break;
     }
@@ -80,12 +90,16 @@ export function choiceOf(
       model ??= clue.inPlaceOf;
       underSkill = clue.model;
     }
-    if (clue?.kind === "skill start" && !(skillSetsModel ||= clue.setsModel)) model ??= underSkill;
+    if (clue?.kind === "skill start") {
+      skillSetsModel ||= clue.setsModel;
+      if (!skillSetsModel) model ??= underSkill;
+    }
     if (clue?.kind === "output") effort ??= clue.effort;
     if (clue?.kind === "model command" && later?.kind === "output" && later.setsModel) {
       model ??= clue.model;
     }
-    if ((model && effort) || (underSkill && --left === 0)) break;
+    if (model && effort) break;
+    if (underSkill && --left === 0) break;
     later = clue;
   }
   return {

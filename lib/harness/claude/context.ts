@@ -2,11 +2,8 @@
 import { asNumber, asObject, asText, type JsonObject } from "../../system/json.ts";
 import type { Context, Counter, CountStep } from "../context.ts";
 import { asData } from "../dialect.ts";
+import { controlRequest, userMessage } from "./control.ts";
 import { StreamDialect } from "./stream.ts";
-
-function request(subtype: string): JsonObject {
-  return { type: "control_request", request_id: subtype, request: { subtype } };
-}
 
 function countOf(usage: JsonObject): CountStep {
   const model = asText(usage.model);
@@ -24,17 +21,16 @@ function counter(prompt: string, uuid: string): Counter {
   const answered = ({ request_id, subtype, response, error }: JsonObject): CountStep => {
     if (subtype !== "success") return { error: { message: asText(error) ?? "" } };
     if (request_id !== "initialize") return countOf(asObject(response));
-    const message = { role: "user", content: asData(prompt, "/") };
-    return { send: { type: "user", message, uuid, shouldQuery: false } };
+    return { send: userMessage(asData(prompt, "/"), { uuid, shouldQuery: false }) };
   };
   return {
-    first: request("initialize"),
+    first: controlRequest("initialize"),
     read(message): CountStep | undefined {
       if (message.type === "control_response") return answered(asObject(message.response));
       // A prompt that is held back gets a result too, once it is in the context.
       const outcome = stream.read(message).find((move) => move.type === "end")?.outcome;
       if (outcome?.status === "failed") return { error: outcome };
-      return outcome && { send: request("get_context_usage") };
+      return outcome && { send: controlRequest("get_context_usage") };
     },
   };
 }

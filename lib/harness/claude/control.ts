@@ -8,7 +8,7 @@ import type { ClaudeSession } from "./transcript.ts";
 const ALIAS = /^(default|best|opusplan|opus|sonnet|haiku|fable)(\[1m\])?$/;
 
 /** The session that Claude is to have, with each setting that it must confirm. */
-export type Wanted =
+type Wanted =
   & Pick<ClaudeSession, "id" | "cwd">
   & Partial<Pick<ClaudeSession, "permissionMode" | "model" | "effort">>
   & {
@@ -18,12 +18,13 @@ export type Wanted =
     agent?: string;
   };
 
-function control(subtype: string, fields: JsonObject = {}): Move {
-  return send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
+/** A control request. Its subtype is also its id, so that the response names what it answers. */
+export function controlRequest(subtype: string, fields: JsonObject = {}): JsonObject {
+  return { type: "control_request", request_id: subtype, request: { subtype, ...fields } };
 }
 
-function user(content: string, fields: JsonObject): Move {
-  return send({ type: "user", message: { role: "user", content }, ...fields });
+export function userMessage(content: string, fields: JsonObject): JsonObject {
+  return { type: "user", message: { role: "user", content }, ...fields };
 }
 
 export class ControlDialect implements Dialect {
@@ -43,16 +44,16 @@ export class ControlDialect implements Dialect {
   }
 
   open(): Move[] {
-    return [control("initialize")];
+    return [send(controlRequest("initialize"))];
   }
 
   submit(prompt: string, ticket: string): Move[] {
     this.#last = { ticket, isTaken: false };
-    return [user(asData(prompt, "/"), { uuid: ticket })];
+    return [send(userMessage(asData(prompt, "/"), { uuid: ticket }))];
   }
 
   interrupt(): Move[] {
-    return [control("interrupt")];
+    return [send(controlRequest("interrupt"))];
   }
 
   owesTurn(): boolean {
@@ -62,7 +63,7 @@ export class ControlDialect implements Dialect {
   leave(): Move[] {
     const mode = this.#wanted.leftIn;
     this.#stage = "leaving";
-    return [mode ? control("set_permission_mode", { mode }) : { type: "left" }];
+    return [mode ? send(controlRequest("set_permission_mode", { mode })) : { type: "left" }];
   }
 
   read(message: JsonObject): Move[] {
@@ -76,29 +77,32 @@ export class ControlDialect implements Dialect {
       case "command_lifecycle":
         return this.#lifecycle(String(message.command_uuid), message.state);
       default:
-        return [
-          // A background task that ends starts a turn too, and only this shows it.
-          ...message.type === "system" && message.subtype === "init"
-            ? [{ type: "begin" } as const]
-            : [],
-          ...blocksOf(message).flatMap(({ tool_use_id }) => this.#asked.get(tool_use_id) ?? [])
-            .map((key): Move => ({ type: "resolved", key })),
-          ...this.#stream.read(message),
-        ];
+        return this.#streamed(message);
     }
   }
 
+  #streamed(message: JsonObject): Move[] {
+    const moves: Move[] = [];
+    // A background task that ends starts a turn too, and only the `init` message shows that turn.
+    if (message.type === "system" && message.subtype === "init") moves.push({ type: "begin" });
+    for (const { tool_use_id } of blocksOf(message)) {
+      const key = this.#asked.get(tool_use_id);
+      if (key !== undefined) moves.push({ type: "resolved", key });
+    }
+    return [...moves, ...this.#stream.read(message)];
+  }
+
   #lifecycle(ticket: string, state: unknown): Move[] {
-    const isTaken = ticket === this.#last.ticket && !this.#last.isTaken;
-    if (isTaken) {
+    const moves: Move[] = [];
+    if (ticket === this.#last.ticket && !this.#last.isTaken) {
       this.#last.isTaken = true;
       this.#queued.add(ticket);
+      moves.push({ type: "taken" });
     }
-    const begins = state !== "queued" && this.#queued.delete(ticket) && state === "started";
-    return [
-      ...isTaken ? [{ type: "taken" } as const] : [],
-      ...begins ? [{ type: "begin", ticket } as const] : [],
-    ];
+    if (state === "queued") return moves;
+    const wasQueued = this.#queued.delete(ticket);
+    if (wasQueued && state === "started") moves.push({ type: "begin", ticket });
+    return moves;
   }
 
   #response({ request_id, subtype, response, error }: JsonObject): Move[] {
@@ -106,7 +110,7 @@ export class ControlDialect implements Dialect {
     if (request_id === "set_permission_mode") {
       // Claude saves a mode only with a message. This one calls no model.
       const note = `The permission mode is ${this.#wanted.leftIn} again.`;
-      return [user(note, { shouldQuery: false }), { type: "left" }];
+      return [send(userMessage(note, { shouldQuery: false })), { type: "left" }];
     }
     if (request_id !== this.#stage || subtype !== "success") {
       return [
@@ -116,30 +120,36 @@ export class ControlDialect implements Dialect {
         ),
       ];
     }
-    if (this.#stage === "initialize") {
-      const { agents, current_permission_mode } = asObject(response);
-      const { agent } = this.#wanted;
-      if (agent && !asList(agents).some((known) => asObject(known).name === agent)) {
-        return [
-          abort(
-            "native-settings-mismatch",
-            `Claude has no agent ${agent} with these options. Check its name.`,
-          ),
-        ];
-      }
-      this.#mode = current_permission_mode;
-      this.#stage = "get_settings";
-      return [{ type: "opening" }, control(this.#stage)];
+    return this.#stage === "initialize"
+      ? this.#initialized(asObject(response))
+      : this.#confirm(asObject(asObject(response).applied));
+  }
+
+  #initialized({ agents, current_permission_mode }: JsonObject): Move[] {
+    const { agent } = this.#wanted;
+    if (agent && !asList(agents).some((known) => asObject(known).name === agent)) {
+      return [
+        abort(
+          "native-settings-mismatch",
+          `Claude has no agent ${agent} with these options. Check its name.`,
+        ),
+      ];
     }
-    const { model, effort } = asObject(asObject(response).applied);
+    this.#mode = current_permission_mode;
+    this.#stage = "get_settings";
+    return [{ type: "opening" }, send(controlRequest(this.#stage))];
+  }
+
+  /** Compares the settings that Claude has applied with those that are wanted. */
+  #confirm({ model, effort }: JsonObject): Move[] {
     const wanted = this.#wanted;
-    const difference = mismatch("Claude", {
-      ...(wanted.permissionMode && { "permission mode": [this.#mode, wanted.permissionMode] }),
-      // Claude answers with the model that an alias stands for, so an alias cannot be compared.
-      ...(wanted.model && !ALIAS.test(wanted.model) && { model: [model, wanted.model] }),
-      // A model that has no effort records none, and applies none.
-      ...(wanted.effort && effort !== null && { effort: [effort, wanted.effort] }),
-    });
+    const compared: Record<string, [unknown, unknown]> = {};
+    if (wanted.permissionMode) compared["permission mode"] = [this.#mode, wanted.permissionMode];
+    // Claude answers with the model that an alias stands for, so an alias cannot be compared.
+    if (wanted.model && !ALIAS.test(wanted.model)) compared.model = [model, wanted.model];
+    // Claude reports a null effort for a model that has no effort levels.
+    if (wanted.effort && effort !== null) compared.effort = [effort, wanted.effort];
+    const difference = mismatch("Claude", compared);
     if (difference) return [difference];
     this.#stage = "ready";
     return [{ type: "identity", sessionId: wanted.id }, { type: "ready" }];

@@ -1,5 +1,6 @@
 import type { Env } from "../../system/environment.ts";
 import { type NativeOption, without } from "../options.ts";
+import { USUAL_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /** With `=`, a value can never be read as a flag. */
@@ -25,15 +26,16 @@ export function limitOptions(
   { tools, sandboxed }: Pick<ClaudeSession, "tools" | "sandboxed">,
 ): NativeOption[] {
   const isMcp = (name: string): boolean => name.startsWith("mcp__");
-  // A resume offers, and so records, each tool of the first turn that is not denied.
-  const gone = ["Bash", "Read", "Write", "Edit"].filter((name) => !tools?.includes(name));
-  const options: (NativeOption | false | undefined)[] = [
-    tools && [`--tools=${tools.filter((name) => !isMcp(name))}`],
-    tools && !tools.some(isMcp) && ["--disallowedTools=mcp__*"],
-    tools && gone.length > 0 && [`--disallowedTools=${gone}`],
-    sandboxed && sandboxOption(false),
-  ];
-  return options.filter((option) => !!option);
+  const options: NativeOption[] = [];
+  if (tools) {
+    options.push([`--tools=${tools.filter((name) => !isMcp(name))}`]);
+    if (!tools.some(isMcp)) options.push(["--disallowedTools=mcp__*"]);
+    // On a resume, Claude offers and records each tool of the first turn again, unless it is denied.
+    const gone = USUAL_TOOLS.filter((name) => !tools.includes(name));
+    if (gone.length > 0) options.push([`--disallowedTools=${gone}`]);
+  }
+  if (sandboxed) options.push(sandboxOption(false));
+  return options;
 }
 
 /** Claude does not restore a session's mode reliably, and never its other limits. */
@@ -46,15 +48,13 @@ export function permissionFlags(
 /** The launch's `options` that still hold, and then the session with its own settings. */
 export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption[]): string[] {
   const { id, model, effort, thinks, folders, rules = [], isCleared } = saved;
+  const replaced = [MODE_FLAGS];
   // A session that has had no turn records no model, and then the launch's own flags still hold.
-  const replaced = [
-    MODE_FLAGS,
-    model && "--model",
-    (effort || saved.isReported) && "--effort",
-    folders && "--add-dir",
-  ];
+  if (model) replaced.push("--model");
+  if (effort || saved.isReported) replaced.push("--effort");
+  if (folders) replaced.push("--add-dir");
   return [
-    ...without(replaced.filter(Boolean).join(" "), options).flat(),
+    ...without(replaced.join(" "), options).flat(),
     ...joinedFlags({ resume: isCleared ? null : id, model, effort }),
     ...(thinks === false ? ["--thinking=disabled"] : []),
     ...(folders ?? []).map((folder) => `--add-dir=${folder}`),

@@ -1,4 +1,4 @@
-import { asList, asObject } from "../../system/json.ts";
+import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
 import { asData, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
@@ -15,25 +15,20 @@ import {
 } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { limits } from "./limits.ts";
-import { READ_TOOLS } from "./modes.ts";
+import { ACCESS_MODES } from "./modes.ts";
 import { settingsLayers } from "./settings.ts";
 import { StreamDialect } from "./stream.ts";
+import { READ_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 const PRINT = ["-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"];
 
 const MANY_PROMPTS = "--input-format=stream-json";
 
-const ACCESS_MODES: Record<Access, string> = {
-  read: "dontAsk",
-  write: "acceptEdits",
-  full: "bypassPermissions",
-};
+type SessionPermissions = Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed">;
 
 /** The permissions that `access` stands for, apart from the sandbox of `write`. */
-function permissionsFor(
-  access: Access,
-): Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed"> {
+function permissionsFor(access: Access): SessionPermissions {
   return {
     permissionMode: ACCESS_MODES[access],
     tools: access === "read" ? [...READ_TOOLS] : undefined,
@@ -52,16 +47,22 @@ function assertNoSettings(passthrough: readonly string[]): void {
 /** A rule that lets a file tool write outside the folder. The sandbox holds only commands. */
 const REACHES_OUT = /^(Write|Edit|MultiEdit|NotebookEdit)(\((\/\/|~|\.\.|\*+\)).*)?$/;
 
-/** The option that gives `write` its sandbox. Claude cannot be made to pass over a setting that opens it. */
+/** How one layer of settings lets Claude write outside `cwd`, as a phrase. Undefined if it does not. */
+function openingIn(settings: JsonObject, cwd: string): string | undefined {
+  const { allow, additionalDirectories } = asObject(settings.permissions);
+  const rule = asList(allow).map(String)
+    .find((rule) => REACHES_OUT.test(rule) && !rule.includes(`(/${cwd}/`));
+  if (rule) return `allow ${rule.replace(/\(.*/s, " outside the folder")}`;
+  return asList(additionalDirectories).length > 0 ? "have additionalDirectories" : undefined;
+}
+
+/**
+ * The option that gives `--access write` its sandbox. Settings that allow writing outside the folder
+ * are refused, because Claude cannot be made to ignore them.
+ */
 function writeOption(place: Place, options: readonly NativeOption[]): NativeOption {
   for (const { source, settings } of settingsLayers(place, options)) {
-    const { allow, additionalDirectories } = asObject(settings.permissions);
-    const rule = asList(allow).map(String).find((rule) =>
-      REACHES_OUT.test(rule) && !rule.includes(`(/${place.cwd}/`)
-    );
-    const opening = rule
-      ? `allow ${rule.replace(/\(.*/s, " outside the folder")}`
-      : asList(additionalDirectories).length > 0 && "have additionalDirectories";
+    const opening = openingIn(settings, place.cwd);
     if (!opening) continue;
     throw refuse(
       "invalid-option-value",
@@ -74,8 +75,9 @@ function writeOption(place: Place, options: readonly NativeOption[]): NativeOpti
 /** The permissions that a run is given. Undefined leaves them to Claude. */
 function permissionsOf(
   { access, saved }: OrdinaryRun<ClaudeSession>,
-): ReturnType<typeof permissionsFor> | undefined {
-  return access === "native" ? undefined : access ? permissionsFor(access) : saved;
+): SessionPermissions | undefined {
+  if (access === "native") return undefined;
+  return access ? permissionsFor(access) : saved;
 }
 
 function commandFor(

@@ -26,14 +26,12 @@ function find(place: Place, running?: Running): Finding {
   const loadsUser = settingsLayers(place, options).some(({ source }) => source === "user");
   const own = loadsUser && EVENTS.every((event) => installedIn(user, event)) && installedIn(user);
   if (own) return own;
+  const passed = options.flatMap(([name, folder]) => name === "--plugin-dir" ? folder : []);
   const installed = readObject(`${claudeHome(place)}/plugins/installed_plugins.json`);
-  const enabled = loadsUser && asObject(user.enabledPlugins)["baton@baton"] === true;
-  const plugin = [
-    ...options.flatMap(([name, folder]) => name === "--plugin-dir" ? folder : []),
-    ...asList(enabled && asObject(installed?.plugins)["baton@baton"]).map((install) =>
-      String(asObject(install).installPath)
-    ),
-  ].map((folder) => resolve(place.cwd, folder))
+  const isEnabled = loadsUser && asObject(user.enabledPlugins)["baton@baton"] === true;
+  const installs = isEnabled ? asList(asObject(installed?.plugins)["baton@baton"]) : [];
+  const plugin = [...passed, ...installs.map((install) => String(asObject(install).installPath))]
+    .map((folder) => resolve(place.cwd, folder))
     .find((folder) => readObject(`${folder}/.claude-plugin/plugin.json`)?.name === "baton");
   return plugin ? { adapter: shellWords([`${plugin}/reset-hook`]) } : NOT_INSTALLED;
 }

@@ -33,16 +33,18 @@ function enter($, { text, isPrompt, clears }) {
   return $.prompt.submit(isPrompt ? { text, asUser: true } : { text, wait: false });
 }
 
+/** `drop` is Claude's reason for not taking a parcel, if it has one. */
+function receiptFor(drop) {
+  if (drop === undefined) return "entered";
+  return ESCAPED.test(drop) ? "returned" : "refused";
+}
+
 async function submit($, parcel) {
   if (await isInTheWay($, parcel)) return await note($, parcel, "returned");
   inHand = parcel;
   const { drop } = await enter($, parcel).catch((error) => ({ drop: String(error) }));
   inHand = undefined;
-  await note(
-    $,
-    parcel,
-    drop === undefined ? "entered" : ESCAPED.test(drop) ? "returned" : "refused",
-  );
+  await note($, parcel, receiptFor(drop));
 }
 
 function list($) {

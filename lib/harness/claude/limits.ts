@@ -2,9 +2,11 @@ import { asObject, asText } from "../../system/json.ts";
 import { type Limits, noCommonAccess } from "../access.ts";
 import { listed, type NativeOption, splitForeign } from "../options.ts";
 import type { Place } from "../session.ts";
+import { MODE_FLAGS } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { narrowerMode, NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
-import { settingsLayers } from "./settings.ts";
+import { ACCESS_MODES, narrowerMode, NARROWEST_MODE } from "./modes.ts";
+import { effectiveSetting, settingsLayers } from "./settings.ts";
+import { READ_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /** The mode of `claude -p`, resumed or not. Claude lets no project choose one of the two widest. */
@@ -18,33 +20,24 @@ export function defaultMode(place: Place, options: NativeOption[] = []): string 
 
 export const limits: Limits<ClaudeSession> = {
   namesAccess: (_, passthrough) =>
-    splitForeign(GRAMMAR, passthrough).some(([name]) =>
-      listed("--permission-mode --dangerously-skip-permissions", name)
-    ),
+    splitForeign(GRAMMAR, passthrough).some(([name]) => listed(MODE_FLAGS, name)),
 
   narrowed(saved, place, passthrough) {
     const options = splitForeign(GRAMMAR, passthrough);
     const permissionMode = narrowerMode(saved.permissionMode, defaultMode(place, options));
     if (permissionMode === undefined) throw noCommonAccess("Claude's settings");
     // A sandbox that the settings still turn on needs no help, and keeps the user's own rules.
-    const enabled = settingsLayers(place, options).map(({ settings }) =>
-      asObject(settings.sandbox).enabled
-    )
-      .findLast((value) => value !== undefined);
+    const enabled = effectiveSetting(place, options, ({ sandbox }) => asObject(sandbox).enabled);
     return { ...saved, permissionMode, sandboxed: saved.sandboxed && !enabled };
   },
 
   capped(saved, access) {
     if (access === "full") return saved;
-    const most = access === "read" ? "dontAsk" : "acceptEdits";
-    const permissionMode = narrowerMode(saved.permissionMode, most) ?? NARROWEST_MODE;
-    return access === "read"
-      ? {
-        ...saved,
-        permissionMode,
-        tools: READ_TOOLS.filter((tool) => saved.tools?.includes(tool) ?? true),
-      }
-      : { ...saved, permissionMode, sandboxed: true };
+    const permissionMode = narrowerMode(saved.permissionMode, ACCESS_MODES[access]) ??
+      NARROWEST_MODE;
+    if (access === "write") return { ...saved, permissionMode, sandboxed: true };
+    const tools = READ_TOOLS.filter((tool) => saved.tools?.includes(tool) ?? true);
+    return { ...saved, permissionMode, tools };
   },
 
   // `write` runs every command unasked, if in a sandbox, which only one mode also does.

@@ -11,9 +11,10 @@ import {
 import { limitOptions } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { defaultMode } from "./limits.ts";
-import { NARROWEST_MODE, READ_TOOLS } from "./modes.ts";
+import { NARROWEST_MODE } from "./modes.ts";
 import { settingsVariables } from "./settings.ts";
 import { claudeHome } from "./store.ts";
+import { READ_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 type Run = Setting<ClaudeSession>;

@@ -8,23 +8,22 @@ import type { ClaudeSession } from "./transcript.ts";
 export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSession | undefined {
   const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
     reported;
-  if (!saved.isCleared && (saved.promptedAt ?? 0) > Math.max(at, heldUntil)) return undefined;
-  // The file's mode counts only if it came after the watch. After `/resume`, Claude saves a stale one.
+  const watchedUntil = Math.max(at, heldUntil);
+  if (!saved.isCleared && (saved.promptedAt ?? 0) > watchedUntil) return undefined;
+  // After `/resume`, Claude saves a stale mode. So the transcript's mode counts only if the file was
+  // written after the watch had ended.
   const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
-  const keepsMode = !saved.isCleared && !saved.doubt && writtenAt > Math.max(at, heldUntil);
+  const keepsMode = !saved.isCleared && !saved.doubt && writtenAt > watchedUntil;
+  // No flag gives a rule that asks. Leaving such a rule out would let its calls through, so it denies them.
+  const ruleFlags = rules.map(({ behavior, rule }) =>
+    `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`
+  );
   return {
     ...saved,
     thinks: reported.thinks,
     ...(model && { model, effort, isReported: true }),
     ...(mode && !keepsMode && { access: mode, permissionMode: mode, doubt: undefined }),
     ...(folders && { folders: folders.filter(realFolder) }),
-    // No flag gives a rule that asks. Left out, it would let the call through, so it denies.
-    rules: [
-      ...new Set(
-        rules.map(({ behavior, rule }) =>
-          `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`
-        ),
-      ),
-    ].map((flag): NativeOption => [flag]),
+    rules: [...new Set(ruleFlags)].map((flag): NativeOption => [flag]),
   };
 }

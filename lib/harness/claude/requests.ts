@@ -66,7 +66,7 @@ export function describeRequest(
     ruleContent ? `${toolName}(${ruleContent})` : toolName
   ).join(", ");
   const allow = { behavior: "allow", updatedInput: input };
-  const lasting = (destination: string): JsonObject => ({
+  const allowWithRules = (destination: string): JsonObject => ({
     ...allow,
     updatedPermissions: [{ type: "addRules", rules, behavior: "allow", destination }],
   });
@@ -89,7 +89,10 @@ export function describeRequest(
     choices: [
       choice("once", allow),
       ...(covered
-        ? [choice(lasts, lasting("session")), choice("rule", lasting("localSettings"))]
+        ? [
+          choice(lasts, allowWithRules("session")),
+          choice("rule", allowWithRules("localSettings")),
+        ]
         : []),
       choice("deny", deny),
       choice("cancel", { ...deny, interrupt: true }),

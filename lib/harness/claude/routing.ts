@@ -64,12 +64,10 @@ export const routing: Routing<ClaudeSession> = {
     const clouds = Object.values(CLOUDS).filter(({ on }) =>
       /^(1|true|yes|on)$/i.test(String(all[on]))
     );
-    const settings = Object.assign(
-      matching(all, ALWAYS),
-      ...clouds.flatMap((
-        { on, where },
-      ) => [{ [on]: "1" }, ...where.map((names) => matching(all, names))]),
-    );
+    const settings = matching(all, ALWAYS);
+    for (const { on, where } of clouds) {
+      Object.assign(settings, { [on]: "1" }, ...where.map((names) => matching(all, names)));
+    }
     // A key that a settings file replaces is not the shell's.
     const keys = [...KEYS, ...clouds.flatMap(({ keys }) => keys)]
       .filter((name) => !layers.some((layer) => name in layer));
@@ -78,8 +76,9 @@ export const routing: Routing<ClaudeSession> = {
 
   withoutKeys: (options) =>
     options.map((option) => {
-      const settings = option[0] === "--settings" && parseObject(option[1]);
-      const entries = Object.entries(asObject(settings && settings.env));
+      if (option[0] !== "--settings") return option;
+      const settings = parseObject(option[1]);
+      const entries = Object.entries(asObject(settings?.env));
       const kept = entries.filter(([name]) => !ALL_KEYS.includes(name));
       return kept.length === entries.length
         ? option

@@ -14,8 +14,6 @@ import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
 import { worktreeOf } from "./worktree.ts";
 
-export { claudeHome, projectFolder } from "./store.ts";
-
 /**
  * The lines that `shows` picks, oldest first. Claude states such facts in its first turn, and later
  * only their changes, which are near the end.
@@ -55,14 +53,15 @@ function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   };
 }
 
+function modeOf(entrypoint: string | undefined): Origin["mode"] {
+  if (entrypoint === "cli") return "interactive";
+  return entrypoint?.startsWith("sdk-") ? "headless" : "unknown";
+}
+
 function origin(source: SourceFile): Partial<Origin> {
   const { timestamp, entrypoint } = source.head().map(parseObject).find((record) => record?.cwd) ??
     {};
-  const isHeadless = asText(entrypoint)?.startsWith("sdk-");
-  return {
-    startedAt: asText(timestamp),
-    mode: entrypoint === "cli" ? "interactive" : isHeadless ? "headless" : "unknown",
-  };
+  return { startedAt: asText(timestamp), mode: modeOf(asText(entrypoint)) };
 }
 
 export const sessions: SessionStore<ClaudeSession> = {

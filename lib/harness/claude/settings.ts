@@ -4,11 +4,11 @@ import { readObject } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { platform } from "../../system/process.ts";
-import type { NativeOption } from "../options.ts";
+import { lastValue, type NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";
 import { claudeHome } from "./store.ts";
 
-export interface Layer {
+interface Layer {
   source: "user" | "project" | "local" | "flag" | "managed";
   settings: JsonObject;
 }
@@ -26,34 +26,43 @@ export function settingsVariables(place: Place, options: readonly NativeOption[]
   );
 }
 
+/** What the value of `--settings` holds. It is either JSON or the path of a file. */
+function passedSettings(value: string | undefined, cwd: string): JsonObject | undefined {
+  if (!value) return undefined;
+  return value.trimStart().startsWith("{") ? parseObject(value) : readObject(resolve(cwd, value));
+}
+
 /** The layers that Claude would load with these options, the weakest first. */
 export function settingsLayers(place: Place, options: readonly NativeOption[] = []): Layer[] {
-  const last = (flag: string): NativeOption | undefined =>
-    options.findLast(([name]) => name === flag);
-  const sources = last("--restricted") ? "" : last("--setting-sources")?.[1];
-  const passed = last("--settings")?.[1];
+  const isRestricted = options.some(([name]) => name === "--restricted");
+  const sources = isRestricted ? "" : lastValue("--setting-sources", options);
+  const mainCheckout = checkoutOf(place.cwd)?.main ?? place.cwd;
   const files: [Layer["source"], string][] = [
     ["user", `${claudeHome(place)}/settings.json`],
     ["project", `${place.cwd}/.claude/settings.json`],
-    ...[place.cwd, checkoutOf(place.cwd)?.main ?? place.cwd].map((
-      folder,
-    ): [Layer["source"], string] => [
-      "local",
-      `${folder}/.claude/settings.local.json`,
-    ]),
+    ["local", `${place.cwd}/.claude/settings.local.json`],
+    ["local", `${mainCheckout}/.claude/settings.local.json`],
   ];
-  const inline = passed?.trimStart().startsWith("{");
-  const flag = passed && (inline ? parseObject(passed) : readObject(resolve(place.cwd, passed)));
+  const flag = passedSettings(lastValue("--settings", options), place.cwd);
   return [
     ...files.filter(([source]) => sources?.includes(source) ?? true)
       .map(([source, path]) => ({ source, settings: readObject(path) ?? {} })),
-    { source: "flag", settings: flag || {} },
+    { source: "flag", settings: flag ?? {} },
     { source: "managed", settings: readObject(MANAGED) ?? {} },
   ];
 }
 
+/** The value that `read` finds in the strongest layer that has one. */
+export function effectiveSetting(
+  place: Place,
+  options: readonly NativeOption[],
+  read: (settings: JsonObject) => unknown,
+): unknown {
+  return settingsLayers(place, options).map(({ settings }) => read(settings))
+    .findLast((value) => value !== undefined);
+}
+
 /** Whether the settings turn off every hook and module. */
 export function hooksAreOff(place: Place, options: readonly NativeOption[]): boolean {
-  return settingsLayers(place, options).map(({ settings }) => settings.disableAllHooks)
-    .findLast((value) => value !== undefined) === true;
+  return effectiveSetting(place, options, (settings) => settings.disableAllHooks) === true;
 }

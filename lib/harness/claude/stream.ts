@@ -69,13 +69,15 @@ export class StreamDialect implements Dialect {
   }
 
   #result(message: JsonObject): Move[] {
-    const [total, before] = [asNumber(message.total_cost_usd), this.#cost];
+    const total = asNumber(message.total_cost_usd);
     const moves = [
-      usage({ ...message, total_cost_usd: total && total - before }, "turn"),
+      usage({ ...message, total_cost_usd: total && total - this.#cost }, "turn"),
       ...asList(message.permission_denials).map(denial),
       this.#end(message),
     ];
-    [this.#cost, this.#blocked, this.#code] = [total ?? before, false, undefined];
+    this.#cost = total ?? this.#cost;
+    this.#blocked = false;
+    this.#code = undefined;
     return moves;
   }
 

@@ -2,14 +2,18 @@
 import { asList, asObject, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 
-export interface ToolLimits {
+interface ToolLimits {
   tools?: string[];
   /** Its commands ran in Claude's sandbox. */
   sandboxed?: boolean;
 }
 
-/** A session that lacks one of these was given a list of tools. */
-const USUAL = ["Bash", "Read", "Write", "Edit"];
+/** The tools of `--access read`. */
+export const READ_TOOLS: readonly string[] = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
+
+/** A session has all of these, unless it was limited to a list of tools. */
+export const USUAL_TOOLS: readonly string[] = ["Bash", "Read", "Write", "Edit"];
+
 const EVIDENCE =
   /^\{"type":"api-request(-shape)?"|"attachment":\{"type":"(prompt_snapshot|deferred_tools_delta|sandbox_instructions)"/;
 
@@ -51,5 +55,6 @@ export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
   if (lostSearch && offered?.includes("ToolSearch")) offered = changed.get("Grep") ? ["Read"] : [];
   const tools = [...new Set([...offered ?? [], ...changed.keys()])]
     .filter((name) => changed.get(name) ?? name !== "DeferredToolPlaceholder");
-  return { sandboxed, ...(offered && USUAL.some((name) => !tools.includes(name)) && { tools }) };
+  const isLimited = offered !== undefined && USUAL_TOOLS.some((name) => !tools.includes(name));
+  return isLimited ? { sandboxed, tools } : { sandboxed };
 }

@@ -103,7 +103,9 @@ export function settingsOf(
   const newest = tree.pull();
 
   // Older releases save neither, and a long session of theirs is not read whole to learn that.
-  while ((!seen.leaf || !seen.mode) && tree.nodes.size < MOST_TURNS && tree.pull());
+  while ((!seen.leaf || !seen.mode) && tree.nodes.size < MOST_TURNS) {
+    if (!tree.pull()) break;
+  }
   const marked = seen.leaf && /[^0-]/.test(seen.leaf) ? tree.find(seen.leaf) : undefined;
   let choice: Pick<SavedSession, "model" | "effort">;
   try {

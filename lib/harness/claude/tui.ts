@@ -7,7 +7,7 @@ import { joinedFlags, limitOptions, MODE_FLAGS, NO_EFFORT_OVERRIDE, resumeFlags 
 import { GRAMMAR } from "./grammar.ts";
 import { pluginFiles } from "./plugin.ts";
 import type { ClaudeSession } from "./transcript.ts";
-import { checkoutOf, worktreeName } from "./worktree.ts";
+import { mainCheckoutOf, worktreeName } from "./worktree.ts";
 
 function plugins(
   { folder, reportFile, post, gate }: Tracking,
@@ -37,11 +37,13 @@ function command({ saved, fork, options, prompt, tracking }: TuiStart<ClaudeSess
 
   const settings = saved ? resumeFlags(saved, options) : options.flat();
   // Claude isolates a resumed session in its worktree again, but neither a fork nor a new one.
-  const worktree = (fork || saved?.isCleared) && saved?.worktree?.path === saved?.cwd &&
-    saved?.worktree;
+  const isNewSession = fork || saved?.isCleared;
+  const worktree = isNewSession && saved?.worktree?.path === saved?.cwd
+    ? saved?.worktree
+    : undefined;
   return {
     // Claude refuses to resume a session that entered its worktree from inside it.
-    startsIn: worktree ? checkoutOf(worktree) : undefined,
+    startsIn: worktree ? mainCheckoutOf(worktree) : undefined,
     args: [
       ...settings,
       ...(fork ? ["--fork-session"] : []),
@@ -67,7 +69,8 @@ export const tui: Tui<ClaudeSession> = {
       "permission-mode": permissions,
       worktree: worktreeName(folder),
     });
-    const replaced = [...flags.map((flag) => flag.split("=")[0]), permissions && MODE_FLAGS];
+    const replaced = flags.map((flag) => flag.split("=")[0]);
+    if (permissions) replaced.push(MODE_FLAGS);
     return [
       ...without(replaced.join(" "), options),
       ...flags.map((flag) => flag.split(/=(.*)/s, 2) as NativeOption),

@@ -14,7 +14,7 @@ export interface Worktree {
 }
 
 /** The checkout that a worktree belongs to. */
-export function checkoutOf({ path }: Worktree): string {
+export function mainCheckoutOf({ path }: Worktree): string {
   return path.slice(0, path.lastIndexOf("/.claude/worktrees/"));
 }
 
@@ -28,9 +28,8 @@ export function worktreeOf(
   search: (shows: (line: Uint8Array) => boolean) => Uint8Array[],
 ): Worktree | undefined {
   const last = worktreeName(cwd) ? search(showsWorktree).at(-1) : undefined;
-  const { worktreePath, worktreeName: saved } = asObject(
-    last && parseObject(last)?.worktreeSession,
-  );
+  if (!last) return undefined;
+  const { worktreePath, worktreeName: saved } = asObject(parseObject(last)?.worktreeSession);
   const name = asText(saved);
   return name && worktreePath === cwd ? { path: cwd, name } : undefined;
 }

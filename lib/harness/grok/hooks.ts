@@ -14,9 +14,8 @@ async function find(place: Place, running?: Running): Promise<Finding> {
   const own = installedIn(readSettings(file(place)).settings);
   if (!own) return NOT_INSTALLED;
   const program = running ? platform.executable(running.pid) : which("grok", place.env, place.cwd);
-  const { hooks } = parseObject(
-    program && await askHarness(program, ["inspect", "--json"], place.env, place.cwd) || "",
-  ) ?? {};
+  const answer = program && await askHarness(program, ["inspect", "--json"], place.env, place.cwd);
+  const { hooks } = parseObject(answer || "") ?? {};
   const enabled = asList(hooks).map(asObject).some(({ event, target, compatibilityStatus }) =>
     event === "user_prompt_submit" && installedCommand({ command: target }) &&
     compatibilityStatus === "enabled"

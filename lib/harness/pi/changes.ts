@@ -1,19 +1,16 @@
-import { asList, asObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { type Changes, oneOf } from "../changes.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
 import { THINKING_LEVELS } from "./entries.ts";
-import { declaredProviders } from "./routing.ts";
+import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
 /** `typed` is `PROVIDER/MODEL`, or a model of the session's provider. Only a name moves a history to another. */
 function modelNamed(typed: string, own: string | null, place: Place): Partial<SavedSession> {
   const declared = declaredProviders(agentFolder(place));
-  const modelsOf = (provider: string | null): unknown[] => {
-    const { baseUrl, models } = asObject(declared[provider ?? ""]);
-    return asList(baseUrl && models).map((model) => asObject(model).id);
-  };
+  const modelsOf = (provider: string | null): unknown[] =>
+    declaredModels(declared[provider ?? ""]).map(({ id }) => id);
   const split = modelsOf(own).includes(typed) ? null : /^([^/]+)\/(.+)$/.exec(typed);
   const [provider, model] = split ? split.slice(1) : [own, typed];
   // Pi has its built-in providers' models, and checks those itself.

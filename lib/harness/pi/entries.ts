@@ -11,7 +11,7 @@ export interface Entry extends TreeNode {
   tools?: Record<string, boolean>;
 }
 
-export interface Header {
+interface Header {
   id: string;
   path: string;
   cwd: string;
@@ -145,7 +145,10 @@ export class EntryFold implements Fold<SavedSession> {
   }
 
   add(record: JsonObject): void {
-    if (!this.#header) return void (this.#header = headerOf(record, this.#path, this.#id));
+    if (!this.#header) {
+      this.#header = headerOf(record, this.#path, this.#id);
+      return;
+    }
     if (record.type === "session") throw wrongHeader(this.#path, this.#id);
     const entry = entryOf(record);
     if (entry.id === NO_ID || entry.parent !== (this.#last?.id ?? null)) this.#chain = undefined;
@@ -156,9 +159,8 @@ export class EntryFold implements Fold<SavedSession> {
 
   result(): SavedSession | undefined {
     if (!this.#header) throw wrongHeader(this.#path, this.#id);
-    const repeats = Float64Array.from(this.#chain ?? []).sort().some((id, at, all) =>
-      id === all[at - 1]
-    );
+    const ids = Float64Array.from(this.#chain ?? []).sort();
+    const repeats = ids.some((id, at) => id === ids[at - 1]);
     if (!this.#header.linear && (!this.#chain || repeats)) return undefined;
     return settingsOf({ ...this.#header, linear: true }, [this.#settings].values(), true);
   }

@@ -1,6 +1,5 @@
 import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
-import type { Limits } from "../access.ts";
 import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import { splitForeign, without } from "../options.ts";
 import type { SavedSession } from "../saved.ts";
@@ -8,8 +7,8 @@ import { THINKING_LEVELS } from "./entries.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { HostedDialect } from "./hosted.ts";
+import { limits, toolFlags } from "./limits.ts";
 import { RpcDialect } from "./rpc.ts";
-import { recordedTools } from "./sessions.ts";
 import { StreamDialect } from "./stream.ts";
 
 /** Linux takes no longer argument than 128 KiB. */
@@ -33,38 +32,8 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
     : { args, input };
 }
 
-const READ_TOOLS = ["read", "grep", "find", "ls"];
-
-/** Pi restores a session's few tools, and then adds those that reach its MCP servers. */
-function hadNoMcp(saved: SavedSession): boolean {
-  const tools = recordedTools(saved);
-  if (!tools) return false;
-  return ["read", "bash", "edit", "write"].some((tool) => !tools.includes(tool)) &&
-    !tools.some((tool) => /^(codemode$|tool_search$|mcp__)/.test(tool));
-}
-
-/** Pi has no sandbox, so its tools are its only limit. */
-function toolFlags(access: string | undefined, saved: SavedSession | undefined): string[] {
-  const tools = access === "read" ? READ_TOOLS : saved?.tools;
-  if (!tools) return access === undefined && saved && hadNoMcp(saved) ? ["--no-mcp"] : [];
-  return tools.length > 0 ? ["--tools", tools.join(), "--no-mcp"] : ["--no-tools"];
-}
-
-const limits: Limits = {
-  namesAccess: () => false,
-  narrowed: (saved) => saved,
-  capped: (saved, access) =>
-    access === "read"
-      ? {
-        ...saved,
-        tools: (recordedTools(saved) ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(tool)),
-      }
-      : saved,
-  widens: () => false,
-};
-
 /** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
-function modelOf(
+function modelFlagsFor(
   { saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>,
 ): string[] {
   const isNamed = model !== undefined ||
@@ -79,7 +48,7 @@ function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
     ...run.passthrough,
     ...["--mode", mode],
     ...flag("--session", run.resume?.location),
-    ...modelOf(run),
+    ...modelFlagsFor(run),
   ];
 }
 
@@ -127,7 +96,8 @@ export const headless: Headless = {
       ...flag("--session-id", forkAs),
       ...modelFlags(saved),
     ];
-    return hostedPrompt ? hostedScript(args, saved, hostedPrompt) : {
+    if (hostedPrompt) return hostedScript(args, saved, hostedPrompt);
+    return {
       args: ["--mode", "rpc", ...args],
       dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }),
     };

@@ -38,18 +38,20 @@ export default function (pi) {
     inHand = undefined;
   }
 
+  /** Whether the parcel is for another session, or would get in the way of what the person is doing. */
+  function isInTheWay({ session, yields }, context) {
+    if (!session) return wasEscaped;
+    if (session !== context.sessionManager.getSessionId()) return true;
+    return yields && (wasEscaped || context.ui.getEditorText() !== "" || showsMenu(context));
+  }
+
   function look(context) {
     const parcel = take(POST.parcel);
     if (!parcel) return;
-    const { ticket, text, isPrompt, clears, session, yields } = parcel;
-    const isInTheWay = session
-      ? session !== context.sessionManager.getSessionId() ||
-        (yields && (wasEscaped || context.ui.getEditorText() !== "" || showsMenu(context)))
-      : wasEscaped;
-    // Busy with no run is a compaction, beside which a message would start one.
-    if (isInTheWay || !(context.isIdle() || (isRunning && !isPrompt))) {
-      return note(parcel, "returned");
-    }
+    const { ticket, text, isPrompt, clears } = parcel;
+    // If Pi is busy outside a run, it is compacting, and a message would start a run beside that.
+    const canTake = () => context.isIdle() || (isRunning && !isPrompt);
+    if (isInTheWay(parcel, context) || !canTake()) return note(parcel, "returned");
     // Only a command may start a new session.
     if (clears) return pi.sendUserMessage(`/hcom-clear ${ticket}`, { expandPromptTemplates: true });
     inHand = parcel;
@@ -91,14 +93,17 @@ export default function (pi) {
     if (!inHand?.isPrompt) settle("returned");
   });
   pi.on("agent_start", () => {
-    [isRunning, wasEscaped] = [true, false];
+    isRunning = true;
+    wasEscaped = false;
   });
   pi.on("message_end", ({ message: { role, details } }) => {
-    if (inHand?.isPrompt ? role === "user" : details?.ticket === inHand?.ticket) settle("entered");
+    const isOurs = inHand?.isPrompt ? role === "user" : details?.ticket === inHand?.ticket;
+    if (isOurs) settle("entered");
   });
   // Escape discards a message that has not entered yet.
   pi.on("agent_settled", ({ aborted }) => {
-    [isRunning, wasEscaped] = [false, aborted];
+    isRunning = false;
+    wasEscaped = aborted;
     if (aborted && !inHand?.isPrompt) settle("returned");
   });
 }

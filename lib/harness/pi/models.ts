@@ -2,7 +2,8 @@ import { readObject } from "../../system/files.ts";
 import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
 import type { Models, StoredModels } from "../descriptor.ts";
 import { isSetting } from "../saved.ts";
-import { agentFolder, readModelsFile } from "./store.ts";
+import { readModelsFile } from "./models_file.ts";
+import { agentFolder } from "./store.ts";
 
 function isName(value: unknown): value is string {
   return isSetting(value) && !/\p{Cc}/u.test(value);

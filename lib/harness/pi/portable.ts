@@ -7,11 +7,11 @@ import { listed, splitForeign } from "../options.ts";
 import { assertNoToolFlag, fixed, type Portable, type Row, type Setting } from "../portable.ts";
 import type { Place } from "../session.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { READ_TOOLS } from "./limits.ts";
 import { recordedTools } from "./sessions.ts";
 import { agentFolder } from "./store.ts";
 
 const SHELL = ["bash", "powershell"];
-const READ_TOOLS = ["read", "grep", "find", "ls"];
 
 /** Any text may be asked about, also one that is too long for a path. */
 function isThere(path: string): boolean {
@@ -46,11 +46,10 @@ function promptRow(flag: string): Row<string> {
       const isPath = [place.cwd, saved?.cwd ?? place.cwd]
         .some((folder) => isThere(isAbsolute(text) ? text : `${folder}/${text}`));
       if (!isPath && !/^--?([A-Za-z]|$)/.test(text)) return { args: [flag, text] };
+      const mistakenFor = isPath ? "path" : "flag";
       throw refuse(
         "invalid-option-value",
-        `Pi could take the text of ${flag} for a ${
-          isPath ? "path" : "flag"
-        }. Start it with another word.`,
+        `Pi could take the text of ${flag} for a ${mistakenFor}. Start it with another word.`,
       );
     },
   };

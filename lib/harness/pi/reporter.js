@@ -13,12 +13,16 @@ export default function (pi) {
     turn: undefined,
   };
 
+  function state() {
+    if (heard.dialog) return "waiting";
+    return heard.isWorking ? "working" : "idle";
+  }
+
   function report(context) {
     // A subagent that runs inside this process has no UI, and is not the agent.
     if (context.mode !== "tui") return;
     const { sessionManager: session, model, cwd } = context;
     const usage = context.getContextUsage();
-    const state = heard.dialog ? "waiting" : heard.isWorking ? "working" : "idle";
     const text = JSON.stringify({
       session: { id: session.getSessionId(), location: session.getSessionFile() },
       folder: cwd,
@@ -28,7 +32,7 @@ export default function (pi) {
         effort: pi.getThinkingLevel(),
         permissions: "unrestricted",
       },
-      activity: { state, waitingFor: heard.dialog?.kind },
+      activity: { state: state(), waitingFor: heard.dialog?.kind },
       request: heard.dialog,
       context: { tokens: usage?.tokens, window: usage?.contextWindow },
       turn: heard.turn,
@@ -62,8 +66,8 @@ export default function (pi) {
   on("turn_end", ({ message }) => heard.failed = message?.stopReason === "error");
   on("agent_settled", ({ aborted }) => {
     heard.isWorking = heard.inTurn = false;
-    const outcome = aborted ? "interrupted" : heard.failed ? "failed" : "completed";
-    heard.turn = { id: String(Date.now()), outcome };
+    const ended = heard.failed ? "failed" : "completed";
+    heard.turn = { id: String(Date.now()), outcome: aborted ? "interrupted" : ended };
   });
   on("session_before_compact", () => heard.isWorking = true);
   // A branch's summary is a request to the model. Nothing but its signal says that it was cancelled.

@@ -1,8 +1,9 @@
-import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
+import { asList, asObject, asText } from "../../system/json.ts";
 import { expandPath } from "../../system/paths.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
 import { lastValue, without } from "../options.ts";
-import { agentFolder, readModelsFile } from "./store.ts";
+import { declaredProviders } from "./models_file.ts";
+import { agentFolder } from "./store.ts";
 
 const AZURE = /^AZURE_OPENAI_(BASE_URL|ENDPOINT|RESOURCE_NAME)$/;
 const CLOUDFLARE = /^CLOUDFLARE_(ACCOUNT|GATEWAY)_ID$/;
@@ -23,10 +24,6 @@ const BUILT_IN: Record<string, { where?: RegExp; keys: readonly string[] }> = {
   "llama.cpp": { where: /^LLAMA_BASE_URL$/, keys: ["LLAMA_API_KEY"] },
 };
 
-export function declaredProviders(folder: string): JsonObject {
-  return asObject(readModelsFile(folder)?.providers);
-}
-
 export const routing: Routing = {
   withoutKeys: (options) => without("--api-key", options),
 
@@ -40,9 +37,8 @@ export const routing: Routing = {
       Object.keys({ ...BUILT_IN, ...declared }).map((name) => {
         const { baseUrl, models, apiKey } = asObject(declared[name]);
         const { where, keys = [] } = BUILT_IN[name] ?? {};
-        const ofModels = asList(models).map(asObject).map((
-          { id, baseUrl },
-        ) => [`the baseUrl of ${name}/${id}`, baseUrl]);
+        const ofModels = asList(models).map(asObject)
+          .map(({ id, baseUrl }) => [`the baseUrl of ${name}/${id}`, baseUrl]);
         const settings = {
           [`the baseUrl of ${name}`]: baseUrl,
           ...Object.fromEntries(ofModels),

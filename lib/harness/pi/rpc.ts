@@ -52,7 +52,8 @@ export class RpcDialect implements Dialect {
     if (message.type === "agent_settled") this.#isRunning = false;
     if (message.type !== "agent_start") return this.#stream.read(message);
     const ticket = this.#opener;
-    [this.#isRunning, this.#opener] = [true, undefined];
+    this.#isRunning = true;
+    this.#opener = undefined;
     return [{ type: "begin", ticket }, ...this.#stream.read(message)];
   }
 

@@ -9,6 +9,9 @@ import { withReport } from "./reported.ts";
 import { firstRecord, list, locate, root } from "./store.ts";
 import { titleOf } from "./title.ts";
 
+/** The start of an entry, unless its type is whole and is not that of a change of settings. */
+const MAY_CHANGE_SETTINGS = /^\{(?!"type":"(?!model_change|thinking_level_change)\w+")/;
+
 /** Pi passes over a torn line. It matters only at the end, where it could have been the leaf. */
 function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
   let atEnd = true;
@@ -17,10 +20,7 @@ function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
     if (record) {
       atEnd = false;
       if (record.type !== "session") yield entryOf(record);
-    } else if (
-      atEnd &&
-      /^\{(?!"type":"(?!model_change|thinking_level_change)\w+")/.test(decode(line.subarray(0, 64)))
-    ) {
+    } else if (atEnd && MAY_CHANGE_SETTINGS.test(decode(line.subarray(0, 64)))) {
       throw badSettings(source.path, "a damaged last line could be a change of settings");
     }
   }

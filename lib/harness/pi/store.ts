@@ -1,27 +1,18 @@
 /** Finds Pi's session files. */
 import { basename, dirname } from "node:path";
 import { homeOf } from "../../system/environment.ts";
-import { ifPresent, readObject, realFolder } from "../../system/files.ts";
+import { readObject, realFolder } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
-import { asText, type JsonObject, parseLoosely, parseObject } from "../../system/json.ts";
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
 import { expandPath } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { decode } from "../../system/text.ts";
 import { boundedListing, peek, preferred, writtenAt } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 
 export function agentFolder({ env, cwd }: Place): string {
   return expandPath(cwd, env.PI_CODING_AGENT_DIR || `${homeOf(env)}/.pi/agent`, env.HOME);
-}
-
-/** The `models.json` of an agent folder, which may have `//` comments and trailing commas. */
-export function readModelsFile(folder: string): JsonObject | undefined {
-  const text = decode(
-    ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array(),
-  );
-  return parseLoosely(text);
 }
 
 /** The one folder for all projects that the user chose, if any. */

@@ -11,6 +11,11 @@ function statusIn(message: string): number | undefined {
   return Number(first ?? bracketed) || undefined;
 }
 
+function compactionEnd({ aborted, errorMessage }: JsonObject): "aborted" | "failed" | "compacted" {
+  if (aborted) return "aborted";
+  return errorMessage ? "failed" : "compacted";
+}
+
 export class StreamDialect implements Dialect {
   /** Pi exits 0 after a model error, so the last assistant message decides. */
   #outcome: Outcome = EMPTY;
@@ -48,12 +53,7 @@ export class StreamDialect implements Dialect {
       case "compaction_start":
         return [emit({ kind: "compaction", state: "started" })];
       case "compaction_end":
-        return [
-          emit({
-            kind: "compaction",
-            state: event.aborted ? "aborted" : event.errorMessage ? "failed" : "compacted",
-          }),
-        ];
+        return [emit({ kind: "compaction", state: compactionEnd(event) })];
       case "agent_settled": {
         const outcome: Outcome = event.aborted === true ? { status: "interrupted" } : this.#outcome;
         this.#outcome = EMPTY;

@@ -18,7 +18,8 @@ function promptIn(line: Uint8Array): string | undefined {
 /** Its newest name, if that was given near either end of the file, or else its first prompt. */
 export function titleOf(source: SourceFile): string | undefined {
   const opening = (): Generator<Uint8Array> => within(OPENING_BYTES, source.head());
-  return (within(OPENING_BYTES, source.tail()).map(nameIn).find((name) => name !== undefined) ??
-    [...opening().map(nameIn)].findLast((name) => name !== undefined)) ||
-    opening().map(promptIn).find(Boolean);
+  const name =
+    within(OPENING_BYTES, source.tail()).map(nameIn).find((name) => name !== undefined) ??
+      [...opening().map(nameIn)].findLast((name) => name !== undefined);
+  return name || opening().map(promptIn).find(Boolean);
 }

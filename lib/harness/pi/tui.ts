@@ -1,4 +1,4 @@
-import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
+import { asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
@@ -9,14 +9,13 @@ import type { Place } from "../session.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { declaredProviders } from "./routing.ts";
+import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
 /** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
 function assertExactModel({ model, provider }: SavedSession, place: Place): void {
   if (model === null || provider === null) return;
-  const declared = asObject(declaredProviders(agentFolder(place))[provider]);
-  const known = asList(declared.baseUrl && declared.models).map(asObject);
+  const known = declaredModels(declaredProviders(agentFolder(place))[provider]);
   const similar = known.find(({ id, name }) =>
     `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
   );
