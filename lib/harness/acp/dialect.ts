@@ -21,15 +21,15 @@ export interface AcpPlan {
   /** The session to continue; none for a new one. */
   resume?: string;
   /**
-   * By its category, the value that each config option must have. They are set in this order. One
-   * that the agent lacks is passed over if it `isDefault`.
+   * The value that each config option must have, found by its category and set in this order. If the
+   * agent lacks an option, that is an error unless the value `isDefault`.
    */
   settings: { category: string; name: string; value: string; isDefault?: boolean }[];
-  /** A notification without which it must get no prompt, and what its absence means. */
+  /** A notification that the agent must send before it gets a prompt, and the error if it does not. */
   awaits?: { method: string; otherwise: string };
-  /** Approve each request once, as its own flag for that would. */
+  /** Answer every request with "allow once", as the agent's own flag for approving everything would. */
   approvesAll?: boolean;
-  /** The text to send, where it would take a prompt for a command. */
+  /** Escapes a prompt that the agent would take for a command. */
   asData?(prompt: string): string;
 }
 
@@ -70,10 +70,13 @@ export class AcpDialect implements Dialect {
   #hasAwaited = false;
   /** How many of the plan's settings have been looked at. */
   #settled = 0;
-  /** The first has been sent. The protocol has no way to add to a turn, so the others wait for their own. */
+  /**
+   * The prompts that have not ended. Only the first has been sent, as ACP cannot add to a running
+   * turn.
+   */
   #prompts: Prompt[] = [];
   #updates = new Updates();
-  /** Request ids by tool call. The agent confirms no answer; the call's end ends the wait. */
+  /** Request ids by tool call. The agent does not confirm an answer, so the call's end resolves it. */
   #asked = new Map<unknown, string[]>();
 
   constructor(plan: AcpPlan) {

@@ -19,7 +19,7 @@ export class Updates {
     }
   }
 
-  /** The message whose pieces have come so far. The protocol does not mark its end. */
+  /** Ends the message whose pieces have come so far, and returns it. The protocol marks no such end. */
   flush(): TurnEvent[] {
     const { text = "" } = this.#message ?? {};
     this.#message = undefined;

@@ -1,3 +1,4 @@
+/** Applies `--model`, `--effort` and `--permission-mode` to a Claude session that is resumed. */
 import { type Changes, oneOf } from "../changes.ts";
 import { EFFORTS } from "./choices.ts";
 import { canonicalMode, MODES, narrowerMode } from "./modes.ts";

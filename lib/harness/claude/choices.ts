@@ -19,7 +19,10 @@ export type Clue =
   | { kind: "model command"; model: string }
   | { kind: "output"; setsModel: boolean; effort?: string };
 
-/** Where to look when the branch does not have the model's whole name. Each looks only when asked. */
+/**
+ * Where to look when the branch lacks the model's whole name. Nothing is read until it is called
+ * for.
+ */
 export interface OtherSources {
   /** The lines near the transcript's two ends that `shows` picks, oldest first. */
   search(shows: (line: Uint8Array) => boolean): Uint8Array[];
@@ -49,7 +52,7 @@ export function clueOf(record: JsonObject): Clue | undefined {
   return model === undefined ? undefined : { kind: "model command", model };
 }
 
-/** The model that Claude last told the session it is. That name keeps its `[1m]`. */
+/** The model that Claude last announced in the conversation. That name keeps its `[1m]`. */
 function announcedModel({ search }: OtherSources): string | undefined {
   return search((line) => decode(line.subarray(0, 200)).includes('"attachment":{"type":"model"'))
     .map((line) => parseObject(line)).filter((record) => !record?.isSidechain)

@@ -14,7 +14,10 @@ export function outputOf(record: JsonObject): string | undefined {
     .replace(/\x1b\[[\d;]*m/g, "");
 }
 
-/** The one word after `/model`. Its picker has none, and prints only a name that no flag takes. */
+/**
+ * The argument of a `/model` command. A choice in the picker leaves none, and prints only a display
+ * name that `--model` does not take.
+ */
 export function modelAskedFor(record: JsonObject): string | undefined {
   return /^<command-name>\/model<[^]*<command-args>\s*([^\s<]+)\s*<\/command-args>/
     .exec(textOf(record))?.[1];

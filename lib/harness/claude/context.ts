@@ -27,7 +27,7 @@ function counter(prompt: string, uuid: string): Counter {
     first: controlRequest("initialize"),
     read(message): CountStep | undefined {
       if (message.type === "control_response") return answered(asObject(message.response));
-      // A prompt that is held back gets a result too, once it is in the context.
+      // Claude sends a result even for a prompt that it does not answer, once that is in the context.
       const outcome = stream.read(message).find((move) => move.type === "end")?.outcome;
       if (outcome?.status === "failed") return { error: outcome };
       return outcome && { send: controlRequest("get_context_usage") };

@@ -12,9 +12,12 @@ type Wanted =
   & Pick<ClaudeSession, "id" | "cwd">
   & Partial<Pick<ClaudeSession, "permissionMode" | "model" | "effort">>
   & {
-    /** The mode that the session is left in, where it has another for now. */
+    /** The mode to put the session back in at the end, if this run has another. */
     leftIn?: string;
-    /** With many prompts, Claude takes an agent that it does not know for none, and has every tool. */
+    /**
+     * With streamed input, Claude ignores an `--agent` that it does not know, and offers every
+     * tool.
+     */
     agent?: string;
   };
 
@@ -36,7 +39,7 @@ export class ControlDialect implements Dialect {
   #last = { ticket: "", isTaken: true };
   /** The prompts that Claude has queued. It adds each to the running turn, or starts one for it. */
   #queued = new Set<string>();
-  /** Request ids by tool call. Claude confirms no answer; the call's result ends the wait. */
+  /** Request ids by tool call. Claude does not confirm an answer, so the call's result resolves it. */
   #asked = new Map<unknown, string>();
 
   constructor(wanted: Wanted) {
@@ -108,7 +111,7 @@ export class ControlDialect implements Dialect {
   #response({ request_id, subtype, response, error }: JsonObject): Move[] {
     if (request_id === "interrupt") return [];
     if (request_id === "set_permission_mode") {
-      // Claude saves a mode only with a message. This one calls no model.
+      // Claude saves a mode only with a message. This message does not call the model.
       const note = `The permission mode is ${this.#wanted.leftIn} again.`;
       return [send(userMessage(note, { shouldQuery: false })), { type: "left" }];
     }

@@ -1,3 +1,4 @@
+/** What `hcn inspect` says about Claude: its models, and its flag for each portable option. */
 import type { Descriptor } from "../descriptor.ts";
 import { EFFORTS } from "./choices.ts";
 

@@ -10,7 +10,10 @@ export function showsFolders(line: Uint8Array): boolean {
   return EVIDENCE.test(decode(line.subarray(0, 300)));
 }
 
-/** Folds the lines that {@link showsFolders} picks, oldest first. A turn lists them all. */
+/**
+ * The added folders, from the lines that {@link showsFolders} picks, oldest first. A turn's snapshot
+ * lists them all, and `/add-dir` adds one.
+ */
 export function foldersOf(lines: Iterable<Uint8Array>): string[] {
   let folders = new Set<string>();
   for (const line of lines) {

@@ -1,16 +1,20 @@
+/** Builds the flags that give Claude a session's settings and limits. */
 import type { Env } from "../../system/environment.ts";
 import { type NativeOption, without } from "../options.ts";
 import { USUAL_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** With `=`, a value can never be read as a flag. */
+/** `--NAME=VALUE` for each value that is set. Joined by `=`, a value can never be read as a flag. */
 export function joinedFlags(values: Record<string, string | null | undefined>): string[] {
   return Object.entries(values).flatMap(([name, value]) => value ? `--${name}=${value}` : []);
 }
 
 export const MODE_FLAGS = "--permission-mode --dangerously-skip-permissions";
 
-/** Every command runs in Claude's sandbox, or not at all. `unasked` also lets it run with no approval. */
+/**
+ * The option that makes every command run in Claude's sandbox, or not at all. With `unasked`, a
+ * command also needs no approval.
+ */
 export function sandboxOption(unasked: boolean): NativeOption {
   const sandbox = {
     enabled: true,
@@ -21,7 +25,7 @@ export function sandboxOption(unasked: boolean): NativeOption {
   return ["--settings", JSON.stringify({ sandbox })];
 }
 
-/** The options that give a session its few tools, and its sandbox, again. */
+/** The options that restore a session's list of tools and its sandbox. */
 export function limitOptions(
   { tools, sandboxed }: Pick<ClaudeSession, "tools" | "sandboxed">,
 ): NativeOption[] {
@@ -38,7 +42,10 @@ export function limitOptions(
   return options;
 }
 
-/** Claude does not restore a session's mode reliably, and never its other limits. */
+/**
+ * The flags for a session's mode, which Claude restores unreliably, and its limits, which it never
+ * does.
+ */
 export function permissionFlags(
   saved: Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed">,
 ): string[] {
@@ -63,5 +70,5 @@ export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption
   ];
 }
 
-/** This variable beats `--effort`. */
+/** Blanks the variable that would otherwise override `--effort`. */
 export const NO_EFFORT_OVERRIDE: Env = { CLAUDE_CODE_EFFORT_LEVEL: "" };

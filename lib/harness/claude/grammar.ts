@@ -1,6 +1,6 @@
+/** The flags of Claude's UI, sorted by the values that they take and by how hcom treats them. */
 import type { Grammar } from "../options.ts";
 
-/** The flags of Claude's UI. */
 export const GRAMMAR: Grammar = {
   switches:
     `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --brief --chrome
@@ -22,6 +22,6 @@ export const GRAMMAR: Grammar = {
   paths:
     `--settings --plugin-dir --mcp-config --add-dir --append-system-prompt-file --system-prompt-file
     --debug-file`,
-  // An agent is defined in a project, and is passed over in any other.
+  // A project defines its own agents, and in any other project Claude ignores their names.
   limitingByFolder: "--agent",
 };

@@ -1,3 +1,4 @@
+/** The commands that run Claude without its UI, and the dialect that each one speaks. */
 import { asList, asObject, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Access } from "../access.ts";
@@ -44,7 +45,7 @@ function assertNoSettings(passthrough: readonly string[]): void {
   );
 }
 
-/** A rule that lets a file tool write outside the folder. The sandbox holds only commands. */
+/** A rule that lets a file tool write outside the folder. The sandbox confines only commands. */
 const REACHES_OUT = /^(Write|Edit|MultiEdit|NotebookEdit)(\((\/\/|~|\.\.|\*+\)).*)?$/;
 
 /** How one layer of settings lets Claude write outside `cwd`, as a phrase. Undefined if it does not. */

@@ -8,7 +8,7 @@ const requests = new Map();
 
 let listing = Promise.resolve();
 
-/** A drop for one of these reasons is the person's Escape, and no verdict on the text. */
+/** These reasons for a drop mean that the person pressed Escape, so the text may be sent again. */
 const ESCAPED = /removed from the queue|nobody has sent input/;
 
 async function take($, path) {
@@ -76,13 +76,19 @@ async function isAgent($) {
   return await $.env.get("CLAUDE_CODE_SESSION_KIND") !== "bg";
 }
 
-/** The module cannot watch a file, so a child reads the bell for it. */
+/**
+ * A module cannot watch a file, so a child reads the FIFO that the launcher writes to after each
+ * post.
+ */
 async function listen($) {
   await look($);
   for await (const _ of $.process.spawn({ argv: ["cat", POST.bell] })) await look($);
 }
 
-/** Claude ends a hook after some seconds of its own time, but not while it waits for a child. */
+/**
+ * Keeps a hook alive until `settled` resolves. Claude ends a hook after some seconds, but does not
+ * count the time that it spends waiting for a child.
+ */
 async function holdUntil($, settled) {
   const child = $.process.spawn({ argv: ["cat", POST.bell] });
   void (async () => {
@@ -122,7 +128,7 @@ export function register(on) {
     return next(event);
   });
   on("classic.PermissionRequest", ($, event, next) => relay($, event, next));
-  // No event says that the person has said yes, but the tool then runs.
+  // No event reports the person's approval, so a request is closed when its tool starts to run.
   on("tool.run", ($, event, next) => {
     const [id] = [...requests].find(([, { event: { tool_name, input } }]) =>
       tool_name === event.tool &&

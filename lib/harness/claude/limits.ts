@@ -1,3 +1,4 @@
+/** Works out the permission mode, the tools and the sandbox that a headless Claude may have. */
 import { asObject, asText } from "../../system/json.ts";
 import { type Limits, noCommonAccess } from "../access.ts";
 import { listed, type NativeOption, splitForeign } from "../options.ts";
@@ -9,7 +10,10 @@ import { effectiveSetting, settingsLayers } from "./settings.ts";
 import { READ_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** The mode of `claude -p`, resumed or not. Claude lets no project choose one of the two widest. */
+/**
+ * The mode that the settings give `claude -p`, whether or not it resumes a session. Claude ignores a
+ * project's choice of one of the two widest modes.
+ */
 export function defaultMode(place: Place, options: NativeOption[] = []): string {
   return settingsLayers(place, options).map(({ source, settings }) => {
     const mode = asText(asObject(settings.permissions).defaultMode);
@@ -26,7 +30,7 @@ export const limits: Limits<ClaudeSession> = {
     const options = splitForeign(GRAMMAR, passthrough);
     const permissionMode = narrowerMode(saved.permissionMode, defaultMode(place, options));
     if (permissionMode === undefined) throw noCommonAccess("Claude's settings");
-    // A sandbox that the settings still turn on needs no help, and keeps the user's own rules.
+    // If the settings still turn the sandbox on, Baton adds none, so that the user's own rules hold.
     const enabled = effectiveSetting(place, options, ({ sandbox }) => asObject(sandbox).enabled);
     return { ...saved, permissionMode, sandboxed: saved.sandboxed && !enabled };
   },
@@ -40,6 +44,6 @@ export const limits: Limits<ClaudeSession> = {
     return { ...saved, permissionMode, tools };
   },
 
-  // `write` runs every command unasked, if in a sandbox, which only one mode also does.
+  // `write` runs every command without asking, though in a sandbox. Only `bypassPermissions` is as wide.
   widens: (access, place) => access !== "read" && defaultMode(place) !== "bypassPermissions",
 };

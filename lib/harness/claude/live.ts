@@ -11,8 +11,8 @@ import { hooksAreOff } from "./settings.ts";
 import { claudeHome, projectFolder } from "./store.ts";
 
 /**
- * Left in an empty box moves the conversation to a background job, under a new id. It has that id
- * only once the job has saved it, which takes a turn.
+ * The state of a conversation that the Left key, in an empty input box, moved to a background job. The
+ * job gives it a new id, which is reported only once a turn has saved the session.
  */
 function movedTo(job: string, { reportFile }: WatchedRun): Change {
   const report = readReport(`${reportFile}.${job}`);

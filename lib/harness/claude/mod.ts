@@ -1,3 +1,4 @@
+/** Claude Code's entry in the registry of harnesses. */
 import { exists } from "../../system/files.ts";
 import { type Harness, named, parts } from "../harness.ts";
 
@@ -24,7 +25,7 @@ export const claude: Harness = {
     others: ["CLAUDECODE", ...BACKGROUND],
   },
   isSaved: exists,
-  // A tool rule can quote a command, so none is shown.
+  // The flags for tool rules are left out, because a rule can quote a command.
   harmless: {
     words: `-p --print --verbose --include-partial-messages --fork-session --bare --safe-mode
     --restricted --strict-mcp-config --disable-slash-commands --dangerously-skip-permissions

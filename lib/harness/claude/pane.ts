@@ -1,3 +1,4 @@
+/** How to clear a Claude that runs in a pane, and how to tell what it is doing. */
 import { entriesOf, readObject } from "../../system/files.ts";
 import { lastRecord } from "../../system/last_record.ts";
 import type { ActivityState } from "../live.ts";
@@ -6,7 +7,7 @@ import { claudeHome } from "./store.ts";
 
 const ACTIVITY: Record<string, ActivityState> = {
   idle: "idle",
-  // It takes input as usual while a shell runs in the background.
+  // Claude takes input as usual while a shell runs in the background.
   shell: "idle",
   busy: "working",
   waiting: "waiting",
@@ -20,7 +21,8 @@ export const pane: PaneDriver = {
     folder: ({ home }) => `${home}/sessions`,
     activity: ({ home, pid }) =>
       ACTIVITY[String(readObject(`${home}/sessions/${pid}.json`)?.status)] ?? "unknown",
-    // `busy` also covers a hook that goes on to block. Only an admitted prompt is saved with its mode.
+    // The status is `busy` even while a hook runs that will block the prompt. So the proof is a
+    // prompt saved with its mode, which Claude writes only once the hooks have let it through.
     hasStarted: ({ home, id }) =>
       [...entriesOf(`${home}/projects`)].some(({ name }) =>
         lastRecord(

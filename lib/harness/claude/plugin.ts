@@ -1,4 +1,7 @@
-/** A plugin for one launch. Claude keeps only the last `--settings`, and the user may pass one. */
+/**
+ * Builds a plugin that lasts for one launch. Hooks cannot be passed in `--settings` instead, because
+ * Claude keeps only the last such flag, and the user may pass one.
+ */
 import type { JsonObject } from "../../system/json.ts";
 import { reporterModule } from "../report.ts";
 

@@ -1,3 +1,4 @@
+/** Translates the portable options of `hcn` into Claude's flags and variables. */
 import { refuse } from "../../system/refusal.ts";
 import { type NativeOption, splitForeign } from "../options.ts";
 import {
@@ -39,7 +40,10 @@ function optionsOf({ passthrough }: Run): NativeOption[] {
   return splitForeign(GRAMMAR, passthrough);
 }
 
-/** Claude adds up its `--tools`, so one that the command already has is cut down by denials. */
+/**
+ * Limits a run to `tools`. Claude adds up repeated `--tools` flags, so any other tool that the command
+ * already lists has to be denied.
+ */
 function onlyTools(tools: string[], run: Run): NativeWords {
   const { saved, access, granted } = run;
   assertNoToolFlag(optionsOf(run).filter(([name]) => name === "--tools"));
@@ -60,11 +64,11 @@ function onlyTools(tools: string[], run: Run): NativeWords {
   const earlier = [
     ...(access === "read" ? READ_TOOLS : []),
     ...saved?.tools ?? [],
-    // A resume offers, and so records, each tool of the first turn that is not denied.
+    // On a resume, Claude offers and records each tool of the first turn again, unless it is denied.
     ...(saved ? Object.values(NAMES).flat() : []),
   ];
   const denied = new Set(["mcp__*", ...earlier.filter((tool) => !tools.includes(tool))]);
-  // An allowed tool may write anywhere, which would undo each of these limits.
+  // A tool in `--allowedTools` may write anywhere, which would undo each of these limits.
   const isLimited = access || saved?.sandboxed || saved?.permissionMode === NARROWEST_MODE;
   return {
     args: [
@@ -121,7 +125,7 @@ export const portable: Portable<ClaudeSession> = {
   write: { excludes: ["Write", ...EDIT] },
   shell: { excludes: SHELL },
   autonomy: { native: autonomy },
-  // `--bare` would do too, but reads no login of a subscription.
+  // `--bare` would do too, but with it Claude cannot use a subscription's login.
   isolation: {
     ...fixed("--safe-mode", "--tools=", "--disallowedTools=*", "--strict-mcp-config"),
     isForNewSessions: true,

@@ -4,7 +4,10 @@ import type { Reported } from "../live.ts";
 import type { NativeOption } from "../options.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** A transcript has the model and effort of its last turn, and no rule. A report has the person's choice. */
+/**
+ * The session with its reported settings, or undefined if it has had a prompt since. The report has
+ * the person's last choice, while a transcript has only the last turn's model and effort, and no rules.
+ */
 export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSession | undefined {
   const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
     reported;

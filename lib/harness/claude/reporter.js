@@ -4,12 +4,15 @@
 const STATES = { busy: "working", idle: "idle", waiting: "waiting" };
 const OUTCOMES = { aborted: "interrupted", error: "failed" };
 
-/** What only events tell. */
+/** The state that Claude has no getter for, as gathered from its events. */
 const heard = { effort: LAUNCH_EFFORT };
 let writing = Promise.resolve();
 let isQueued = false;
 
-/** What a resume passes as a flag comes back with that source, and must be carried again. */
+/**
+ * Whether a rule or a folder is lost when Claude exits. That includes those given as flags, which is
+ * how a resume restores them.
+ */
 function endsWithProcess({ source }) {
   return source === "session" || source === "cli" || source === "cliArg";
 }
@@ -41,7 +44,10 @@ async function write($) {
   await $.fs.write(job ? `${REPORT_FILE}.${job}` : REPORT_FILE, JSON.stringify(report));
 }
 
-/** The model's row keeps an alias such as `opusplan`, and ignores the model that a skill has for one turn. */
+/**
+ * The model and the thinking switch, from Claude's config rows. The model's row keeps an alias such
+ * as `opusplan`, and ignores the model that a skill has for one turn.
+ */
 async function choices($) {
   const rows = heard.rows ??= await $.config.list();
   const valueOf = (name) => rows.find(({ key }) => key === name)?.value;
@@ -118,14 +124,14 @@ export function register(on) {
   });
   on("classic.Stop", ($, event, next) => {
     heard.hasAsked = false;
-    // A picker can change the effort with no word. A skill's effort lasts for its turn alone.
+    // A picker can change the effort without printing it. A skill's effort lasts for its turn alone.
     if (!heard.usedSkill && event.effort?.level) heard.effort = event.effort.level;
     report($);
     return next(event);
   });
   on("turn.complete", ($, event, next) => {
     if (!event.agentId) {
-      // A turn that the person ends at an approval passes for an answer, but has no Stop.
+      // A turn that the person ends at an approval is reported as answered, but has no Stop event.
       const outcome = OUTCOMES[event.reason] ?? (heard.hasAsked ? "interrupted" : "completed");
       heard.turn = { id: event.turnId, outcome };
       heard.usedSkill = heard.hasAsked = false;

@@ -10,7 +10,10 @@ export function reply(requestId: unknown, response: JsonObject): JsonObject {
   };
 }
 
-/** The lines for the inputs that have a form of their own, and the inputs that are left. */
+/**
+ * A tool call's category, the lines for the inputs that have a special layout, and its other
+ * inputs.
+ */
 function action(
   tool: string,
   input: JsonObject,
@@ -49,7 +52,10 @@ function action(
   return ["permissions", field("Tool", tool), input];
 }
 
-/** `lasts` is how long a grant for the session does. Each answer is a decision, as a hook gives it. */
+/**
+ * A request's details and choices. `lasts` says how long a grant for Claude's session will really
+ * hold. Each choice's answer is a bare decision, in the form that a hook returns.
+ */
 export function describeRequest(
   request: JsonObject,
   cwd: string,

@@ -1,9 +1,11 @@
+/** Works out where Claude's requests go, from its variables and its settings. */
 import { asObject, parseObject } from "../../system/json.ts";
 import { AWS, type Endpoint, endpointOf, matching, type Routing } from "../endpoint.ts";
 import { settingsVariables } from "./settings.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 const BASE_URL = "ANTHROPIC_BASE_URL";
+/** The variables that decide the endpoint, whichever cloud is in use. */
 const ALWAYS =
   /^ANTHROPIC_(BASE_URL|UNIX_SOCKET|PROFILE|CONFIG_DIR|ORGANIZATION_ID|WORKSPACE_ID)$|^CLAUDE_CODE_USE_GATEWAY$/;
 const KEYS = [
@@ -13,7 +15,10 @@ const KEYS = [
   "ANTHROPIC_IDENTITY_TOKEN",
 ];
 
-/** Each cloud by the name that a transcript gives it: its switch, and what then counts as well. */
+/**
+ * Each cloud, by the name that a transcript gives it: the variable that turns it on, the variables
+ * that then decide the endpoint, and those that hold its keys.
+ */
 const CLOUDS: Record<string, { on: string; where: RegExp[]; keys: readonly string[] }> = {
   bedrock: {
     on: "CLAUDE_CODE_USE_BEDROCK",
@@ -68,7 +73,7 @@ export const routing: Routing<ClaudeSession> = {
     for (const { on, where } of clouds) {
       Object.assign(settings, { [on]: "1" }, ...where.map((names) => matching(all, names)));
     }
-    // A key that a settings file replaces is not the shell's.
+    // Claude does not use the shell's value of a key that a settings file also sets.
     const keys = [...KEYS, ...clouds.flatMap(({ keys }) => keys)]
       .filter((name) => !layers.some((layer) => name in layer));
     return { "": endpointOf(settings, place.env, keys) };

@@ -1,3 +1,4 @@
+/** Claude's saved sessions: reads a transcript's settings, limits and origin. */
 import { dirname } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { asText, parseObject } from "../../system/json.ts";
@@ -26,7 +27,7 @@ function evidence(source: SourceFile, shows: (line: Uint8Array) => boolean): Uin
   return [...first, ...pick(SEARCHED_BYTES, source.tail()).reverse()];
 }
 
-/** From the strongest settings file that names one. The user's lies beside the store. */
+/** The model in the strongest settings file that names one. The user's file lies beside the store. */
 function configuredModel(cwd: string, transcript: string): string | undefined {
   return [
     `${cwd}/.claude/settings.local.json`,

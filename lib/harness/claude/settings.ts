@@ -17,7 +17,10 @@ const MANAGED = platform.name === "macos"
   ? "/Library/Application Support/ClaudeCode/managed-settings.json"
   : "/etc/claude-code/managed-settings.json";
 
-/** The variables that Claude sets for itself, the weakest first. Each beats the shell's. */
+/**
+ * The `env` of each of Claude's settings files, the weakest first. Each overrides the shell's
+ * variables.
+ */
 export function settingsVariables(place: Place, options: readonly NativeOption[]): JsonObject[] {
   const { CLAUDE_CONFIG_DIR, HOME } = place.env;
   const global = readObject(`${CLAUDE_CONFIG_DIR ? claudeHome(place) : HOME}/.claude.json`);

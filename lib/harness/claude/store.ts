@@ -23,7 +23,7 @@ export function root(place: Place): string {
   return `${claudeHome(place)}/projects`;
 }
 
-/** Claude cuts a long name at 200 characters, and adds a hash. */
+/** The name under which Claude keeps a folder's sessions. It cuts a long one, and adds a hash. */
 function projectName(cwd: string): string {
   const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
   const hash = cwd.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
@@ -96,7 +96,7 @@ export function list(place: Place, maxEntries: number): SessionRef[] {
   );
 }
 
-/** Claude finds an id in any project. */
+/** The path of a session's transcript. Every project is searched, as Claude itself does. */
 export function locate(id: string, place: Place, maxEntries: number): string {
   const store = root(place);
   const named = (isUuid(id) ? boundedListing(maxEntries, store)(store) : [])

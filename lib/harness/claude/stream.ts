@@ -48,7 +48,7 @@ export class StreamDialect implements Dialect {
       }
       case "assistant":
         this.#code = message.error;
-        // An API error is dressed as a reply; the result reports it.
+        // Claude sends an API error as a synthetic reply. It is skipped, because the result reports it too.
         return asObject(message.message).model === "<synthetic>"
           ? []
           : blocksOf(message).flatMap(said);
@@ -91,7 +91,7 @@ export class StreamDialect implements Dialect {
     if (!is_error && subtype === "success") {
       return { type: "end", outcome: { status: "completed" } };
     }
-    // Here the result is the model's own answer, and no cause.
+    // In this case `result` holds the model's own answer, so it cannot serve as the failure's message.
     if (
       terminal_reason === "completed" && !this.#code &&
       asList(message.permission_denials).length > 0

@@ -13,7 +13,7 @@ async function call($, { tool, tool_use_id: _, ...input }) {
 export function register(on) {
   const tool = TOOLS.map(({ name }) => PREFIX + name);
   on("session.start", async ($, event, next) => {
-    // Mail starts to go in further down this chain, and its turn must already have the tools.
+    // A later handler of this event starts to deliver mail, whose turn must already have the tools.
     for (const spec of TOOLS) await $.tool.register({ ...spec, isDeferred: false });
     return next(event);
   });

@@ -1,4 +1,4 @@
-/** What a person would know a transcript by. */
+/** Finds the title under which a Claude session is listed. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { within } from "../file_store.ts";

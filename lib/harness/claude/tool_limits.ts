@@ -24,7 +24,7 @@ export function showsLimits(line: Uint8Array): boolean {
   return EVIDENCE.test(decode(line.subarray(0, 200)));
 }
 
-/** Folds the lines that {@link showsLimits} picks, oldest first. */
+/** The session's limits, from the lines that {@link showsLimits} picks, oldest first. */
 export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
   const shapes = new Map<unknown, string[]>();
   /** For each tool that a later record names: whether it is there now. */
@@ -50,8 +50,9 @@ export function toolLimitsOf(lines: Iterable<Uint8Array>): ToolLimits {
     asList(addedNames).forEach((name) => changed.set(String(name), true));
     asList(removedNames).forEach((name) => changed.set(String(name), false));
   }
-  // With some models the list in a request stays as it first was, and only the changes are right.
-  // They name deferred tools alone. If the list has a tool that is known to be gone, it proves nothing.
+  // With some models a request keeps listing the first turn's tools, and only the recorded changes,
+  // which name deferred tools alone, are right. A list that still has ToolSearch after that tool was
+  // removed is such a stale one, and is not used.
   if (lostSearch && offered?.includes("ToolSearch")) offered = changed.get("Grep") ? ["Read"] : [];
   const tools = [...new Set([...offered ?? [], ...changed.keys()])]
     .filter((name) => changed.get(name) ?? name !== "DeferredToolPlaceholder");

@@ -34,7 +34,7 @@ interface Ending {
   cutOff?: boolean;
 }
 
-/** Takes the records newest first, so the first of each kind counts. */
+/** Adds what a record says to `seen`. Records come newest first, so the first of each kind counts. */
 function note(seen: Ending, record: JsonObject): void {
   const { type } = record;
   if (type === "permission-mode" || type === "user") seen.mode ??= asText(record.permissionMode);
@@ -102,7 +102,7 @@ export function settingsOf(
   const tree = new Tree(turns());
   const newest = tree.pull();
 
-  // Older releases save neither, and a long session of theirs is not read whole to learn that.
+  // Older releases save neither the leaf nor the mode, so the search for them has a limit.
   while ((!seen.leaf || !seen.mode) && tree.nodes.size < MOST_TURNS) {
     if (!tree.pull()) break;
   }

@@ -1,3 +1,4 @@
+/** Builds the command that starts Claude's UI, with the plugins that hcom needs in it. */
 import { refuse } from "../../system/refusal.ts";
 import { shellWords } from "../../system/text.ts";
 import { GATE_SECONDS, hookGroup } from "../hook_settings.ts";

@@ -1,4 +1,4 @@
-/** A session that Claude has isolated in a worktree may not touch the main checkout. Pure. */
+/** Finds the worktree in which Claude has isolated a session from the main checkout. Pure. */
 import { asObject, asText, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 
@@ -22,7 +22,10 @@ function showsWorktree(line: Uint8Array): boolean {
   return decode(line.subarray(0, 40)).startsWith('{"type":"worktree-state"');
 }
 
-/** `search` gives the lines that a test picks, oldest first. Only a folder of Claude's own costs one. */
+/**
+ * The worktree that a session in `cwd` is isolated in, if any. `search` gives the transcript's lines
+ * that `shows` picks, oldest first. It is called only if `cwd` is one of Claude's own worktrees.
+ */
 export function worktreeOf(
   cwd: string,
   search: (shows: (line: Uint8Array) => boolean) => Uint8Array[],

@@ -1,6 +1,9 @@
+/**
+ * Grok's entry in the registry. It can be a foreman, but Baton neither launches it nor reads its
+ * sessions.
+ */
 import { type Harness, named, parts } from "../harness.ts";
 
-/** Grok can be a foreman. Baton neither launches it nor reads its sessions. */
 export const grok: Harness = {
   name: "grok",
   title: "Grok",

@@ -1,3 +1,4 @@
+/** How to clear a Grok that runs in a pane, and how to tell what it is doing. */
 import { resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
@@ -21,7 +22,7 @@ export const pane: PaneDriver = {
   clear: "/new",
   box: { prompt: /^\s*│ ❯/, border: /^\s*[╭╰]─/ },
   home: ({ env, cwd }) => resolve(cwd, env.GROK_HOME || `${homeOf(env)}/.grok`),
-  // Herdr 0.8.2 never replaces Grok's session, and no release is known for certain to.
+  // Herdr 0.8.2 keeps reporting Grok's old session after a clear, and no release is known to do better.
   losesHerdr: true,
   status: {
     folder,

@@ -1,13 +1,16 @@
 /** The subcommands that the original hcom's hooks run. They stay in settings after it is gone. */
 import { listed } from "../options.ts";
 
-/** Claude's have no prefix, take no argument and get their payload on stdin. */
+/**
+ * The subcommands of Claude's hooks have no prefix, take no argument and get their payload on
+ * stdin.
+ */
 const BARE = `sessionstart sessionend userpromptsubmit pre post post-failure poll notify
   permission-request permission-denied stop-failure subagent-start subagent-stop`;
 
 const COMMON = "sessionstart userpromptsubmit pretooluse posttooluse";
 
-/** Every other tool's are `TOOL-EVENT`. */
+/** The events of every other tool, whose subcommands are named `TOOL-EVENT`. */
 const EVENTS: Record<string, string> = {
   codex: `${COMMON} permissionrequest stop interrupt notify`,
   gemini: "sessionstart sessionend beforeagent afteragent beforetool aftertool notification",

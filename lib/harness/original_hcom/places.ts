@@ -5,7 +5,10 @@ import { codexHome } from "../codex/store.ts";
 import { agentFolder } from "../pi/store.ts";
 import type { Place } from "../session.ts";
 
-/** The user's own files, and the working folder's, which it used when `HCOM_DIR` was there. */
+/**
+ * The user's files, and those of the working folder, which the original used if `HCOM_DIR` was
+ * there.
+ */
 export function hookFiles(place: Place): string[] {
   const { env, cwd } = place;
   const home = homeOf(env);

@@ -1,3 +1,4 @@
+/** Applies `--model` and `--effort` to a Pi session that is resumed. */
 import { refuse } from "../../system/refusal.ts";
 import { type Changes, oneOf } from "../changes.ts";
 import type { SavedSession } from "../saved.ts";
@@ -6,7 +7,10 @@ import { THINKING_LEVELS } from "./entries.ts";
 import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
-/** `typed` is `PROVIDER/MODEL`, or a model of the session's provider. Only a name moves a history to another. */
+/**
+ * The provider and model that `typed` names: `PROVIDER/MODEL`, or a model of `own`, the session's
+ * provider. A history therefore goes to another provider only if that provider is named.
+ */
 function modelNamed(typed: string, own: string | null, place: Place): Partial<SavedSession> {
   const declared = declaredProviders(agentFolder(place));
   const modelsOf = (provider: string | null): unknown[] =>

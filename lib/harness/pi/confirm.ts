@@ -8,7 +8,7 @@ export type Wanted =
   & Pick<SavedSession, "id">
   & Partial<Pick<SavedSession, "provider" | "model" | "effort">>;
 
-/** Pi would send an unknown model as given, with another model's limits. */
+/** Ends a run whose model Pi no longer has. Pi would call it anyway, with another model's limits. */
 export function unconfigured({ provider, model }: Wanted): Move {
   return abort(
     "native-settings-mismatch",
@@ -17,7 +17,7 @@ export function unconfigured({ provider, model }: Wanted): Move {
   );
 }
 
-/** `state` has the keys of a reply to `get_state`. */
+/** Reports the session as ready, or aborts if a setting differs. `state` is a reply to `get_state`. */
 export function confirmed(wanted: Wanted, state: JsonObject): Move[] {
   const { provider, id } = asObject(state.model);
   const difference = mismatch("Pi", {

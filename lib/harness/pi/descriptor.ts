@@ -1,3 +1,4 @@
+/** What `hcn inspect` says about Pi: its thinking levels, and its flag for each portable option. */
 import type { Descriptor } from "../descriptor.ts";
 import { THINKING_LEVELS } from "./entries.ts";
 

@@ -136,7 +136,10 @@ export class EntryFold implements Fold<SavedSession> {
   #header: Header | undefined;
   #last: Entry | undefined;
   #settings: Entry = { id: NO_ID, parent: null };
-  /** The ids as numbers, to find a repeat in little memory. A false repeat costs only the walk. */
+  /**
+   * The ids so far, or undefined once the session has branched. They are kept as numbers, to find a
+   * repeat in little memory. Two ids with one number only cause a needless walk of the branch.
+   */
   #chain: number[] | undefined = [];
 
   constructor(path: string, id: string) {

@@ -1,3 +1,4 @@
+/** The flags that choose Pi's provider, model and thinking level. */
 import { flag } from "../dialect.ts";
 
 interface ModelSettings {
@@ -14,5 +15,5 @@ export function modelFlags({ provider, model, effort }: ModelSettings): string[]
   ];
 }
 
-/** What the session itself records, and so takes the place of the launch's own flags. */
+/** The flags whose values a session records. On a resume, its values replace those of the launch. */
 export const RECORDED = "--provider --model --thinking";

@@ -1,5 +1,5 @@
-// Runs inside Pi, as an extension of this launch alone. Pi has no hooks, so this runs the GATE of a
-// reset as another harness would, and blocks whatever that does not let through.
+// Runs inside Pi, as an extension of this launch alone. Pi has no hooks, so this runs GATE, the
+// command that checks a reset's prompt, as a hook would. It blocks the prompt if GATE objects or fails.
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 

@@ -1,6 +1,6 @@
+/** The flags of Pi's UI, sorted by the values that they take and by how hcom treats them. */
 import type { Grammar } from "../options.ts";
 
-/** The flags of Pi's UI. */
 export const GRAMMAR: Grammar = {
   switches: `--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns
     --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --approve -a --no-approve -na

@@ -1,3 +1,4 @@
+/** The commands that run Pi without its UI, and the dialect that each one speaks. */
 import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
 import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
@@ -11,12 +12,13 @@ import { limits, toolFlags } from "./limits.ts";
 import { RpcDialect } from "./rpc.ts";
 import { StreamDialect } from "./stream.ts";
 
-/** Linux takes no longer argument than 128 KiB. */
+/** Linux limits one argument to 128 KiB. */
 const MAX_ARGUMENT = 128_000;
 
 /**
- * Stdin keeps a prompt out of `ps`, but Pi trims it and then expands a leading `/`. So trailing
- * space follows as an argument, which Pi appends, and a prompt whose start is at risk goes whole.
+ * Passes a prompt to Pi unchanged. Stdin keeps it out of `ps`, but Pi trims stdin and then expands a
+ * leading `/`. So trailing space goes in an argument, which Pi appends, and a prompt that starts with
+ * a space or `/` goes in the argument as a whole.
  */
 function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
   const input = /^[\s/]/.test(prompt) ? "" : prompt.trimEnd();
@@ -32,7 +34,10 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
     : { args, input };
 }
 
-/** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
+/**
+ * A resume names its saved model, unless the caller names another. Otherwise Pi would send the history
+ * to another provider once the saved model is no longer configured.
+ */
 function modelFlagsFor(
   { saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>,
 ): string[] {
@@ -41,7 +46,10 @@ function modelFlagsFor(
   return modelFlags(saved && !isNamed ? { ...saved, effort } : { provider, model, effort });
 }
 
-/** By path, because Pi matches an id by prefix and offers to fork one from another folder. */
+/**
+ * A session is named by path, because Pi matches an id by prefix and offers to fork another
+ * folder's.
+ */
 function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
   return [
     ...toolFlags(run.access, run.saved),
@@ -52,7 +60,10 @@ function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
   ];
 }
 
-/** A host's extension may act only in JSON mode. There, an extension of ours confirms the settings. */
+/**
+ * A verified run with the calling program's extension, which may work only in JSON mode. That mode
+ * cannot be asked for its settings, so `settings_check.mjs` confirms them from inside Pi.
+ */
 function hostedScript(
   args: string[],
   saved: SavedSession,

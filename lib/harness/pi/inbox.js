@@ -15,7 +15,10 @@ function note({ ticket }, receipt) {
   writeFileSync(`${POST.receipts}/${ticket}`, receipt, { mode: 0o600 });
 }
 
-/** Pi reports none of its own menus. A widget is handed the screen, which knows what has the keys. */
+/**
+ * Whether one of Pi's own menus is open. No event reports that, so this adds a widget for a moment:
+ * a widget is given the screen, which knows whether the editor has the focus.
+ */
 function showsMenu({ ui }) {
   let screen;
   ui.setWidget("hcom", (given) => (screen = given, { render: () => [], invalidate() {} }));

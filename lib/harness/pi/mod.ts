@@ -1,3 +1,4 @@
+/** Pi's entry in the registry of harnesses. */
 import { exists } from "../../system/files.ts";
 import { type Harness, named, parts } from "../harness.ts";
 
@@ -11,7 +12,7 @@ export const pi: Harness = {
   isProcess: named("pi"),
   variables: { session: "PI_SESSION_ID", others: ["PI_SESSION_FILE"] },
   isSaved: exists,
-  // An extension can be a URL with a login, so none is shown.
+  // `--extension` is left out, because its value can be a URL with a login.
   harmless: {
     words: `-p --print --verbose --offline --no-session --no-tools -nt --no-builtin-tools -nbt
     --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes

@@ -1,3 +1,4 @@
+/** Lists the models that Pi's files declare, without running Pi. */
 import { readObject } from "../../system/files.ts";
 import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
 import type { Models, StoredModels } from "../descriptor.ts";

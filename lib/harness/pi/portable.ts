@@ -1,3 +1,4 @@
+/** Translates the portable options of `hcn` into Pi's flags. */
 import { isAbsolute, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { exists, readObject } from "../../system/files.ts";
@@ -13,7 +14,7 @@ import { agentFolder } from "./store.ts";
 
 const SHELL = ["bash", "powershell"];
 
-/** Any text may be asked about, also one that is too long for a path. */
+/** As `exists`, but false for text that cannot be a path, such as one that is too long. */
 function isThere(path: string): boolean {
   try {
     return exists(path);
@@ -22,12 +23,15 @@ function isThere(path: string): boolean {
   }
 }
 
-/** Of two such flags, Pi keeps only the last. */
+/** Refuses native arguments that have one of these flags too, because Pi keeps only the last. */
 function assertNotRepeated(flags: string, { passthrough }: Setting): void {
   assertNoToolFlag(splitForeign(GRAMMAR, passthrough).filter(([name]) => listed(flags, name)));
 }
 
-/** `--tools` turns on what the `defaultTools` of Pi's settings leave off, so those are read here. */
+/**
+ * Tells which tools the run would have with no option. `--tools` can turn on a tool that the
+ * `defaultTools` of Pi's settings leave off, so those settings are read here.
+ */
 function usual({ saved, place }: Setting): (tool: string) => boolean {
   const recorded = saved && (saved.tools ?? recordedTools(saved));
   if (recorded) return (tool) => recorded.includes(tool);
@@ -55,7 +59,10 @@ function promptRow(flag: string): Row<string> {
   };
 }
 
-/** A project's skills are not looked for, since Pi loads a path without asking whom it trusts. */
+/**
+ * Finds one of the user's skills. A project's are left out, as Pi loads a path with no check of
+ * trust.
+ */
 function skillPath(skill: string, place: Place): string {
   const folders = [`${agentFolder(place)}/skills`, `${homeOf(place.env)}/.agents/skills`];
   const path = folders.map((folder) => resolve(folder, skill)).find((path) => isThere(path));

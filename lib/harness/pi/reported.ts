@@ -2,7 +2,10 @@
 import type { Reported } from "../live.ts";
 import type { SavedSession } from "../saved.ts";
 
-/** A move in the session's tree keeps the running model, which only the next turn would record there. */
+/**
+ * The session with its reported model, or undefined if its file was written since. After a move in the
+ * session's tree Pi keeps the running model, but records it on that branch only with the next turn.
+ */
 export function withReport(saved: SavedSession, reported: Reported): SavedSession | undefined {
   const { at, heldUntil = 0, provider, model, effort = null } = reported;
   const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;

@@ -54,7 +54,7 @@ export default function (pi) {
   for (const name of ["session_start", "model_select", "thinking_level_select"]) {
     on(name);
   }
-  // Pi exits with 0 on these, as it does when the person quits it.
+  // Pi exits with 0 on SIGNALS, as it does when the person quits it.
   const noteSignal = () => heard.wasSignalled = true;
   on("session_start", (_, { mode }) => {
     if (mode === "tui") {
@@ -70,7 +70,7 @@ export default function (pi) {
     heard.turn = { id: String(Date.now()), outcome: aborted ? "interrupted" : ended };
   });
   on("session_before_compact", () => heard.isWorking = true);
-  // A branch's summary is a request to the model. Nothing but its signal says that it was cancelled.
+  // Summarising a branch calls the model, so it counts as work. Only the abort signal shows a cancel.
   on("session_before_tree", ({ preparation, signal }, context) => {
     heard.isWorking ||= preparation.userWantsSummary;
     signal.addEventListener("abort", () => {

@@ -1,3 +1,4 @@
+/** Works out where each of Pi's providers sends its requests, from variables and `models.json`. */
 import { asList, asObject, asText } from "../../system/json.ts";
 import { expandPath } from "../../system/paths.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";

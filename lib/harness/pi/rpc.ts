@@ -13,8 +13,9 @@ export class RpcDialect implements Dialect {
   #awaited: string | undefined;
   #isReady = false;
   #isRunning = false;
-  /** The ticket of the newest prompt, and that of the one whose turn is about to begin. */
+  /** The ticket of the newest prompt. */
   #ticket: string | undefined;
+  /** The ticket of the prompt whose turn is about to begin. */
   #opener: string | undefined;
 
   constructor(wanted: Wanted) {

@@ -1,3 +1,4 @@
+/** Pi's saved sessions: reads a session file's settings and tools. */
 import { asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
@@ -35,7 +36,7 @@ function restoresLevel(source: SourceFile): boolean {
   return types.has("thinking_level_change") && types.has("message");
 }
 
-/** Pi restores a session's tools by itself, so they are read only to take some away. */
+/** The tools that a session last had. Pi restores them itself, so this serves only to narrow them. */
 export function recordedTools({ id, location: path }: SavedSession): string[] | undefined {
   using source = open(path);
   return toolsOf(headerOf(firstRecord(source), path, id), entriesNewestFirst(source));

@@ -77,7 +77,10 @@ function likeliest(id: string, paths: string[]): string[] {
   ]);
 }
 
-/** A name that saves reading the header. Releases from before UUID v7 could put another id there. */
+/**
+ * A file name whose id can be trusted without reading the header. Releases from before UUID v7 could
+ * put another id in the name.
+ */
 const TRUSTED_NAME = /Z_([0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21})\.jsonl$/;
 
 export function list(place: Place, maxEntries: number): SessionRef[] {
@@ -98,7 +101,7 @@ export function locate(id: string, place: Place, maxEntries: number): string {
     if (paths.length > 0) return paths[0];
     damaged ??= named[0];
   }
-  // Reading it says what is wrong with it.
+  // A file with the right name and a bad header is returned, so that its reader can say what is wrong.
   if (damaged) return damaged;
   throw new NoSuchSession(
     id,

@@ -5,7 +5,7 @@ import type { FailureClass } from "../events.ts";
 
 const EMPTY: Outcome = { status: "failed", message: "Pi ended the turn with no reply." };
 
-/** Pi gives no code. Its message starts with the HTTP status, or has it in brackets before a colon. */
+/** The HTTP status in one of Pi's errors. It starts the message, or is in brackets before a colon. */
 function statusIn(message: string): number | undefined {
   const [, first, bracketed] = /^(?:([45]\d\d)\b|[\w ]+\(([45]\d\d)\):)/.exec(message) ?? [];
   return Number(first ?? bracketed) || undefined;

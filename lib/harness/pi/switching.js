@@ -47,7 +47,8 @@ export default function (pi) {
   // Pi resumes at its newest entry, so a move in the tree lasts only if one follows it.
   pi.on("session_tree", () => pi.appendEntry("hcom-position"));
 
-  // Pi gives its flags to every conversation, and those of a resume were meant for the first alone.
+  // Pi applies its flags to every conversation that it opens, but the flags that hcom added for a
+  // resume are meant only for the first. So each later one is given the settings that it should have.
   pi.on("session_start", async ({ reason }, context) => {
     if (!LAUNCH || (reason !== "new" && reason !== "resume" && reason !== "fork")) return;
     const own = reason === "new" ? defaults() : recorded(context);

@@ -1,4 +1,4 @@
-/** What a person would know a Pi session by. */
+/** Finds the title under which a Pi session is listed. */
 import { asObject, asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";

@@ -1,3 +1,4 @@
+/** Builds the command that starts Pi's UI, with the extensions that hcom needs in it. */
 import { asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
@@ -12,7 +13,10 @@ import { GRAMMAR } from "./grammar.ts";
 import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
-/** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
+/**
+ * Refuses a resume that would get another model. Pi takes `--model` as a fuzzy pattern, so once the
+ * saved model has left `models.json`, it would pick one whose name contains the saved name.
+ */
 function assertExactModel({ model, provider }: SavedSession, place: Place): void {
   if (model === null || provider === null) return;
   const known = declaredModels(declaredProviders(agentFolder(place))[provider]);
@@ -36,7 +40,10 @@ function launchChoices(place: Place, options: NativeOption[]): JsonObject {
   };
 }
 
-/** By path, in the order in which they must run: a clear's settings go over those of a new conversation. */
+/**
+ * The text of each extension, by path, in the order in which they must run. The inbox comes after
+ * `switching.js`, so that the settings that a clear carries over replace a new conversation's defaults.
+ */
 function extensionsFor(
   { folder, reportFile, lister, post, gate }: Tracking,
   launch: JsonObject | null,
