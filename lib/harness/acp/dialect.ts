@@ -1,5 +1,12 @@
 /** The dialect of the Agent Client Protocol, version 1: open a session, set it up, and then take prompts. */
-import { asList, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
+import {
+  asList,
+  asObject,
+  asText,
+  isAbsent,
+  isObject,
+  type JsonObject,
+} from "../../system/json.ts";
 import { type Incoming, RpcLedger } from "../../system/rpc.ts";
 import { VERSION } from "../../system/version.ts";
 import { abort, type Dialect, emit, failed, type Move, send } from "../dialect.ts";
@@ -14,20 +21,21 @@ export interface AcpPlan {
   /** The session to continue; none for a new one. */
   resume?: string;
   /**
-   * By its category, the value that each config option must have. They are set in this order. One
-   * that the agent lacks is passed over if it `isDefault`.
+   * The value that each config option must have, found by its category and set in this order. If the
+   * agent lacks an option, that is an error unless the value `isDefault`.
    */
   settings: { category: string; name: string; value: string; isDefault?: boolean }[];
-  /** A notification without which it must get no prompt, and what its absence means. */
+  /** A notification that the agent must send before it gets a prompt, and the error if it does not. */
   awaits?: { method: string; otherwise: string };
-  /** Approve each request once, as its own flag for that would. */
+  /** Answer every request with "allow once", as the agent's own flag for approving everything would. */
   approvesAll?: boolean;
-  /** The text to send, where it would take a prompt for a command. */
+  /** Escapes a prompt that the agent would take for a command. */
   asData?(prompt: string): string;
 }
 
 const PROTOCOL = 1;
-const [NO_SUCH_METHOD, AUTH_REQUIRED] = [-32601, -32000];
+const NO_SUCH_METHOD = -32601;
+const AUTH_REQUIRED = -32000;
 const SIGN_OF_WORK = /_chunk$|^tool_call|^plan$/;
 
 const STOPS = new Map<unknown, Move>([
@@ -49,6 +57,12 @@ interface Prompt {
   isCancelled?: boolean;
 }
 
+/** The method by which an agent with these capabilities continues a session, if it can. */
+function resumeMethod({ loadSession, sessionCapabilities }: JsonObject): string | undefined {
+  if (asObject(sessionCapabilities).resume) return "session/resume";
+  return loadSession ? "session/load" : undefined;
+}
+
 export class AcpDialect implements Dialect {
   #plan: AcpPlan;
   #rpc = new RpcLedger();
@@ -56,10 +70,13 @@ export class AcpDialect implements Dialect {
   #hasAwaited = false;
   /** How many of the plan's settings have been looked at. */
   #settled = 0;
-  /** The first has been sent. The protocol has no way to add to a turn, so the others wait for their own. */
+  /**
+   * The prompts that have not ended. Only the first has been sent, as ACP cannot add to a running
+   * turn.
+   */
   #prompts: Prompt[] = [];
   #updates = new Updates();
-  /** Request ids by tool call. The agent confirms no answer; the call's end ends the wait. */
+  /** Request ids by tool call. The agent does not confirm an answer, so the call's end resolves it. */
   #asked = new Map<unknown, string[]>();
 
   constructor(plan: AcpPlan) {
@@ -131,13 +148,10 @@ export class AcpDialect implements Dialect {
 
   #initialized({ protocolVersion, agentCapabilities }: JsonObject): Move[] {
     const { title, cwd, resume: sessionId } = this.#plan;
-    const { loadSession, sessionCapabilities } = asObject(agentCapabilities);
     const method = sessionId === undefined
       ? "session/new"
-      : asObject(sessionCapabilities).resume
-      ? "session/resume"
-      : loadSession && "session/load";
-    if (protocolVersion === PROTOCOL && typeof method === "string") {
+      : resumeMethod(asObject(agentCapabilities));
+    if (protocolVersion === PROTOCOL && method) {
       return [{ type: "opening" }, this.#call(method, { sessionId, cwd, mcpServers: [] })];
     }
     const lack = protocolVersion === PROTOCOL
@@ -152,8 +166,10 @@ export class AcpDialect implements Dialect {
     const sessionId = this.#session;
     const optionFor = (category: string): JsonObject | undefined =>
       options.find((option) => option.category === category);
-    const differs = ({ category, value, isDefault }: AcpPlan["settings"][number]): boolean =>
-      (optionFor(category)?.currentValue ?? (isDefault && value)) !== value;
+    const differs = ({ category, value, isDefault }: AcpPlan["settings"][number]): boolean => {
+      const current = optionFor(category)?.currentValue;
+      return isAbsent(current) ? !isDefault : current !== value;
+    };
     while (this.#settled < settings.length) {
       const setting = settings[this.#settled++];
       const configId = optionFor(setting.category)?.id;
@@ -172,12 +188,11 @@ export class AcpDialect implements Dialect {
   }
 
   #lacks({ name, value }: AcpPlan["settings"][number]): Move {
+    const setting = `${name} ${JSON.stringify(value)}`;
     return abort(
       "native-settings-mismatch",
-      `${this.#plan.title} does not have the ${name} ${
-        JSON.stringify(value)
-      } here. The prompt was not ` +
-        "sent. Make it available, or choose another.",
+      `${this.#plan.title} does not have the ${setting} here. The prompt was not sent. ` +
+        "Make it available, or choose another.",
     );
   }
 
@@ -206,10 +221,8 @@ export class AcpDialect implements Dialect {
     const [prompt] = this.#prompts;
     if (prompt.hasBegun) return [];
     prompt.hasBegun = true;
-    return [...prompt.isTaken ? [] : [{ type: "taken" } as const], {
-      type: "begin",
-      ticket: prompt.ticket,
-    }];
+    const begin: Move = { type: "begin", ticket: prompt.ticket };
+    return prompt.isTaken ? [begin] : [{ type: "taken" }, begin];
   }
 
   #end(last: Move[]): Move[] {

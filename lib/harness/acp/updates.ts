@@ -19,7 +19,7 @@ export class Updates {
     }
   }
 
-  /** The message whose pieces have come so far. The protocol does not mark its end. */
+  /** Ends the message whose pieces have come so far, and returns it. The protocol marks no such end. */
   flush(): TurnEvent[] {
     const { text = "" } = this.#message ?? {};
     this.#message = undefined;
@@ -28,7 +28,8 @@ export class Updates {
 
   #chunk(id: unknown, text: string): TurnEvent[] {
     const ended = id === this.#message?.id ? [] : this.flush();
-    (this.#message ??= { id, text: "" }).text += text;
+    this.#message ??= { id, text: "" };
+    this.#message.text += text;
     return [...ended, { kind: "token", text }];
   }
 

@@ -1,15 +1,20 @@
+/** Builds the flags that give Claude a session's settings and limits. */
 import type { Env } from "../../system/environment.ts";
 import { type NativeOption, without } from "../options.ts";
+import { USUAL_TOOLS } from "./tool_limits.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
-/** With `=`, a value can never be read as a flag. */
+/** `--NAME=VALUE` for each value that is set. Joined by `=`, a value can never be read as a flag. */
 export function joinedFlags(values: Record<string, string | null | undefined>): string[] {
   return Object.entries(values).flatMap(([name, value]) => value ? `--${name}=${value}` : []);
 }
 
 export const MODE_FLAGS = "--permission-mode --dangerously-skip-permissions";
 
-/** Every command runs in Claude's sandbox, or not at all. `unasked` also lets it run with no approval. */
+/**
+ * The option that makes every command run in Claude's sandbox, or not at all. With `unasked`, a
+ * command also needs no approval.
+ */
 export function sandboxOption(unasked: boolean): NativeOption {
   const sandbox = {
     enabled: true,
@@ -20,23 +25,27 @@ export function sandboxOption(unasked: boolean): NativeOption {
   return ["--settings", JSON.stringify({ sandbox })];
 }
 
-/** The options that give a session its few tools, and its sandbox, again. */
+/** The options that restore a session's list of tools and its sandbox. */
 export function limitOptions(
   { tools, sandboxed }: Pick<ClaudeSession, "tools" | "sandboxed">,
 ): NativeOption[] {
   const isMcp = (name: string): boolean => name.startsWith("mcp__");
-  // A resume offers, and so records, each tool of the first turn that is not denied.
-  const gone = ["Bash", "Read", "Write", "Edit"].filter((name) => !tools?.includes(name));
-  const options: (NativeOption | false | undefined)[] = [
-    tools && [`--tools=${tools.filter((name) => !isMcp(name))}`],
-    tools && !tools.some(isMcp) && ["--disallowedTools=mcp__*"],
-    tools && gone.length > 0 && [`--disallowedTools=${gone}`],
-    sandboxed && sandboxOption(false),
-  ];
-  return options.filter((option) => !!option);
+  const options: NativeOption[] = [];
+  if (tools) {
+    options.push([`--tools=${tools.filter((name) => !isMcp(name))}`]);
+    if (!tools.some(isMcp)) options.push(["--disallowedTools=mcp__*"]);
+    // On a resume, Claude offers and records each tool of the first turn again, unless it is denied.
+    const gone = USUAL_TOOLS.filter((name) => !tools.includes(name));
+    if (gone.length > 0) options.push([`--disallowedTools=${gone}`]);
+  }
+  if (sandboxed) options.push(sandboxOption(false));
+  return options;
 }
 
-/** Claude does not restore a session's mode reliably, and never its other limits. */
+/**
+ * The flags for a session's mode, which Claude restores unreliably, and its limits, which it never
+ * does.
+ */
 export function permissionFlags(
   saved: Pick<ClaudeSession, "permissionMode" | "tools" | "sandboxed">,
 ): string[] {
@@ -46,15 +55,13 @@ export function permissionFlags(
 /** The launch's `options` that still hold, and then the session with its own settings. */
 export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption[]): string[] {
   const { id, model, effort, thinks, folders, rules = [], isCleared } = saved;
+  const replaced = [MODE_FLAGS];
   // A session that has had no turn records no model, and then the launch's own flags still hold.
-  const replaced = [
-    MODE_FLAGS,
-    model && "--model",
-    (effort || saved.isReported) && "--effort",
-    folders && "--add-dir",
-  ];
+  if (model) replaced.push("--model");
+  if (effort || saved.isReported) replaced.push("--effort");
+  if (folders) replaced.push("--add-dir");
   return [
-    ...without(replaced.filter(Boolean).join(" "), options).flat(),
+    ...without(replaced.join(" "), options).flat(),
     ...joinedFlags({ resume: isCleared ? null : id, model, effort }),
     ...(thinks === false ? ["--thinking=disabled"] : []),
     ...(folders ?? []).map((folder) => `--add-dir=${folder}`),
@@ -63,5 +70,5 @@ export function resumeFlags(saved: ClaudeSession, options: readonly NativeOption
   ];
 }
 
-/** This variable beats `--effort`. */
+/** Blanks the variable that would otherwise override `--effort`. */
 export const NO_EFFORT_OVERRIDE: Env = { CLAUDE_CODE_EFFORT_LEVEL: "" };

@@ -1,3 +1,4 @@
+/** Claude's saved sessions: reads a transcript's settings, limits and origin. */
 import { dirname } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { asText, parseObject } from "../../system/json.ts";
@@ -14,8 +15,6 @@ import { showsLimits, toolLimitsOf } from "./tool_limits.ts";
 import { type ClaudeSession, settingsOf } from "./transcript.ts";
 import { worktreeOf } from "./worktree.ts";
 
-export { claudeHome, projectFolder } from "./store.ts";
-
 /**
  * The lines that `shows` picks, oldest first. Claude states such facts in its first turn, and later
  * only their changes, which are near the end.
@@ -28,7 +27,7 @@ function evidence(source: SourceFile, shows: (line: Uint8Array) => boolean): Uin
   return [...first, ...pick(SEARCHED_BYTES, source.tail()).reverse()];
 }
 
-/** From the strongest settings file that names one. The user's lies beside the store. */
+/** The model in the strongest settings file that names one. The user's file lies beside the store. */
 function configuredModel(cwd: string, transcript: string): string | undefined {
   return [
     `${cwd}/.claude/settings.local.json`,
@@ -55,14 +54,15 @@ function latest(source: SourceFile, id: string, wanted: Wanted): ClaudeSession {
   };
 }
 
+function modeOf(entrypoint: string | undefined): Origin["mode"] {
+  if (entrypoint === "cli") return "interactive";
+  return entrypoint?.startsWith("sdk-") ? "headless" : "unknown";
+}
+
 function origin(source: SourceFile): Partial<Origin> {
   const { timestamp, entrypoint } = source.head().map(parseObject).find((record) => record?.cwd) ??
     {};
-  const isHeadless = asText(entrypoint)?.startsWith("sdk-");
-  return {
-    startedAt: asText(timestamp),
-    mode: entrypoint === "cli" ? "interactive" : isHeadless ? "headless" : "unknown",
-  };
+  return { startedAt: asText(timestamp), mode: modeOf(asText(entrypoint)) };
 }
 
 export const sessions: SessionStore<ClaudeSession> = {

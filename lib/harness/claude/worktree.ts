@@ -1,4 +1,4 @@
-/** A session that Claude has isolated in a worktree may not touch the main checkout. Pure. */
+/** Finds the worktree in which Claude has isolated a session from the main checkout. Pure. */
 import { asObject, asText, parseObject } from "../../system/json.ts";
 import { decode } from "../../system/text.ts";
 
@@ -14,7 +14,7 @@ export interface Worktree {
 }
 
 /** The checkout that a worktree belongs to. */
-export function checkoutOf({ path }: Worktree): string {
+export function mainCheckoutOf({ path }: Worktree): string {
   return path.slice(0, path.lastIndexOf("/.claude/worktrees/"));
 }
 
@@ -22,15 +22,17 @@ function showsWorktree(line: Uint8Array): boolean {
   return decode(line.subarray(0, 40)).startsWith('{"type":"worktree-state"');
 }
 
-/** `search` gives the lines that a test picks, oldest first. Only a folder of Claude's own costs one. */
+/**
+ * The worktree that a session in `cwd` is isolated in, if any. `search` gives the transcript's lines
+ * that `shows` picks, oldest first. It is called only if `cwd` is one of Claude's own worktrees.
+ */
 export function worktreeOf(
   cwd: string,
   search: (shows: (line: Uint8Array) => boolean) => Uint8Array[],
 ): Worktree | undefined {
   const last = worktreeName(cwd) ? search(showsWorktree).at(-1) : undefined;
-  const { worktreePath, worktreeName: saved } = asObject(
-    last && parseObject(last)?.worktreeSession,
-  );
+  if (!last) return undefined;
+  const { worktreePath, worktreeName: saved } = asObject(parseObject(last)?.worktreeSession);
   const name = asText(saved);
   return name && worktreePath === cwd ? { path: cwd, name } : undefined;
 }

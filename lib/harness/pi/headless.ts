@@ -1,6 +1,6 @@
+/** The commands that run Pi without its UI, and the dialect that each one speaks. */
 import { refuse } from "../../system/refusal.ts";
 import { encode } from "../../system/text.ts";
-import type { Limits } from "../access.ts";
 import { asData, flag, type Headless, type OrdinaryRun, type Script } from "../dialect.ts";
 import { splitForeign, without } from "../options.ts";
 import type { SavedSession } from "../saved.ts";
@@ -8,16 +8,17 @@ import { THINKING_LEVELS } from "./entries.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { HostedDialect } from "./hosted.ts";
+import { limits, toolFlags } from "./limits.ts";
 import { RpcDialect } from "./rpc.ts";
-import { recordedTools } from "./sessions.ts";
 import { StreamDialect } from "./stream.ts";
 
-/** Linux takes no longer argument than 128 KiB. */
+/** Linux limits one argument to 128 KiB. */
 const MAX_ARGUMENT = 128_000;
 
 /**
- * Stdin keeps a prompt out of `ps`, but Pi trims it and then expands a leading `/`. So trailing
- * space follows as an argument, which Pi appends, and a prompt whose start is at risk goes whole.
+ * Passes a prompt to Pi unchanged. Stdin keeps it out of `ps`, but Pi trims stdin and then expands a
+ * leading `/`. So trailing space goes in an argument, which Pi appends, and a prompt that starts with
+ * a space or `/` goes in the argument as a whole.
  */
 function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
   const input = /^[\s/]/.test(prompt) ? "" : prompt.trimEnd();
@@ -33,38 +34,11 @@ function withPrompt(args: string[], prompt: string): Omit<Script, "dialect"> {
     : { args, input };
 }
 
-const READ_TOOLS = ["read", "grep", "find", "ls"];
-
-/** Pi restores a session's few tools, and then adds those that reach its MCP servers. */
-function hadNoMcp(saved: SavedSession): boolean {
-  const tools = recordedTools(saved);
-  if (!tools) return false;
-  return ["read", "bash", "edit", "write"].some((tool) => !tools.includes(tool)) &&
-    !tools.some((tool) => /^(codemode$|tool_search$|mcp__)/.test(tool));
-}
-
-/** Pi has no sandbox, so its tools are its only limit. */
-function toolFlags(access: string | undefined, saved: SavedSession | undefined): string[] {
-  const tools = access === "read" ? READ_TOOLS : saved?.tools;
-  if (!tools) return access === undefined && saved && hadNoMcp(saved) ? ["--no-mcp"] : [];
-  return tools.length > 0 ? ["--tools", tools.join(), "--no-mcp"] : ["--no-tools"];
-}
-
-const limits: Limits = {
-  namesAccess: () => false,
-  narrowed: (saved) => saved,
-  capped: (saved, access) =>
-    access === "read"
-      ? {
-        ...saved,
-        tools: (recordedTools(saved) ?? READ_TOOLS).filter((tool) => READ_TOOLS.includes(tool)),
-      }
-      : saved,
-  widens: () => false,
-};
-
-/** Left to itself, Pi gives the history to another provider once the saved model is not configured. */
-function modelOf(
+/**
+ * A resume names its saved model, unless the caller names another. Otherwise Pi would send the history
+ * to another provider once the saved model is no longer configured.
+ */
+function modelFlagsFor(
   { saved, provider, model, effort, passthrough }: OrdinaryRun<SavedSession>,
 ): string[] {
   const isNamed = model !== undefined ||
@@ -72,18 +46,24 @@ function modelOf(
   return modelFlags(saved && !isNamed ? { ...saved, effort } : { provider, model, effort });
 }
 
-/** By path, because Pi matches an id by prefix and offers to fork one from another folder. */
+/**
+ * A session is named by path, because Pi matches an id by prefix and offers to fork another
+ * folder's.
+ */
 function argsFor(run: OrdinaryRun<SavedSession>, mode: string): string[] {
   return [
     ...toolFlags(run.access, run.saved),
     ...run.passthrough,
     ...["--mode", mode],
     ...flag("--session", run.resume?.location),
-    ...modelOf(run),
+    ...modelFlagsFor(run),
   ];
 }
 
-/** A host's extension may act only in JSON mode. There, an extension of ours confirms the settings. */
+/**
+ * A verified run with the calling program's extension, which may work only in JSON mode. That mode
+ * cannot be asked for its settings, so `settings_check.mjs` confirms them from inside Pi.
+ */
 function hostedScript(
   args: string[],
   saved: SavedSession,
@@ -127,7 +107,8 @@ export const headless: Headless = {
       ...flag("--session-id", forkAs),
       ...modelFlags(saved),
     ];
-    return hostedPrompt ? hostedScript(args, saved, hostedPrompt) : {
+    if (hostedPrompt) return hostedScript(args, saved, hostedPrompt);
+    return {
       args: ["--mode", "rpc", ...args],
       dialect: new RpcDialect({ ...saved, id: forkAs ?? saved.id }),
     };

@@ -1,3 +1,4 @@
+/** Translates the portable options of `hcn` into Pi's flags. */
 import { isAbsolute, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { exists, readObject } from "../../system/files.ts";
@@ -7,13 +8,13 @@ import { listed, splitForeign } from "../options.ts";
 import { assertNoToolFlag, fixed, type Portable, type Row, type Setting } from "../portable.ts";
 import type { Place } from "../session.ts";
 import { GRAMMAR } from "./grammar.ts";
+import { READ_TOOLS } from "./limits.ts";
 import { recordedTools } from "./sessions.ts";
 import { agentFolder } from "./store.ts";
 
 const SHELL = ["bash", "powershell"];
-const READ_TOOLS = ["read", "grep", "find", "ls"];
 
-/** Any text may be asked about, also one that is too long for a path. */
+/** As `exists`, but false for text that cannot be a path, such as one that is too long. */
 function isThere(path: string): boolean {
   try {
     return exists(path);
@@ -22,12 +23,15 @@ function isThere(path: string): boolean {
   }
 }
 
-/** Of two such flags, Pi keeps only the last. */
+/** Refuses native arguments that have one of these flags too, because Pi keeps only the last. */
 function assertNotRepeated(flags: string, { passthrough }: Setting): void {
   assertNoToolFlag(splitForeign(GRAMMAR, passthrough).filter(([name]) => listed(flags, name)));
 }
 
-/** `--tools` turns on what the `defaultTools` of Pi's settings leave off, so those are read here. */
+/**
+ * Tells which tools the run would have with no option. `--tools` can turn on a tool that the
+ * `defaultTools` of Pi's settings leave off, so those settings are read here.
+ */
 function usual({ saved, place }: Setting): (tool: string) => boolean {
   const recorded = saved && (saved.tools ?? recordedTools(saved));
   if (recorded) return (tool) => recorded.includes(tool);
@@ -46,17 +50,19 @@ function promptRow(flag: string): Row<string> {
       const isPath = [place.cwd, saved?.cwd ?? place.cwd]
         .some((folder) => isThere(isAbsolute(text) ? text : `${folder}/${text}`));
       if (!isPath && !/^--?([A-Za-z]|$)/.test(text)) return { args: [flag, text] };
+      const mistakenFor = isPath ? "path" : "flag";
       throw refuse(
         "invalid-option-value",
-        `Pi could take the text of ${flag} for a ${
-          isPath ? "path" : "flag"
-        }. Start it with another word.`,
+        `Pi could take the text of ${flag} for a ${mistakenFor}. Start it with another word.`,
       );
     },
   };
 }
 
-/** A project's skills are not looked for, since Pi loads a path without asking whom it trusts. */
+/**
+ * Finds one of the user's skills. A project's are left out, as Pi loads a path with no check of
+ * trust.
+ */
 function skillPath(skill: string, place: Place): string {
   const folders = [`${agentFolder(place)}/skills`, `${homeOf(place.env)}/.agents/skills`];
   const path = folders.map((folder) => resolve(folder, skill)).find((path) => isThere(path));

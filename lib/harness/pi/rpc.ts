@@ -13,8 +13,9 @@ export class RpcDialect implements Dialect {
   #awaited: string | undefined;
   #isReady = false;
   #isRunning = false;
-  /** The ticket of the newest prompt, and that of the one whose turn is about to begin. */
+  /** The ticket of the newest prompt. */
   #ticket: string | undefined;
+  /** The ticket of the prompt whose turn is about to begin. */
   #opener: string | undefined;
 
   constructor(wanted: Wanted) {
@@ -52,7 +53,8 @@ export class RpcDialect implements Dialect {
     if (message.type === "agent_settled") this.#isRunning = false;
     if (message.type !== "agent_start") return this.#stream.read(message);
     const ticket = this.#opener;
-    [this.#isRunning, this.#opener] = [true, undefined];
+    this.#isRunning = true;
+    this.#opener = undefined;
     return [{ type: "begin", ticket }, ...this.#stream.read(message)];
   }
 

@@ -1,3 +1,4 @@
+/** Pi's saved sessions: reads a session file's settings and tools. */
 import { asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
@@ -9,6 +10,9 @@ import { withReport } from "./reported.ts";
 import { firstRecord, list, locate, root } from "./store.ts";
 import { titleOf } from "./title.ts";
 
+/** The start of an entry, unless its type is whole and is not that of a change of settings. */
+const MAY_CHANGE_SETTINGS = /^\{(?!"type":"(?!model_change|thinking_level_change)\w+")/;
+
 /** Pi passes over a torn line. It matters only at the end, where it could have been the leaf. */
 function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
   let atEnd = true;
@@ -17,10 +21,7 @@ function* entriesNewestFirst(source: SourceFile): Generator<Entry> {
     if (record) {
       atEnd = false;
       if (record.type !== "session") yield entryOf(record);
-    } else if (
-      atEnd &&
-      /^\{(?!"type":"(?!model_change|thinking_level_change)\w+")/.test(decode(line.subarray(0, 64)))
-    ) {
+    } else if (atEnd && MAY_CHANGE_SETTINGS.test(decode(line.subarray(0, 64)))) {
       throw badSettings(source.path, "a damaged last line could be a change of settings");
     }
   }
@@ -35,7 +36,7 @@ function restoresLevel(source: SourceFile): boolean {
   return types.has("thinking_level_change") && types.has("message");
 }
 
-/** Pi restores a session's tools by itself, so they are read only to take some away. */
+/** The tools that a session last had. Pi restores them itself, so this serves only to narrow them. */
 export function recordedTools({ id, location: path }: SavedSession): string[] | undefined {
   using source = open(path);
   return toolsOf(headerOf(firstRecord(source), path, id), entriesNewestFirst(source));

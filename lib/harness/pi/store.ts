@@ -1,27 +1,18 @@
 /** Finds Pi's session files. */
 import { basename, dirname } from "node:path";
 import { homeOf } from "../../system/environment.ts";
-import { ifPresent, readObject, realFolder } from "../../system/files.ts";
+import { readObject, realFolder } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
-import { asText, type JsonObject, parseLoosely, parseObject } from "../../system/json.ts";
+import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
 import { expandPath } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { decode } from "../../system/text.ts";
 import { boundedListing, peek, preferred, writtenAt } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 
 export function agentFolder({ env, cwd }: Place): string {
   return expandPath(cwd, env.PI_CODING_AGENT_DIR || `${homeOf(env)}/.pi/agent`, env.HOME);
-}
-
-/** The `models.json` of an agent folder, which may have `//` comments and trailing commas. */
-export function readModelsFile(folder: string): JsonObject | undefined {
-  const text = decode(
-    ifPresent(() => Deno.readFileSync(`${folder}/models.json`)) ?? new Uint8Array(),
-  );
-  return parseLoosely(text);
 }
 
 /** The one folder for all projects that the user chose, if any. */
@@ -86,7 +77,10 @@ function likeliest(id: string, paths: string[]): string[] {
   ]);
 }
 
-/** A name that saves reading the header. Releases from before UUID v7 could put another id there. */
+/**
+ * A file name whose id can be trusted without reading the header. Releases from before UUID v7 could
+ * put another id in the name.
+ */
 const TRUSTED_NAME = /Z_([0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21})\.jsonl$/;
 
 export function list(place: Place, maxEntries: number): SessionRef[] {
@@ -107,7 +101,7 @@ export function locate(id: string, place: Place, maxEntries: number): string {
     if (paths.length > 0) return paths[0];
     damaged ??= named[0];
   }
-  // Reading it says what is wrong with it.
+  // A file with the right name and a bad header is returned, so that its reader can say what is wrong.
   if (damaged) return damaged;
   throw new NoSuchSession(
     id,

@@ -5,10 +5,15 @@ import type { FailureClass } from "../events.ts";
 
 const EMPTY: Outcome = { status: "failed", message: "Pi ended the turn with no reply." };
 
-/** Pi gives no code. Its message starts with the HTTP status, or has it in brackets before a colon. */
+/** The HTTP status in one of Pi's errors. It starts the message, or is in brackets before a colon. */
 function statusIn(message: string): number | undefined {
   const [, first, bracketed] = /^(?:([45]\d\d)\b|[\w ]+\(([45]\d\d)\):)/.exec(message) ?? [];
   return Number(first ?? bracketed) || undefined;
+}
+
+function compactionEnd({ aborted, errorMessage }: JsonObject): "aborted" | "failed" | "compacted" {
+  if (aborted) return "aborted";
+  return errorMessage ? "failed" : "compacted";
 }
 
 export class StreamDialect implements Dialect {
@@ -48,12 +53,7 @@ export class StreamDialect implements Dialect {
       case "compaction_start":
         return [emit({ kind: "compaction", state: "started" })];
       case "compaction_end":
-        return [
-          emit({
-            kind: "compaction",
-            state: event.aborted ? "aborted" : event.errorMessage ? "failed" : "compacted",
-          }),
-        ];
+        return [emit({ kind: "compaction", state: compactionEnd(event) })];
       case "agent_settled": {
         const outcome: Outcome = event.aborted === true ? { status: "interrupted" } : this.#outcome;
         this.#outcome = EMPTY;

@@ -1,4 +1,5 @@
-import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
+/** Builds the command that starts Pi's UI, with the extensions that hcom needs in it. */
+import { asText, type JsonObject } from "../../system/json.ts";
 import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
@@ -9,14 +10,16 @@ import type { Place } from "../session.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
 import { modelFlags, RECORDED } from "./flags.ts";
 import { GRAMMAR } from "./grammar.ts";
-import { declaredProviders } from "./routing.ts";
+import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
-/** `--model` is a fuzzy pattern: once the saved model has left `models.json`, a longer name wins. */
+/**
+ * Refuses a resume that would get another model. Pi takes `--model` as a fuzzy pattern, so once the
+ * saved model has left `models.json`, it would pick one whose name contains the saved name.
+ */
 function assertExactModel({ model, provider }: SavedSession, place: Place): void {
   if (model === null || provider === null) return;
-  const declared = asObject(declaredProviders(agentFolder(place))[provider]);
-  const known = asList(declared.baseUrl && declared.models).map(asObject);
+  const known = declaredModels(declaredProviders(agentFolder(place))[provider]);
   const similar = known.find(({ id, name }) =>
     `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
   );
@@ -37,7 +40,10 @@ function launchChoices(place: Place, options: NativeOption[]): JsonObject {
   };
 }
 
-/** By path, in the order in which they must run: a clear's settings go over those of a new conversation. */
+/**
+ * The text of each extension, by path, in the order in which they must run. The inbox comes after
+ * `switching.js`, so that the settings that a clear carries over replace a new conversation's defaults.
+ */
 function extensionsFor(
   { folder, reportFile, lister, post, gate }: Tracking,
   launch: JsonObject | null,
