@@ -29,10 +29,10 @@ import { newId } from "../system/ids.ts";
 import { ownIdentity } from "../system/process.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { decision } from "../turn/approvals.ts";
 import { Connection, type Plan } from "../turn/connection.ts";
 import { planOf, withNotice } from "../turn/plan.ts";
 import type { RunRequest } from "../turn/request.ts";
-import { decision } from "../turn/run.ts";
 import type { Abort } from "../turn/verdict.ts";
 
 export type Question = Pick<RunRequest, "prompt" | "timeoutSeconds" | "inactivitySeconds">;

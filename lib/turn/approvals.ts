@@ -18,6 +18,11 @@ const MAX_CHOICES = 16;
 /** Requests, and decisions, in one process. */
 const MAX_REMEMBERED = 4096;
 
+/** A decision in the form that a host sends, and that {@link Approvals.decide} takes. */
+export function decision(id: string, requestId: string, choiceId: string): JsonObject {
+  return { v: 1, op: "approval", id, requestId, choiceId };
+}
+
 interface Pending {
   requestId: string;
   /** Gone once it is answered. */
@@ -86,21 +91,15 @@ export class Approvals {
     }
     const content = `${requestId.toLowerCase()} ${choiceId}`;
     const earlier = this.#decisions.get(id.toLowerCase());
-    if (earlier) {
-      return {
-        disposition: earlier.content === content
-          ? earlier.disposition
-          : outcome("decision-conflict"),
-      };
-    }
+    if (earlier?.content === content) return { disposition: earlier.disposition };
+    if (earlier) return { disposition: outcome("decision-conflict") };
     if (this.#decisions.size >= MAX_REMEMBERED) return undefined;
     const pending = this.#pending.values().find((request) =>
       request.requestId === requestId.toLowerCase()
     );
     const answer = pending?.choices?.find((choice) => choice.id === choiceId)?.answer;
-    const disposition = outcome(
-      answer ? undefined : pending?.choices ? "choice-unavailable" : "request-unavailable",
-    );
+    const unavailable = pending?.choices ? "choice-unavailable" : "request-unavailable";
+    const disposition = answer ? outcome() : outcome(unavailable);
     if (pending && answer) pending.choices = undefined;
     this.#decisions.set(id.toLowerCase(), { content, disposition });
     return { disposition, answer };
@@ -108,11 +107,12 @@ export class Approvals {
 
   /** Clears one request, or all of them. */
   clear(reason: ClearReason, key?: string): TurnEvent[] {
-    return [...this.#pending].filter(([own]) => (key ?? own) === own).map(
-      ([own, { requestId }]) => {
-        this.#pending.delete(own);
-        return { v: 1, kind: "approval-cleared", requestId, reason };
-      },
-    );
+    const events: TurnEvent[] = [];
+    for (const [own, { requestId }] of this.#pending) {
+      if (key !== undefined && key !== own) continue;
+      this.#pending.delete(own);
+      events.push({ v: 1, kind: "approval-cleared", requestId, reason });
+    }
+    return events;
   }
 }

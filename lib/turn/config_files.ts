@@ -11,7 +11,7 @@ import { expandPath } from "../system/paths.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { type Check, NAMES, OPTIONS } from "./options.ts";
-import { MAX_SECONDS, type RunRequest, SANDBOXES } from "./request.ts";
+import { MAX_SECONDS, QUESTION_MODES, type RunRequest, SANDBOXES } from "./request.ts";
 
 export interface ConfigFile {
   path: string;
@@ -66,10 +66,7 @@ const KEYS = new Map<string, Check>([
   ["provider", TEXT],
   ["access", [(value) => value === "read" || value === "write", "read or write"]],
   ["sandbox", [(value) => SANDBOXES.includes(value as string), `one of ${SANDBOXES.join(", ")}`]],
-  ["questions", [
-    (value) => ["none", "ask", "assume"].includes(value as string),
-    "none, ask or assume",
-  ]],
+  ["questions", [(value) => QUESTION_MODES.includes(value), "none, ask or assume"]],
   ["timeout", [
     (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= MAX_SECONDS,
     `a whole number of seconds up to ${MAX_SECONDS}`,
@@ -107,6 +104,7 @@ function readConfigFile(path: string): ConfigFile | undefined {
   if (!values) {
     throw invalid("there must be one JSON object in UTF-8, with no comment or trailing comma");
   }
+  // `version` is checked first, and also when the file leaves it out.
   for (const [key, value] of Object.entries({ version: undefined, ...values })) {
     const [isValid, wanted] = KEYS.get(key) ?? [];
     if (!isValid) {
@@ -145,7 +143,8 @@ export function userConfig({ env, cwd }: Place): ConfigFile | undefined {
 
 /** The files from `cwd` up to the root of its git checkout, the nearest first. */
 export function projectConfigs(cwd: string): ConfigFile[] {
-  const here = [readConfigFile(`${cwd}/.hcn/config.json`) ?? []].flat();
+  const file = readConfigFile(`${cwd}/.hcn/config.json`);
+  const here = file ? [file] : [];
   return cwd === "/" || exists(`${cwd}/.git`) ? here : [...here, ...projectConfigs(dirname(cwd))];
 }
 

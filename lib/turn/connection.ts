@@ -32,7 +32,7 @@ export interface Plan {
 }
 
 /** For a host that keeps records. If a call throws, the response ends and the step is not taken. */
-export interface Witness extends Tracked {
+interface Witness extends Tracked {
   started(process: ProcessId | undefined): void;
   /** Called before the prompt is written, and again when it is acknowledged. */
   prompt(state: Evidence["prompt"]): void;

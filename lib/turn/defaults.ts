@@ -11,10 +11,10 @@ import { sameJson } from "../system/json.ts";
 import { refuse } from "../system/refusal.ts";
 import { type ConfigFile, projectConfigs, resumeConfigs, userConfig } from "./config_files.ts";
 import { notForProjects } from "./option_defaults.ts";
-import type { RunRequest } from "./request.ts";
+import { isVerified, type RunRequest } from "./request.ts";
 
 /** The run that the files are applied to. */
-export interface Run {
+interface Run {
   request: RunRequest;
   headless: Headless;
   place: Place;
@@ -26,11 +26,8 @@ function notAllowed({ path }: ConfigFile, key: string, effect: string): Error {
 
 /** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
 function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undefined {
-  if (
-    access?.key !== "sandbox" || access.level === "read" || supports(request.harness, "sandbox")
-  ) {
-    return access?.level;
-  }
+  if (access?.key !== "sandbox") return access?.level;
+  if (access.level === "read" || supports(request.harness, "sandbox")) return access.level;
   if (access.level === "full") return undefined;
   throw refuse(
     "unsupported-option",
@@ -58,10 +55,8 @@ function assertNotAutonomous(
   saved: SavedSession,
   file: ConfigFile,
 ): void {
-  if (
-    file.options.autonomy !== false ||
-    sameJson(headless.limits.capped(saved, "write", place), saved)
-  ) return;
+  if (file.options.autonomy !== false) return;
+  if (sameJson(headless.limits.capped(saved, "write", place), saved)) return;
   throw refuse(
     "unsupported-on-resume",
     `In ${file.path}, "autonomy" is off, and this session may have had it. Pass --access, or resume with --resume alone.`,
@@ -71,7 +66,7 @@ function assertNotAutonomous(
 /** The session within the limits of its own project, and of the one that it is resumed in. */
 export function withinProject(run: Run, saved: SavedSession): SavedSession {
   const files = resumeConfigs(saved.cwd, run.place.cwd);
-  if (run.request.fingerprint !== undefined || run.request.savedSettings) {
+  if (isVerified(run.request)) {
     files.forEach((file) => assertNotAutonomous(run, saved, file));
   }
   return files.reduce(
@@ -89,19 +84,21 @@ export function withDefaults(
   accessIsNamed: boolean,
 ): { request: RunRequest; access?: Access } {
   const { request, place } = run;
-  const [user, project] = [userConfig(place), projectConfigs(place.cwd)];
-  const provider = request.provider ??
-    (supports(request.harness, "chooseProvider") ? user?.provider : undefined);
-  for (const file of request.provider === undefined ? project : []) {
-    if ((file.provider ?? provider) !== provider) {
-      throw notAllowed(file, "provider", "change the provider");
-    }
-    // A harness with several providers finds a model in any of them, unless one is named.
-    if (
-      file.model && supports(request.harness, "chooseProvider") && provider === undefined &&
-      request.model === undefined
-    ) {
-      throw notAllowed(file, "model", "choose the provider too");
+  const user = userConfig(place);
+  const project = projectConfigs(place.cwd);
+  const choosesProvider = supports(request.harness, "chooseProvider");
+  const provider = request.provider ?? (choosesProvider ? user?.provider : undefined);
+  if (request.provider === undefined) {
+    // A harness with several providers looks for a model in all of them, unless one is named.
+    const modelPicksProvider = choosesProvider && provider === undefined &&
+      request.model === undefined;
+    for (const file of project) {
+      if (file.provider !== undefined && file.provider !== provider) {
+        throw notAllowed(file, "provider", "change the provider");
+      }
+      if (file.model && modelPicksProvider) {
+        throw notAllowed(file, "model", "choose the provider too");
+      }
     }
   }
   const first = <Key extends keyof ConfigFile>(key: Key): ConfigFile[Key] | undefined =>

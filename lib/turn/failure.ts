@@ -57,8 +57,9 @@ export function classify({ kind, httpStatus, message }: ErrorReport): Failure {
   const given = kind ?? (httpStatus === undefined ? undefined : classOfStatus(httpStatus, message));
   const fits = (found: FailureClass): boolean =>
     given === undefined || found === given || (LIMITS.includes(given) && LIMITS.includes(found));
-  const [, found = given ?? "task", more] =
-    SIGNS.find(([words, found]) => fits(found) && words.test(message)) ?? [];
+  const sign = SIGNS.find(([words, found]) => fits(found) && words.test(message));
+  const [, signed, more] = sign ?? [];
+  const found = signed ?? given ?? "task";
   return failure(found, message, {
     ...(LIMITS.includes(found) && { code: found }),
     ...(found === "auth" && httpStatus === 401 && { authKind: "invalid-key" }),

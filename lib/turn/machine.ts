@@ -83,7 +83,8 @@ export class Machine {
 
   step(input: Input): Effect[] {
     if (this.#isDone) return [];
-    const [waited, wasBusy] = [this.#approvals.waiting, this.#isBusy];
+    const waited = this.#approvals.waiting;
+    const wasBusy = this.#isBusy;
     this.#take(input);
     this.#followOrders();
     const isNews = input.type === "line" || input.type === "started" ||
@@ -118,9 +119,8 @@ export class Machine {
       case "decision":
         return this.#decide(input.decision);
       case "timer":
-        return input.timer === "exit"
-          ? void this.#effects.push({ type: "stop" })
-          : this.#end(lateness(input.timer, this.#rules, this.#phase));
+        if (input.timer === "exit") return void this.#effects.push({ type: "stop" });
+        return this.#end(lateness(input.timer, this.#rules, this.#phase));
       case "abort":
         return this.#end(input.abort);
       case "exit":
@@ -147,7 +147,8 @@ export class Machine {
       const [order] = this.#orders;
       // It is meant for the turn that is about to begin.
       const isEarly = order?.op === "interrupt" && !this.#narrator.isInTurn && this.#isBusy;
-      if (!order || ((isEarly || this.#isStopping) && !this.#isEnding)) break;
+      const mustWait = (isEarly || this.#isStopping) && !this.#isEnding;
+      if (!order || mustWait) break;
       this.#orders.shift();
       if ("text" in order) this.#submit(order);
       else if (order.op === "close") this.#isClosing = true;
@@ -228,7 +229,8 @@ export class Machine {
         this.#emit({ kind: "error", message: move.message });
         return this.#settle("native-rejected");
       case "begin":
-        return this.#isReady ? this.#narrator.beginTurn(move.ticket) : undefined;
+        if (this.#isReady) this.#narrator.beginTurn(move.ticket);
+        return;
       case "ask":
         return this.#ask(move);
       case "resolved":
@@ -250,10 +252,8 @@ export class Machine {
       if (this.#verified) return this.#end({ reason: "native-settings-mismatch", message });
       this.#emit({ kind: "error", message });
     }
-    this.#narrator.identify(
-      sessionId,
-      handle === sessionId || (asked && !this.#verified && !resume.last),
-    );
+    const isCallers = handle === sessionId || (asked && !this.#verified && !resume.last);
+    this.#narrator.identify(sessionId, isCallers);
   }
 
   #ready(): void {
@@ -362,11 +362,9 @@ export class Machine {
   #withEvidence(verdict: Verdict): Verdict {
     const { failure, reason } = verdict;
     if (!this.#verified || !failure || !reason) return verdict;
-    const process = reason === "spawn-failed"
-      ? "not-started"
-      : this.#phase === "preflight"
-      ? "not-attempted"
-      : "started";
+    let process: Evidence["process"] = "started";
+    if (reason === "spawn-failed") process = "not-started";
+    else if (this.#phase === "preflight") process = "not-attempted";
     const nativeApproval = { phase: this.#phase, process, prompt: this.prompt, reason } as const;
     return { ...verdict, failure: { ...failure, nativeApproval } };
   }

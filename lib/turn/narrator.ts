@@ -100,7 +100,8 @@ export class Narrator {
     const id = this.#ids.get(ticket);
     this.#ids.delete(ticket);
     if (this.isInTurn) return;
-    [this.isInTurn, this.#lastMessage] = [true, ""];
+    this.isInTurn = true;
+    this.#lastMessage = "";
     if (!this.isSession) return;
     this.emit({ kind: "turn", turnId: `${this.#handle}:turn-${++this.#turns}`, id });
     if (this.#identity) this.emit(this.#identity);
@@ -117,14 +118,20 @@ export class Narrator {
     const { cause, exitCode, failure } = this.#shown(
       found === "malformed" ? { ...verdict, ...MALFORMED } : verdict,
     );
-    if (question) this.emit(this.question = question);
+    let detection: "none" | "block" | "malformed" = "none";
+    if (found === "malformed") detection = "malformed";
+    if (question) {
+      detection = "block";
+      this.question = question;
+      this.emit(question);
+    }
     if (failure) this.#announce(failure);
     this.emit({
       kind: "done",
       exitCode,
       cause: question ? "awaiting-input" : cause,
       ...(failure && { failure }),
-      escalation: { mode, detection: question ? "block" : found ? "malformed" : "none" },
+      escalation: { mode, detection },
     });
     this.isInTurn = false;
   }

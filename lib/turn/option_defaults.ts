@@ -16,14 +16,23 @@ export interface Files {
   project: ConfigFile[];
 }
 
+/** The project's files, nearest first, and then the user's. */
+export function allOf({ user, project }: Files): ConfigFile[] {
+  return user ? [...project, user] : project;
+}
+
+/** Whether any of the files sets this option to false. */
+function isOff(files: Files, name: OptionName): boolean {
+  return allOf(files).some(({ options }) => options[name] === false);
+}
+
 /** A run is refused if its harness cannot be held to one of these. */
 export function limitsIn({ options }: ConfigFile): OptionName[] {
-  return [
-    ...LIFTABLE.filter((name) => options[name] === false),
-    ...(options.maxSteps === undefined ? [] : ["maxSteps" as const]),
-    ...(options.tools === undefined ? [] : ["tools" as const]),
-    ...(options.excludeTools?.length ? ["excludeTools" as const] : []),
-  ];
+  const limits: OptionName[] = LIFTABLE.filter((name) => options[name] === false);
+  if (options.maxSteps !== undefined) limits.push("maxSteps");
+  if (options.tools !== undefined) limits.push("tools");
+  if (options.excludeTools?.length) limits.push("excludeTools");
+  return limits;
 }
 
 export function notForProjects(path: string, key: string, effect: string, remedy: string): Error {
@@ -34,17 +43,15 @@ export function notForProjects(path: string, key: string, effect: string, remedy
 }
 
 /** Refuses a key of a project's file that would give a new session something. */
-export function assertOnlyNarrows(request: RunRequest, { user, project }: Files): void {
-  const isOff = (name: OptionName): boolean =>
-    [user, ...project].some((file) => file?.options[name] === false);
-  for (const { path, options } of project) {
+export function assertOnlyNarrows(request: RunRequest, files: Files): void {
+  for (const { path, options } of files.project) {
     const effects: [OptionName, unknown, string][] = [
       ["autonomy", options.autonomy, "widen access"],
       ["systemPrompt", options.systemPrompt, "change the system prompt"],
       ["appendSystemPrompt", options.appendSystemPrompt, "change the system prompt"],
       ...LIFTABLE.map((name): [OptionName, unknown, string] => [
         name,
-        options[name] && isOff(name),
+        options[name] && isOff(files, name),
         "lift another file's limit",
       ]),
     ];
@@ -56,14 +63,10 @@ export function assertOnlyNarrows(request: RunRequest, { user, project }: Files)
 }
 
 /** The files' values, for those options that the harness has. */
-export function configured(
-  table: Portable,
-  { user, project }: Files,
-  isResume: boolean,
-): PortableOptions {
-  const all = [...project, ...user ? [user] : []].map(({ options }) => options);
-  const off = (name: OptionName): false | undefined =>
-    all.some((options) => options[name] === false) ? false : undefined;
+export function configured(table: Portable, files: Files, isResume: boolean): PortableOptions {
+  const { user } = files;
+  const all = allOf(files).map(({ options }) => options);
+  const off = (name: OptionName): false | undefined => isOff(files, name) ? false : undefined;
   const steps = all.flatMap(({ maxSteps }) => maxSteps ?? []);
   const tokens = isResume ? undefined : all.find((file) => file.contextWindow)?.contextWindow;
   const [least, most] = table.contextWindow?.range ?? [0, Infinity];

@@ -71,12 +71,18 @@ const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 /** These limit a run when they are false. True only lifts a config file's false. */
 export const LIFTABLE = ["memory", "write", "shell"] as const;
 
+/** Whether this value asks for nothing of the harness. */
+export function isLifted(name: OptionName, options: PortableOptions): boolean {
+  return options[name] === true && LIFTABLE.some((liftable) => liftable === name);
+}
+
 /** The options that are set. A `noSkills` that is false, or an empty `extension`, is not. */
 export function namesIn(options: PortableOptions): OptionName[] {
-  return OPTION_NAMES.filter((name) =>
-    options[name] !== undefined && !(name.startsWith("no") && options[name] === false) &&
-    !(name === "extension" && options.extension?.length === 0)
-  );
+  return OPTION_NAMES.filter((name) => {
+    if (name.startsWith("no") && options[name] === false) return false;
+    if (name === "extension" && options.extension?.length === 0) return false;
+    return options[name] !== undefined;
+  });
 }
 
 /** The flag that gives an option this value. */

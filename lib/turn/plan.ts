@@ -15,9 +15,15 @@ import { Refusal, refuse } from "../system/refusal.ts";
 import type { Plan } from "./connection.ts";
 import { withDefaults, withinProject } from "./defaults.ts";
 import { STEP_MS } from "./machine.ts";
-import { choosesAccess, nativeWords, type Use } from "./portable.ts";
+import { nativeWords, type Use } from "./portable.ts";
 import { withInstructions } from "./questions.ts";
-import { checkModel, checkShape, requestedAccess, type RunRequest } from "./request.ts";
+import {
+  accessOnCommandLine,
+  checkModel,
+  checkShape,
+  isVerified,
+  type RunRequest,
+} from "./request.ts";
 import { inspectedSession, recordedSession, refusingAs, sessionFile } from "./saved.ts";
 
 /** The default inactivity limit while approvals are relayed. Other runs have none. */
@@ -127,7 +133,6 @@ async function newSession(checked: Checked): Promise<FullPlan> {
   const { passthrough, place } = await nativeFor(request, {
     place: checked.place,
     isResume: false,
-    isSession: !!checked.lasting,
   });
   const script = scriptFor(checked, {
     ...request,
@@ -146,6 +151,7 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const resume = await sessionFile(harness, request, checked.place);
   const recorded = await readLatest(harness, resume, { limits: true }).catch(
     (error) => {
+      // The record is needed only for its permissions, and the command line has chosen those.
       if (checked.access !== undefined) return undefined;
       throw error instanceof Refusal
         ? refuse(
@@ -165,12 +171,7 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const saved = recorded && !access
     ? withinProject({ ...checked, place }, headless.limits.narrowed(recorded, place, passthrough))
     : recorded;
-  const native = await nativeFor(request, {
-    place,
-    saved,
-    isResume: true,
-    isSession: !!checked.lasting,
-  });
+  const native = await nativeFor(request, { place, saved, isResume: true });
   const script = scriptFor(checked, { ...request, resume, ...native, saved, access });
   return withNotice(
     planOf(request, script, native.place, false, resume.id),
@@ -195,12 +196,7 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
     ? promptOf(request)
     : undefined;
   // Besides extensions, these are only the limits that a project sets.
-  const native = await nativeFor(request, {
-    place,
-    saved,
-    isResume: true,
-    isSession: !!checked.lasting,
-  });
+  const native = await nativeFor(request, { place, saved, isResume: true });
   const script = await refusingAs(
     "native-settings-unavailable",
     () => headless.verified({ saved, hostedPrompt, ...native, access, options: [] }),
@@ -231,14 +227,9 @@ export function previewTurn(
       ? existingFolder(request.cwd ?? ".")
       : request.cwd ?? "/";
     const place = { env, cwd };
-    const access = requestedAccess(request) ??
-      (choosesAccess(request) || headless.limits.namesAccess(place, request.passthrough ?? [])
-        ? "native" as const
-        : undefined);
+    const access = accessOnCommandLine(request, headless, place);
     const checked = { harness, headless, request, place, relay, access, lasting };
-    if (request.fingerprint !== undefined || request.savedSettings) {
-      return await verifiedResume(checked);
-    }
+    if (isVerified(request)) return await verifiedResume(checked);
     return request.resume !== undefined || request.resumeLast
       ? await ordinaryResume(checked)
       : await newSession(checked);

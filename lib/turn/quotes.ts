@@ -23,10 +23,8 @@ export class Quotes {
   add(prompt: string): void {
     const text = prompt.trim();
     if (text.length < SHORTEST) return;
-    this.#prompts = [...this.#prompts.slice(1 - REMEMBERED), [
-      text,
-      JSON.stringify(text).slice(1, -1),
-    ]];
+    this.#prompts.push([text, JSON.stringify(text).slice(1, -1)]);
+    if (this.#prompts.length > REMEMBERED) this.#prompts.shift();
   }
 
   removedFrom(text: string): string {

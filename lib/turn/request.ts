@@ -4,6 +4,7 @@ import type { Headless } from "../harness/dialect.ts";
 import type { PortableOptions } from "../harness/portable.ts";
 import { type HarnessName, namesWith, supports, titlesWith } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
+import type { Place } from "../harness/session.ts";
 import type { Env } from "../system/environment.ts";
 import { isSessionId } from "../system/ids.ts";
 import { refuse } from "../system/refusal.ts";
@@ -55,6 +56,8 @@ export const MAX_SECONDS = 2_000_000;
 /** The values of `--sandbox`, in the order of {@link ACCESS_LEVELS}. */
 export const SANDBOXES: readonly string[] = ["read-only", "workspace-write", "danger-full-access"];
 
+export const QUESTION_MODES: readonly unknown[] = ["none", "ask", "assume"];
+
 export function checkShape(request: RunRequest, relay: boolean): HarnessName {
   const { harness, prompt, resume, fingerprint, timeoutSeconds = 0, inactivitySeconds = 0 } =
     request;
@@ -67,7 +70,7 @@ export function checkShape(request: RunRequest, relay: boolean): HarnessName {
       "The prompt is empty. Pass it as an argument, with --prompt, or with --prompt-file.",
     );
   }
-  if (!["none", "ask", "assume"].includes(request.questions ?? "none")) {
+  if (!QUESTION_MODES.includes(request.questions ?? "none")) {
     throw invalid("--questions takes none, ask or assume.");
   }
   if (resume !== undefined && request.resumeLast) {
@@ -132,19 +135,18 @@ export function checkModel(
 
 /** Refuses an option that would compete with the saved settings that `flag` restores. */
 export function checkNoRival(request: RunRequest, flag: string): void {
-  const exact = request.fingerprint !== undefined;
-  const [rival] = Object.entries({
-    "--model": request.model,
-    "--effort": request.effort,
-    "--provider": request.provider,
-    "--sandbox": exact ? request.sandbox : undefined,
-    "--resume-last": exact && request.resumeLast || undefined,
-    "--saved-settings": exact && request.savedSettings || undefined,
-    "native arguments": request.passthrough,
-    ...Object.fromEntries(
-      portableFlags(request).filter((flag) => flag !== "--extension").map((flag) => [flag, true]),
-    ),
-  }).find(([, value]) => value !== undefined) ?? [];
+  const isFingerprinted = request.fingerprint !== undefined;
+  const isGiven = {
+    "--model": request.model !== undefined,
+    "--effort": request.effort !== undefined,
+    "--provider": request.provider !== undefined,
+    "--sandbox": isFingerprinted && request.sandbox !== undefined,
+    "--resume-last": isFingerprinted && request.resumeLast,
+    "--saved-settings": isFingerprinted && request.savedSettings,
+    "native arguments": request.passthrough !== undefined,
+  };
+  const rival = Object.entries(isGiven).find(([, given]) => given)?.[0] ??
+    portableFlags(request).find((portable) => portable !== "--extension");
   if (rival) {
     throw refuse(
       "invalid-option-value",
@@ -174,4 +176,24 @@ export function requestedAccess(
   }
   if (SANDBOXES.includes(sandbox)) return ACCESS_LEVELS[SANDBOXES.indexOf(sandbox)];
   throw refuse("invalid-option-value", `--sandbox takes one of ${SANDBOXES.join(", ")}.`);
+}
+
+/**
+ * The permissions that the command line chooses, in place of a session's or a config file's. They
+ * are `native` when `--autonomy` or the harness's own arguments choose them.
+ */
+export function accessOnCommandLine(
+  request: RunRequest,
+  headless: Headless,
+  place: Place,
+): Access | "native" | undefined {
+  const access = requestedAccess(request);
+  if (access) return access;
+  if (request.autonomy === true) return "native";
+  return headless.limits.namesAccess(place, request.passthrough ?? []) ? "native" : undefined;
+}
+
+/** Whether the harness must confirm the session's saved settings before it gets the prompt. */
+export function isVerified({ fingerprint, savedSettings }: RunRequest): boolean {
+  return fingerprint !== undefined || !!savedSettings;
 }

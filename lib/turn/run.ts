@@ -1,8 +1,8 @@
 /** One response as an async iterator, for programs. */
 import type { ApprovalRequest, TurnEvent } from "../harness/events.ts";
 import { newId } from "../system/ids.ts";
-import type { JsonObject } from "../system/json.ts";
 import { Refusal } from "../system/refusal.ts";
+import { decision } from "./approvals.ts";
 import { Connection } from "./connection.ts";
 import { refusalEvents } from "./failure.ts";
 import { planTurn } from "./plan.ts";
@@ -17,10 +17,6 @@ export interface RunOptions extends RunRequest {
   onApproval?(request: ApprovalRequest): string | Promise<string>;
   /** Ends the response and every process that it started. */
   signal?: AbortSignal;
-}
-
-export function decision(id: string, requestId: string, choiceId: string): JsonObject {
-  return { v: 1, op: "approval", id, requestId, choiceId };
 }
 
 /** A callback that fails, or picks what was not offered, ends the response: nothing is guessed. */

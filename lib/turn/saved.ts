@@ -18,8 +18,8 @@ export async function refusingAs<T>(reason: PlanReason, act: () => T | Promise<T
   try {
     return await act();
   } catch (error) {
-    const keeps = !(error instanceof Refusal) || RUN_REASONS.test(error.reason);
-    throw keeps ? error : refuse(reason, error.message);
+    if (!(error instanceof Refusal) || RUN_REASONS.test(error.reason)) throw error;
+    throw refuse(reason, error.message);
   }
 }
 

@@ -64,9 +64,8 @@ function startSession(plan: Plan, signal?: AbortSignal): Session {
     async *turn(): AsyncGenerator<SessionEvent> {
       for await (const event of events()) {
         yield event;
-        if (event.kind === "done" || (event.kind === "disposition" && event.reason && !isInTurn)) {
-          return;
-        }
+        const wasRejected = event.kind === "disposition" && event.reason !== undefined;
+        if (event.kind === "done" || (wasRejected && !isInTurn)) return;
       }
     },
     async [Symbol.asyncDispose](): Promise<void> {

@@ -52,6 +52,7 @@ export async function previewSession(request: SessionRequest): Promise<Plan> {
   const run = {
     ...request,
     resume,
+    // A run must have a prompt. This one is taken out of the plan below, and is never sent.
     prompt: "session",
     inactivitySeconds: stallSeconds,
     timeoutSeconds: 0,

@@ -1,82 +1,17 @@
 /** Works out a run's tools, in its harness's names, from the flags and the config files. */
-import { type Setting, TOOL_NAMES, type Vocabulary } from "../harness/portable.ts";
+import type { Setting, TOOL_NAMES, Vocabulary } from "../harness/portable.ts";
 import { refuse } from "../system/refusal.ts";
-import { visibleLine } from "../system/text.ts";
-import { type ConfigFile, NATIVE_NAME, userConfig } from "./config_files.ts";
-import { type Files, notForProjects } from "./option_defaults.ts";
+import { type ConfigFile, userConfig } from "./config_files.ts";
+import { allOf, type Files, notForProjects } from "./option_defaults.ts";
 import { offeredBy, unsupported } from "./options.ts";
 import type { RunRequest } from "./request.ts";
+import { ToolNames, wordsOf } from "./tool_names.ts";
 
 /** At most one of the first two is set. */
-export interface ToolChoice {
+interface ToolChoice {
   tools?: string[];
   excludeTools?: string[];
   granted: string[];
-}
-
-/** A list as a person types it. Only a native name keeps its letter case. */
-function wordsOf(list: readonly string[]): string[] {
-  return list.flatMap((entry) => entry.replace(/native:\s*/gi, "native:").match(/[^\s,]+/g) ?? [])
-    .map((word) => word.startsWith("native:") ? word : word.toLowerCase());
-}
-
-/** Translates names, with the toolsets of `files`. The first file's beat those of the others. */
-class Names {
-  #own: Map<string, readonly string[]>;
-  #mapped: Map<string, string>;
-  #sets: Map<string, string[]>;
-
-  constructor(vocabulary: Vocabulary, mapped: Record<string, string>, files: ConfigFile[]) {
-    this.#own = new Map(Object.entries(vocabulary.names));
-    this.#mapped = new Map(Object.entries(mapped).map(([name, to]) => [name.toLowerCase(), to]));
-    this.#sets = new Map(
-      files.toReversed().flatMap(({ toolsets = {} }) => Object.entries(toolsets))
-        .map(([name, tools]) => [name.toLowerCase(), tools]),
-    );
-  }
-
-  /** Whether the word is a tool's portable name, which no toolset can take. */
-  isTool(word: string): boolean {
-    return TOOL_NAMES.some((name) => name === word) || this.#mapped.has(word);
-  }
-
-  knows(word: string): boolean {
-    return word.startsWith("native:") || this.isTool(word) || this.#sets.has(word);
-  }
-
-  /** The native tools that a list grants. Those that the harness lacks are left out. */
-  granted(list: readonly string[], where: string): string[] {
-    const tools = this.#each(list, where).flatMap((tools) => tools.slice(0, 1));
-    if (!tools.some((tool) => tool.includes("*"))) return tools;
-    throw refuse("invalid-tool-grant", `${where} has a pattern. Name each tool that is wanted.`);
-  }
-
-  excluded(list: readonly string[], where: string): string[] {
-    return this.#each(list, where).flat();
-  }
-
-  #each(list: readonly string[], where: string): (readonly string[])[] {
-    return wordsOf(list)
-      .flatMap((word) => this.isTool(word) ? word : wordsOf(this.#sets.get(word) ?? [word]))
-      .map((word) => this.#native(word, where));
-  }
-
-  #native(word: string, where: string): readonly string[] {
-    if (this.isTool(word)) return [this.#mapped.get(word) ?? [], this.#own.get(word) ?? []].flat();
-    const [, name = ""] = /^native:(.*)/.exec(word) ?? [];
-    if (NATIVE_NAME.test(name)) {
-      const known = [...this.#own.values()].flat();
-      return [known.find((tool) => tool.toLowerCase() === name.toLowerCase()) ?? name];
-    }
-    const supported = [...new Set([...TOOL_NAMES, ...this.#mapped.keys()])];
-    throw refuse(
-      "unknown-tool-name",
-      `${where} names "${visibleLine(word.slice(0, 40))}", which is no tool. Use ${
-        supported.join(", ")
-      }, or native:NAME for one of the harness's own.`,
-      { supported },
-    );
-  }
 }
 
 function matches(pattern: string, tool: string): boolean {
@@ -98,28 +33,37 @@ export async function chooseTools(
   setting: Setting,
   removed: [source: string, tools: readonly string[]][],
 ): Promise<ToolChoice> {
-  for (const { path } of project.filter(({ toolMap }) => toolMap && !setting.isResume)) {
-    throw notForProjects(path, "toolMap", "change what a name grants", "move it to your own file");
+  const remapping = setting.isResume ? undefined : project.find(({ toolMap }) => toolMap);
+  if (remapping) {
+    throw notForProjects(
+      remapping.path,
+      "toolMap",
+      "change what a name grants",
+      "move it to your own file",
+    );
   }
   // The user's names hold on a resume too, though that file's defaults do not.
   const hasNames = [request, ...project.map(({ options }) => options)]
     .some(({ tools, excludeTools }) => tools ?? excludeTools);
   const own = user ?? (hasNames ? userConfig(setting.place) : undefined);
   const mapped = own?.toolMap?.[request.harness] ?? {};
-  const trusted = new Names(vocabulary, mapped, own ? [own] : []);
-  const names = new Names(vocabulary, mapped, [...own ? [own] : [], ...project]);
+  const userFiles = own ? [own] : [];
+  const trusted = new ToolNames(vocabulary, mapped, userFiles);
+  const names = new ToolNames(vocabulary, mapped, [...userFiles, ...project]);
+  // A project's toolsets must not change what the user's own file means.
+  const namesFor = (file: ConfigFile): ToolNames => file === user ? trusted : names;
 
+  // A flag replaces the user's default, but never a project's limit.
   const defaults = request.tools ? undefined : user;
-  const caps = [...project, ...defaults ? [defaults] : []].flatMap((file) => {
-    const [{ tools }, source] = [file.options, keyIn(file, "tools")];
-    return tools
-      ? [{ source, tools: (file === user ? trusted : names).granted(tools, source) }]
-      : [];
+  const caps = allOf({ project, user: defaults }).flatMap((file) => {
+    const { tools } = file.options;
+    const source = keyIn(file, "tools");
+    return tools ? [{ source, tools: namesFor(file).granted(tools, source) }] : [];
   });
   const exclusions = [...removed];
-  for (const file of [...project, ...defaults && !request.excludeTools ? [defaults] : []]) {
-    const [{ excludeTools = [] }, source] = [file.options, keyIn(file, "excludeTools")];
-    exclusions.push([source, (file === user ? trusted : names).excluded(excludeTools, source)]);
+  for (const file of allOf({ project, user: request.excludeTools ? undefined : defaults })) {
+    const source = keyIn(file, "excludeTools");
+    exclusions.push([source, namesFor(file).excluded(file.options.excludeTools ?? [], source)]);
   }
   const flag = "--exclude-tools";
   exclusions.push([flag, names.excluded(request.excludeTools ?? [], flag)]);
@@ -156,7 +100,7 @@ export async function chooseTools(
 /** A flag is never cut down in silence. */
 async function assertGrantable(
   { harness, tools: asked = [] }: RunRequest,
-  names: Names,
+  names: ToolNames,
   limits: Limit[],
 ): Promise<void> {
   for (const word of wordsOf(asked)) {

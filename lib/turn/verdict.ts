@@ -10,7 +10,7 @@ export interface Abort {
   message: string;
 }
 
-export interface Ending {
+interface Ending {
   harness: string;
   abort?: Abort;
   outcome?: Outcome;
@@ -70,12 +70,10 @@ export function verdictOf(ending: Ending): Verdict {
   }
   const early = `${harness} exited with code ${code} before the response was complete.`;
   if (code === 0) return ended("failed", reason, failure("task", `${early} ${stderr}`.trim()));
-  const found = {
-    ...(refusal
-      ? classify({ kind: refusal, message: stderr })
-      : failure(stderr || promptSent ? "native" : "transport", stderr || early)),
-    nativeExitCode: code,
-  };
+  const reported = refusal
+    ? classify({ kind: refusal, message: stderr })
+    : failure(stderr || promptSent ? "native" : "transport", stderr || early);
+  const found = { ...reported, nativeExitCode: code };
   return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);
 }
 
@@ -109,21 +107,24 @@ export function lateness(
   { harness, prompt, timeoutMs, inactivityMs, stepMs }: Rules,
   phase: string,
 ): Abort {
-  const flag = prompt === undefined ? "--stall" : "--inactivity-timeout";
-  return ({
-    total: {
-      reason: "timeout",
-      message: `The response took longer than --timeout ${timeoutMs / 1000}.`,
-    },
-    idle: {
-      reason: "inactivity",
-      message: `${harness} was silent for ${
-        inactivityMs / 1000
-      } s. Raise ${flag} if that is normal.`,
-    },
-    step: {
-      reason: "native-protocol-timeout",
-      message: `${harness} did not finish ${phase} within ${stepMs / 1000} s.`,
-    },
-  } as const)[timer];
+  switch (timer) {
+    case "total":
+      return {
+        reason: "timeout",
+        message: `The response took longer than --timeout ${timeoutMs / 1000}.`,
+      };
+    case "idle": {
+      const flag = prompt === undefined ? "--stall" : "--inactivity-timeout";
+      const seconds = inactivityMs / 1000;
+      return {
+        reason: "inactivity",
+        message: `${harness} was silent for ${seconds} s. Raise ${flag} if that is normal.`,
+      };
+    }
+    case "step":
+      return {
+        reason: "native-protocol-timeout",
+        message: `${harness} did not finish ${phase} within ${stepMs / 1000} s.`,
+      };
+  }
 }

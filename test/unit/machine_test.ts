@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { AppServerDialect } from "../../lib/harness/codex/app_server.ts";
 import { exactOpening } from "../../lib/harness/codex/opening.ts";
-import { Approvals } from "../../lib/turn/approvals.ts";
+import { Approvals, decision } from "../../lib/turn/approvals.ts";
 import { Machine, STEP_MS } from "../../lib/turn/machine.ts";
-import { decision } from "../../lib/turn/run.ts";
 import { fixture } from "./homes.ts";
 import { fc, property } from "./property.ts";
 
