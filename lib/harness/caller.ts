@@ -18,8 +18,9 @@ export interface Caller {
 /** Removes the variables that would make a new agent pass for the one that launched it. */
 export const INHERITED_SESSION: Env = Object.fromEntries(
   HARNESSES.flatMap((
-    { variables: { session, pid, others = [] } },
-  ) => [session, pid ?? session, ...others])
+    { variables },
+  ) => [variables.session, variables.pid ?? [], variables.others ?? []])
+    .flat()
     .map((name) => [name, ""]),
 );
 

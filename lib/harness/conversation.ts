@@ -26,7 +26,7 @@ export interface Conversation {
 }
 
 /** How a harness that saves JSON lines says these things. */
-export interface RecordFormat {
+interface RecordFormat {
   lagMs?: number;
   entriesOf(record: JsonObject): Entry[];
   /** For a file that also holds abandoned branches. A record with no place in the tree is on none. */

@@ -97,7 +97,7 @@ export interface OrdinaryRun<Saved> {
   passthrough: string[];
 }
 
-export interface VerifiedRun<Saved> {
+interface VerifiedRun<Saved> {
   place: Place;
   saved: Saved;
   /** The session with the permissions that it must be left with, where those of `saved` are only lent. */

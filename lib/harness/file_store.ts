@@ -57,7 +57,8 @@ export function peek<T>(path: string, look: (source: SourceFile) => T): T | unde
 export function* within(bytes: number, lines: Iterable<Uint8Array>): Generator<Uint8Array> {
   for (const line of lines) {
     yield line;
-    if ((bytes -= line.length + 1) < 0) return;
+    bytes -= line.length + 1;
+    if (bytes < 0) return;
   }
 }
 

@@ -18,7 +18,7 @@ export const GATE_SECONDS = 60;
 /** The command says who wants it, so the entry that Claude and Grok share needs no other record. */
 const OURS = /^(.*\/reset-hook'?) --for ([a-z,]+)$/s;
 
-export interface Installed {
+interface Installed {
   /** The adapter, as shell text. */
   adapter: string;
   wantedBy: string[];
@@ -47,14 +47,9 @@ export function readSettings(file: string): { settings: JsonObject; text: string
   const bytes = ifPresent(() => Deno.readFileSync(file)) ?? new Uint8Array();
   const settings = isBlank(bytes.filter((byte) => byte !== 10)) ? {} : parseObject(bytes);
   const { hooks = {} } = settings ?? {};
-  if (
-    settings && isObject(hooks) &&
-    ["UserPromptSubmit", "SessionStart"].every((event) =>
-      Array.isArray(asObject(hooks)[event] ?? [])
-    )
-  ) {
-    return { settings, text: decode(bytes) };
-  }
+  const hasLists = isObject(hooks) &&
+    ["UserPromptSubmit", "SessionStart"].every((event) => Array.isArray(hooks[event] ?? []));
+  if (settings && hasLists) return { settings, text: decode(bytes) };
   throw refuse(
     "settings_unusable",
     `${file} is not plain UTF-8 JSON with lists of hooks (a comment or a trailing comma?). It was left as it is. Mend it, then try again.`,
@@ -69,9 +64,10 @@ function withEntry(groups: unknown[], command: string | undefined): unknown[] {
     const hooks = asList(asObject(group).hooks);
     if (!hooks.some(installedCommand)) return group;
     const first = placed ? undefined : hooks.find(installedCommand);
-    const kept = hooks.flatMap((hook) =>
-      hook === first ? [entry] : installedCommand(hook) ? [] : [hook]
-    );
+    const kept = hooks.flatMap((hook) => {
+      if (hook === first) return [entry];
+      return installedCommand(hook) ? [] : [hook];
+    });
     placed = true;
     const changed = { ...asObject(group), hooks: kept };
     if (kept.length === 0) emptied.add(changed);

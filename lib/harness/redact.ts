@@ -11,7 +11,7 @@ export interface Harmless {
   settings?: { flags: string; keys: RegExp };
 }
 
-export interface Redacted {
+interface Redacted {
   /** The command line, word for word, with a mark in place of each hidden value. */
   shown: string[];
   hidden: string[];

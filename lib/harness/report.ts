@@ -1,7 +1,7 @@
 /** The file in which a module or a hook inside a harness leaves its newest {@link Change}. */
 import { ifPresent, isFolderName, readObject } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
-import { asList, asNumber, asObject, asText, isObject, type JsonObject } from "../system/json.ts";
+import { asNumber, asObject, asText, isObject, type JsonObject } from "../system/json.ts";
 import type { ActivityState, Change, Settings, TurnOutcome, UiRequest } from "./live.ts";
 import { isSetting } from "./saved.ts";
 
@@ -19,17 +19,16 @@ function settingsOf(
   const words = Object.entries({ provider, model, effort, permissions }).filter(([, value]) =>
     value === null || isSetting(value)
   );
-  return {
-    ...Object.fromEntries(words),
-    ...(typeof thinks === "boolean" && { thinks }),
-    ...(isObject(memory) && { memory }),
-    ...(Array.isArray(folders) && { folders: folders.filter(isFolderName) }),
-    ...(Array.isArray(rules) && {
-      rules: asList(rules).map(asObject).flatMap(({ behavior, rule }) =>
-        isSetting(behavior) && typeof rule === "string" ? { behavior, rule } : []
-      ),
-    }),
-  };
+  const settings: Settings = Object.fromEntries(words);
+  if (typeof thinks === "boolean") settings.thinks = thinks;
+  if (isObject(memory)) settings.memory = memory;
+  if (Array.isArray(folders)) settings.folders = folders.filter(isFolderName);
+  if (Array.isArray(rules)) {
+    settings.rules = rules.map(asObject).flatMap(({ behavior, rule }) =>
+      isSetting(behavior) && typeof rule === "string" ? { behavior, rule } : []
+    );
+  }
+  return settings;
 }
 
 /** A request that can be shown, and that only its dialog can answer. */
@@ -50,22 +49,23 @@ export function changeOf(
   const state = STATES.find((known) => known === asObject(activity).state);
   const waitingFor = asText(asObject(activity).waitingFor)?.slice(0, 80);
   const outcome = OUTCOMES.find((known) => known === asObject(turn).outcome);
-  return {
-    ...(isSessionId(id) && { session: { id, location: isFolderName(location) ? location : null } }),
-    ...(isFolderName(folder) && { folder }),
-    ...(isObject(settings) && { settings: settingsOf(settings) }),
-    ...(state && { activity: { state, ...(state === "waiting" && waitingFor && { waitingFor }) } }),
-    ...(isObject(context) &&
-      {
-        context: {
-          tokens: asNumber(context.tokens) ?? null,
-          window: asNumber(context.window) ?? null,
-        },
-      }),
-    ...(outcome && { turn: { id: String(asObject(turn).id), outcome } }),
-    ...(wasSignalled === true && { wasSignalled }),
-    ...(isObject(request) && { requests: [shownOnly(request)] }),
-  };
+  const change: Change = {};
+  if (isSessionId(id)) change.session = { id, location: isFolderName(location) ? location : null };
+  if (isFolderName(folder)) change.folder = folder;
+  if (isObject(settings)) change.settings = settingsOf(settings);
+  if (state) {
+    change.activity = state === "waiting" && waitingFor ? { state, waitingFor } : { state };
+  }
+  if (isObject(context)) {
+    change.context = {
+      tokens: asNumber(context.tokens) ?? null,
+      window: asNumber(context.window) ?? null,
+    };
+  }
+  if (outcome) change.turn = { id: String(asObject(turn).id), outcome };
+  if (wasSignalled === true) change.wasSignalled = true;
+  if (isObject(request)) change.requests = [shownOnly(request)];
+  return change;
 }
 
 /** Undefined while there is none, or it is half written. */
@@ -73,12 +73,4 @@ export function readReport(path: string): Report | undefined {
   const at = ifPresent(() => Deno.statSync(path))?.mtime?.getTime();
   const report = readObject(path);
   return at && report ? { ...changeOf(report), at } : undefined;
-}
-
-/** The text of a module that reports from inside a harness, with the values that it needs. */
-export function reporterModule(source: string, values: Record<string, unknown>): string {
-  const constants = Object.entries(values).map(([name, value]) =>
-    `const ${name} = ${JSON.stringify(value)};\n`
-  );
-  return constants.join("") + Deno.readTextFileSync(new URL(source));
 }

@@ -16,7 +16,8 @@ export async function* reports(
   let awaitsTurn = prompted;
   do {
     const report = readReport(reportFile);
-    awaitsTurn &&= report?.activity?.state !== "working" && !report?.turn;
+    if (report?.activity?.state === "working" || report?.turn) awaitsTurn = false;
+    // A UI that was given a first prompt may report idle before that turn starts.
     yield awaitsTurn && report?.activity?.state === "idle"
       ? { ...report, activity: undefined }
       : report;

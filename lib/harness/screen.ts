@@ -24,6 +24,13 @@ interface Row {
 // deno-lint-ignore no-control-regex
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|([^])/g;
 
+/** The terminal's codes for the three styles that matter here. */
+const DIM = "2";
+const ITALIC = "3";
+const INVERSE = "7";
+/** For each code that turns a style off, that style. */
+const TURNS_OFF: Record<string, string> = { 22: DIM, 23: ITALIC, 27: INVERSE };
+
 /** Dim and italic text is the harness's own. Styles carry on from row to row. */
 function rowsOf(screen: string): Row[] {
   const rows: Row[] = [{ text: "", typed: "", shaded: false }];
@@ -33,20 +40,22 @@ function rowsOf(screen: string): Row[] {
   for (const [, codes, character] of screen.matchAll(TOKEN)) {
     const row = rows[rows.length - 1];
     // The numbers of a colour are not styles.
-    for (const code of codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? []) {
+    const styles = codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? [];
+    for (const code of styles) {
       if (/^(0?|4\d|10[0-7])$/.test(code)) background = !/^(0?|49)$/.test(code);
       if (code === "" || code === "0") on.clear();
-      else on.delete({ 22: "2", 23: "3", 27: "7" }[code] ?? "") || on.add(code);
+      else if (code in TURNS_OFF) on.delete(TURNS_OFF[code]);
+      else on.add(code);
     }
     if (character !== undefined) row.shaded ||= background;
     if (character === "\n") rows.push({ text: "", typed: "", shaded: false });
     else if (character !== undefined && character !== "\r") {
-      const faint = on.has("2") || on.has("3");
+      const faint = on.has(DIM) || on.has(ITALIC);
       // A drawn cursor sits on a placeholder's first letter.
       if (faint && cursorBefore) row.typed = row.typed.replace(/.$/, " ");
       row.text += character;
       row.typed += faint ? " " : character;
-      cursorBefore = on.has("7");
+      cursorBefore = on.has(INVERSE);
     }
   }
   return rows;
@@ -63,6 +72,7 @@ export function inputBox(
   const status = rows.findLastIndex(({ text }, at) =>
     footer?.test(text) && at > 0 && isBlank(rows[at - 1])
   );
+  // A bare box has neither rules nor shade. It lies between a blank row and the status row.
   const isBare = (at: number): boolean => at < status && !rows[at].shaded && isBlank(rows[at - 1]);
   const first = rows.findLastIndex(({ text, shaded }, at) => {
     const above = rows[at - 1];

@@ -15,7 +15,10 @@ export function offer(path: string, content: object): void {
 
 /** Returns whether it was still there. */
 export function retract(path: string): boolean {
-  return ifPresent(() => (Deno.removeSync(path), true)) ?? false;
+  return ifPresent(() => {
+    Deno.removeSync(path);
+    return true;
+  }) ?? false;
 }
 
 /** The taking side, for a hook. */
@@ -35,7 +38,8 @@ export function throughModule(parcel: Parcel, door: Doorstep): Attempt {
   return async () => {
     offer(post.parcel, parcel);
     ring();
-    if (await door.until(isOver, PATIENCE_MS) || retract(post.parcel)) return;
+    if (await door.until(isOver, PATIENCE_MS)) return;
+    if (retract(post.parcel)) return;
     // A module that is still running may yet submit it.
     if (!door.run.signal.aborted && !isOver()) door.note(parcel.ticket, "entering");
   };

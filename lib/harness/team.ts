@@ -9,7 +9,7 @@ export interface TeamTool {
   inputSchema: JsonObject;
 }
 
-export interface TeamSetup {
+interface TeamSetup {
   /** A private folder for this launch. */
   folder: string;
   tools: TeamTool[];

@@ -26,19 +26,19 @@ export class Tree<Node extends TreeNode> {
   }
 
   find(id: string): Node | undefined {
-    while (!this.nodes.has(id) && this.pull());
+    while (!this.nodes.has(id)) {
+      if (!this.pull()) break;
+    }
     return this.nodes.get(id);
   }
 
   /** From `leaf` to the root, or to a parent that is missing. */
   *branch(leaf: Node | undefined): Generator<Node> {
-    for (
-      let node = leaf, steps = 0;
-      node;
-      node = node.parent === null ? undefined : this.find(node.parent)
-    ) {
-      if (++steps > this.nodes.size) throw new Cycle();
+    let node = leaf;
+    for (let steps = 1; node; steps++) {
+      if (steps > this.nodes.size) throw new Cycle();
       yield node;
+      node = node.parent === null ? undefined : this.find(node.parent);
     }
   }
 }

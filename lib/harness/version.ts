@@ -1,3 +1,4 @@
+/** Runs a short command of a harness, such as `--version`, and returns what it prints. */
 import { Child } from "../system/child.ts";
 import type { Env } from "../system/environment.ts";
 import { readAll } from "../system/lines.ts";

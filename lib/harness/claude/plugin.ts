@@ -1,6 +1,6 @@
 /** A plugin for one launch. Claude keeps only the last `--settings`, and the user may pass one. */
 import type { JsonObject } from "../../system/json.ts";
-import { reporterModule } from "../report.ts";
+import { reporterModule } from "../reporter_module.ts";
 
 /** The files of a plugin in `folder` whose one module is this script, by path. */
 export function pluginFiles(

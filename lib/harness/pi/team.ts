@@ -1,5 +1,5 @@
 import { listed, type NativeOption } from "../options.ts";
-import { reporterModule } from "../report.ts";
+import { reporterModule } from "../reporter_module.ts";
 import type { Team } from "../team.ts";
 
 export const team: Team = {

@@ -3,7 +3,7 @@ import { refuse } from "../../system/refusal.ts";
 import { asData } from "../dialect.ts";
 import { ENVELOPE_PREFIX } from "../envelope_prefix.ts";
 import { lastValue, type NativeOption, splitForeign, without } from "../options.ts";
-import { reporterModule } from "../report.ts";
+import { reporterModule } from "../reporter_module.ts";
 import type { SavedSession } from "../saved.ts";
 import type { Place } from "../session.ts";
 import type { Tracking, Tui, TuiCommand, TuiStart } from "../tui.ts";
