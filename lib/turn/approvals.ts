@@ -1,4 +1,4 @@
-/** The approvals of one process: what is pending, and what each decision came to. Pure. */
+/** Tracks one process's approval requests, and the outcome of each decision on them. Pure. */
 import { MAX_WAITING, type NativeChoice, type NativeRequest } from "../harness/dialect.ts";
 import type {
   ApprovalRequest,
@@ -11,11 +11,11 @@ import { isUuid } from "../system/ids.ts";
 import { hasExactly, type JsonObject } from "../system/json.ts";
 import { encode, visible } from "../system/text.ts";
 
-/** A decision's bytes, with its newline. */
+/** The most bytes in a decision's line, including its newline. */
 export const MAX_DECISION_BYTES = 4096;
 const MAX_DETAILS_BYTES = 65_536;
 const MAX_CHOICES = 16;
-/** Requests, and decisions, in one process. */
+/** The most requests that one process may make, and the most decisions that it may be sent. */
 const MAX_REMEMBERED = 4096;
 
 /** A decision in the form that a host sends, and that {@link Approvals.decide} takes. */
@@ -25,7 +25,7 @@ export function decision(id: string, requestId: string, choiceId: string): JsonO
 
 interface Pending {
   requestId: string;
-  /** Gone once it is answered. */
+  /** Undefined once the request has been answered. */
   choices: NativeChoice[] | undefined;
 }
 
@@ -39,12 +39,15 @@ export class Approvals {
     this.#newId = newId;
   }
 
-  /** Whether a person is being waited for. */
+  /** Whether any request still waits for a person's answer. */
   get waiting(): boolean {
     return this.#pending.values().some(({ choices }) => choices !== undefined);
   }
 
-  /** The request to show, or the bound that it breaks. Details are refused, never cut. */
+  /**
+   * Records a request and returns it as hosts see it, or else a phrase for the limit that it
+   * breaks. Details that are too long are refused, because a person must see all that they approve.
+   */
   open(key: string, sessionId: string, request: NativeRequest): ApprovalRequest | string {
     const { turnId, category, choices } = request;
     const details = visible(request.details);
@@ -71,7 +74,10 @@ export class Approvals {
     };
   }
 
-  /** The disposition, with the native answer if one is due. Undefined once no more can be kept. */
+  /**
+   * Judges a decision. `answer` is the message to send to the harness, if there is one. Returns
+   * undefined once too many decisions have been made to remember another.
+   */
   decide(decision: JsonObject = {}): { disposition: Disposition; answer?: JsonObject } | undefined {
     const { v, op, choiceId } = decision;
     const [id, requestId] = [decision.id, decision.requestId].map((value) =>

@@ -1,4 +1,4 @@
-/** hcn's config files: the user's own, and those of the project that a run is in. */
+/** Reads and checks hcn's config files: the user's own, and those of a run's project. */
 import { dirname } from "node:path";
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import type { PortableOptions } from "../harness/portable.ts";
@@ -19,7 +19,7 @@ export interface ConfigFile {
   effort?: string;
   provider?: string;
   timeout?: number;
-  /** From either of the two keys that set it. */
+  /** Set by `access` or by `sandbox`. `key` says which of them the file used. */
   access?: { key: "access" | "sandbox"; level: Access };
   questions?: RunRequest["questions"];
   options: PortableOptions;
@@ -42,7 +42,7 @@ const OPTION_KEYS = [
   "appendSystemPrompt",
 ] as const;
 
-/** A harness's name for a tool, or a pattern. It cannot be read as a flag, a list or a rule. */
+/** A native tool name or pattern, in a form that cannot be taken for a flag, a list or a rule. */
 export const NATIVE_NAME = /^[\w*][\w.*-]*$/;
 
 /** Whether `value` is an object whose every entry passes. */
@@ -94,7 +94,7 @@ function contentOf(path: string): Uint8Array | undefined {
   }
 }
 
-/** A key that is passed over could have been a limit, so every one must be understood. */
+/** An unknown key refuses the whole file, because it could be a limit that would not be applied. */
 function readConfigFile(path: string): ConfigFile | undefined {
   const bytes = contentOf(path);
   if (!bytes) return undefined;

@@ -1,4 +1,6 @@
-/** The I/O shell of the machine: a child, four timers and a stream of events. */
+/**
+ * Runs a harness for the pure {@link Machine}: its process, its timers and the stream of events.
+ */
 import { stripVTControlCharacters } from "node:util";
 import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, SessionEvent, TurnEvent } from "../harness/events.ts";
@@ -31,16 +33,24 @@ export interface Plan {
   isApart?: boolean;
 }
 
-/** For a host that keeps records. If a call throws, the response ends and the step is not taken. */
+/**
+ * Callbacks for a caller that keeps records of a response. If one throws, the response ends and the
+ * step that it announced is not taken.
+ */
 interface Witness extends Tracked {
   started(process: ProcessId | undefined): void;
   /** Called before the prompt is written, and again when it is acknowledged. */
   prompt(state: Evidence["prompt"]): void;
 }
 
-/** A run has the events of one turn. A session has a {@link SessionEvent} for more. */
+/**
+ * One harness process. A run emits the events of one turn, and a session any {@link SessionEvent}.
+ */
 export class Connection<Event extends SessionEvent = TurnEvent> {
-  /** Ends with `done` or `closed`. Cancelling it stops the harness, and settles once the child has gone. */
+  /**
+   * The last event is `done` or `closed`. Cancelling the stream stops the harness, and settles once
+   * its process has gone.
+   */
   readonly events: ReadableStream<Event>;
   #machine: Machine;
   #witness: Witness | undefined;
@@ -79,7 +89,9 @@ export class Connection<Event extends SessionEvent = TurnEvent> {
     );
   }
 
-  /** Gives a session an order, or else the reason why a line was none. */
+  /**
+   * Gives a session an order. A string is the error for an input line that was not a valid order.
+   */
   order(order: Order | string): void {
     this.#feed(
       typeof order === "string" ? { type: "bad-order", message: order } : { type: "order", order },
@@ -154,7 +166,8 @@ export class Connection<Event extends SessionEvent = TurnEvent> {
         this.#feed({ type: "line", line });
         await this.#outbox;
         if (!this.#isFull) continue;
-        // Our own slow reader is not the harness's silence; the empty line below sets the timer again.
+        // Time spent waiting for a slow reader must not count as the harness's silence. Stop the
+        // idle timer here; the empty line below starts it again.
         clearTimeout(this.#timers.get("idle"));
         this.#room = Promise.withResolvers();
         await this.#room.promise;
@@ -201,7 +214,10 @@ export class Connection<Event extends SessionEvent = TurnEvent> {
     }
   }
 
-  /** Any other failed write shows as the child's exit, or as a missed deadline. */
+  /**
+   * Writes to the harness. Only a write with a receipt is checked, since any other failure shows up
+   * as the child's exit or as a missed deadline.
+   */
   #write(text: string, receipt: SessionEvent | undefined): void {
     const written = this.#child?.write(text);
     if (!receipt) return;
@@ -221,6 +237,7 @@ export class Connection<Event extends SessionEvent = TurnEvent> {
   }
 }
 
+/** The end of the child's stderr, without terminal codes. `kept` says how many characters. */
 async function tailOf(child: Child, kept: () => number): Promise<string> {
   const decoder = new TextDecoder();
   let tail = "";

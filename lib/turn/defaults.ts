@@ -24,7 +24,10 @@ function notAllowed({ path }: ConfigFile, key: string, effect: string): Error {
   return notForProjects(path, key, effect, `pass --${key} yourself`);
 }
 
-/** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
+/**
+ * The access that a file sets. A harness with no sandbox can still be held to `read-only`. For it,
+ * `danger-full-access` means nothing and `workspace-write` is refused.
+ */
 function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undefined {
   if (access?.key !== "sandbox") return access?.level;
   if (access.level === "read" || supports(request.harness, "sandbox")) return access.level;
@@ -35,7 +38,7 @@ function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undef
   );
 }
 
-/** `start` as the project's files narrow it. */
+/** Narrows `start` by each project file, from the outermost in. Refuses a file that widens it. */
 function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access | undefined {
   const { headless, place } = run;
   return files.reduceRight((before: Access | undefined, file) => {
@@ -49,7 +52,10 @@ function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access |
   }, start);
 }
 
-/** A run with saved settings confirms its permissions, so nothing else may change them. */
+/**
+ * Refuses a verified run if the file turns autonomy off and the session may have had it. Such a run
+ * confirms the saved permissions, so the file cannot be applied by changing them.
+ */
 function assertNotAutonomous(
   { headless, place }: Run,
   saved: SavedSession,

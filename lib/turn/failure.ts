@@ -1,4 +1,4 @@
-/** Names failures, so that a caller can tell a spent quota from a broken task. */
+/** Classifies failures, so that a caller can tell a spent quota from a broken task. */
 import type { ErrorReport } from "../harness/dialect.ts";
 import type { Evidence, Failure, FailureClass, PlanReason, TurnEvent } from "../harness/events.ts";
 import type { Refusal } from "../system/refusal.ts";
@@ -18,8 +18,8 @@ const LIMITS: readonly FailureClass[] = ["rate-limit", "usage-limit", "quota"];
 type Sign = [words: RegExp, kind: FailureClass, more?: Pick<Failure, "code" | "authKind">];
 
 /**
- * The wordings of each class of failure; the first match decides. A bare number is no sign, as it
- * may be a line or a count.
+ * The phrases that mark each class of failure. The first match decides. A bare number such as 429
+ * is not among them, because it may be a line number or a count.
  */
 const SIGNS: Sign[] = [
   [/weekly limit/i, "usage-limit", { code: "weekly-limit" }],
@@ -50,8 +50,8 @@ function classOfStatus(status: number, message: string): FailureClass {
 }
 
 /**
- * The failure that a harness's error event reports. Where it has a code or a status, its words can
- * only tell one limit from another, or say what is wrong with a login.
+ * The failure that a harness's error event reports. A native code or an HTTP status decides the
+ * class. The message can then only tell one limit from another, or say what is wrong with a login.
  */
 export function classify({ kind, httpStatus, message }: ErrorReport): Failure {
   const given = kind ?? (httpStatus === undefined ? undefined : classOfStatus(httpStatus, message));

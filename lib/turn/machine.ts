@@ -30,7 +30,9 @@ export class Machine {
   #newId: () => string;
   #approvals: Approvals;
   #narrator: Narrator;
-  /** The harness confirms its settings and says how a turn ends, so its word counts over its exit code. */
+  /**
+   * True if the harness confirms its settings. Its report of a turn then outranks its exit code.
+   */
   #verified: boolean;
   #effects: Effect[] = [];
   #phase: Evidence["phase"] = "preflight";
@@ -44,9 +46,9 @@ export class Machine {
   #outcome: Outcome | undefined;
   #abort: Abort | undefined;
   #isClosing = false;
-  /** The turn has been told to stop. A prompt would join it, and be lost with it. */
+  /** The turn is being interrupted. Orders wait, because a prompt would be lost with that turn. */
   #isStopping = false;
-  /** It is all over, and only the child's exit is awaited. */
+  /** The work has ended or been aborted, and only the child's exit is awaited. */
   #isEnding = false;
   #isDone = false;
 
@@ -76,7 +78,7 @@ export class Machine {
     return this.#orders.length;
   }
 
-  /** How much of the end of stderr is needed. A quoted prompt must be whole to be taken out. */
+  /** How much of the end of stderr to keep, so that a quoted prompt is whole and can be removed. */
   get stderrNeeded(): number {
     return STDERR_SHOWN + this.#narrator.quotes.longest;
   }
@@ -145,7 +147,7 @@ export class Machine {
     const { dialect } = this.#rules;
     while (!this.#unacknowledged && (this.#isReady || this.#isEnding)) {
       const [order] = this.#orders;
-      // It is meant for the turn that is about to begin.
+      // An interrupt that comes just before a turn begins is meant for that turn, so it waits.
       const isEarly = order?.op === "interrupt" && !this.#narrator.isInTurn && this.#isBusy;
       const mustWait = (isEarly || this.#isStopping) && !this.#isEnding;
       if (!order || mustWait) break;
@@ -171,16 +173,16 @@ export class Machine {
     this.#narrator.submitting(ticket, order.id, order.text);
     this.#unacknowledged = order;
     this.#phase = "turn-start";
-    // In a session, a harness may compact the history before it takes a prompt.
+    // A session has no deadline here, since its harness may first compact the history.
     if (!this.#isSession) this.#timer("step", stepMs);
     const text = order.op === "answer" && question
       ? answerTo(question, order.text)
       : withInstructions(questions, order.text);
-    // A harness may drop a line that has half of a character, and never answer it.
+    // A harness may silently drop a line that has an unpaired surrogate.
     this.#moves(dialect.submit?.(text.toWellFormed(), ticket));
   }
 
-  /** Settles the prompt that the harness was given last. */
+  /** Reports the last prompt as started or, with a `reason`, as rejected. */
   #settle(reason?: InputReason): void {
     if (this.#unacknowledged) this.#narrator.dispose(this.#unacknowledged.id, reason);
     this.#unacknowledged = undefined;
@@ -318,7 +320,7 @@ export class Machine {
     this.#timer("exit", EXIT_MS);
   }
 
-  /** Stops the harness. Only the first cause is kept, and what has already ended keeps its outcome. */
+  /** Stops the harness. It does nothing once the work is ending, so the first cause is kept. */
   #end(abort: Abort): void {
     if (this.#isEnding) return;
     this.#abort = abort;

@@ -1,4 +1,4 @@
-/** Tells the caller of a run or a session what happens, as events in their proper frames. Pure. */
+/** Emits the events of a run or a session, and frames each of a session's turns. Pure. */
 import type { Failure, InputReason, Question, SessionEvent } from "../harness/events.ts";
 import { VERSION } from "../system/version.ts";
 import { questionIn } from "./questions.ts";
@@ -6,12 +6,12 @@ import { Quotes } from "./quotes.ts";
 import type { Rules } from "./rules.ts";
 import { MALFORMED, type Verdict } from "./verdict.ts";
 
-/** The most prompts that are remembered, of which any may still open a turn. */
+/** The most prompts to remember while they may still open a turn. */
 const MAX_TICKETS = 1024;
 
 export class Narrator {
   readonly quotes: Quotes;
-  /** A run has one turn, and no events that frame it. */
+  /** False for a run, which has one turn and no `session`, `turn` or `closed` event. */
   readonly isSession: boolean;
   isInTurn = false;
   /** The question with which the last turn ended, until a prompt follows. */
@@ -20,7 +20,7 @@ export class Narrator {
   #out: (event: SessionEvent) => void;
   #isOpen = false;
   #sessionId: string | undefined;
-  /** A session's identity waits for its first turn. */
+  /** The `identity` event of a session, held back until a turn begins. */
   #identity: SessionEvent | undefined;
   /** The caller's id for each prompt, by its ticket. */
   #ids = new Map<string, string>();
@@ -40,7 +40,9 @@ export class Narrator {
     this.#out(mayQuote ? { ...event, message: this.quotes.removedFrom(event.message) } : event);
   }
 
-  /** Passes on an event of the harness's. Between its turns, a session has only what is wrong. */
+  /**
+   * Passes on an event from the harness. Between turns, a session passes only warnings and errors.
+   */
   pass(event: SessionEvent): void {
     if (event.kind === "message") this.#lastMessage = event.text;
     const isProblem = event.kind === "warning" || event.kind === "error";
@@ -88,7 +90,7 @@ export class Narrator {
     if (this.#ids.size > MAX_TICKETS) this.#ids.delete(oldest);
   }
 
-  /** Says what became of a prompt: that it has started, unless there is a reason why not. */
+  /** Reports a prompt as started or, with a `reason`, as rejected. */
   dispose(id: string, reason?: InputReason): void {
     if (!reason) this.question = undefined;
     if (!this.isSession) return;
@@ -108,7 +110,7 @@ export class Narrator {
     this.#identity = undefined;
   }
 
-  /** A turn's question or its failure, and then `done`. */
+  /** Emits the turn's question or failure, if it has one, and then `done`. */
   endTurn(verdict: Verdict): void {
     const mode = this.#rules.questions;
     const found = mode === "ask" && verdict.cause === "clean"
@@ -136,7 +138,7 @@ export class Narrator {
     this.isInTurn = false;
   }
 
-  /** A session's last events. A turn that is cut off shares its verdict. */
+  /** Emits a session's last events. A turn that is still running ends with the same verdict. */
   close(verdict: Verdict): void {
     const { cause, exitCode, failure } = this.#shown(verdict);
     if (this.isInTurn) this.endTurn(verdict);

@@ -43,6 +43,7 @@ async function lacking(name: OptionName, problem: string, hint: string): Promise
   return unsupported(name, problem, hint, await offeredBy((_, { spellings }) => spellings[name]));
 }
 
+/** Checks the options that the request itself gives. */
 export async function checkFlags(
   request: RunRequest,
   table: Portable,

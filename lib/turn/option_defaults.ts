@@ -26,7 +26,7 @@ function isOff(files: Files, name: OptionName): boolean {
   return allOf(files).some(({ options }) => options[name] === false);
 }
 
-/** A run is refused if its harness cannot be held to one of these. */
+/** The limits that a file sets. A run is refused if its harness cannot be held to one of them. */
 export function limitsIn({ options }: ConfigFile): OptionName[] {
   const limits: OptionName[] = LIFTABLE.filter((name) => options[name] === false);
   if (options.maxSteps !== undefined) limits.push("maxSteps");
@@ -42,7 +42,7 @@ export function notForProjects(path: string, key: string, effect: string, remedy
   );
 }
 
-/** Refuses a key of a project's file that would give a new session something. */
+/** Refuses a project's file that would widen a new session, or change its system prompt. */
 export function assertOnlyNarrows(request: RunRequest, files: Files): void {
   for (const { path, options } of files.project) {
     const effects: [OptionName, unknown, string][] = [

@@ -6,7 +6,7 @@ import { namesWith, partOf } from "../harness/registry.ts";
 import { isSetting } from "../harness/saved.ts";
 import { refuse } from "../system/refusal.ts";
 
-/** Whether a value will do, and what will. */
+/** A test for valid values, and a phrase that describes them in an error. */
 export type Check = readonly [(value: unknown) => boolean, string];
 
 const MAX_STEPS = 10_000;
@@ -41,7 +41,7 @@ const USE_ACCESS = "Limit it with --access read or --access write.";
 const USE_NATIVE = "Use the harness's own config, or its own flag after --.";
 const USE_PROMPT = "Put the text in the prompt.";
 
-/** Each option's values, and the nearest thing for a harness that lacks it. */
+/** Each option's check, and what to suggest when a harness lacks the option. */
 export const OPTIONS: Record<OptionName, { check: Check; hint: string }> = {
   tools: { check: NAMES, hint: USE_ACCESS },
   excludeTools: { check: NAMES, hint: USE_ACCESS },
@@ -68,10 +68,10 @@ export const OPTIONS: Record<OptionName, { check: Check; hint: string }> = {
 
 const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 
-/** These limit a run when they are false. True only lifts a config file's false. */
+/** Options that limit a run when false. Setting one to true only lifts a config file's false. */
 export const LIFTABLE = ["memory", "write", "shell"] as const;
 
-/** Whether this value asks for nothing of the harness. */
+/** Whether the option only lifts a config file's limit, and so asks nothing of the harness. */
 export function isLifted(name: OptionName, options: PortableOptions): boolean {
   return options[name] === true && LIFTABLE.some((liftable) => liftable === name);
 }
@@ -101,7 +101,7 @@ interface Offer {
   spelling: string;
 }
 
-/** The harnesses in whose table `find` finds a spelling. */
+/** The harnesses that have an option or a tool, each with the name that `find` gives for it. */
 export async function offeredBy(
   find: (table: Portable, descriptor: Descriptor) => string | undefined,
 ): Promise<Offer[]> {

@@ -6,7 +6,7 @@ export type Order = Prompting | { op: "interrupt" | "close" };
 
 const MAX_ID_LENGTH = 1024;
 
-/** What is wrong with a `send` or an `answer`, if anything. It quotes neither value. */
+/** What is wrong with a `send` or an `answer`, if anything. The text never quotes either value. */
 export function flawIn(id: unknown, text: unknown): string | undefined {
   if (typeof id !== "string" || id === "" || id.length > MAX_ID_LENGTH) {
     return `"id" must be text of 1 to ${MAX_ID_LENGTH} characters`;

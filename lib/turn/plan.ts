@@ -38,7 +38,7 @@ interface Checked {
   request: RunRequest;
   place: Place;
   relay: boolean;
-  /** Present for a session. `id` is for a new one. */
+  /** Present for a session, and absent for a run. `id` is the id to give a new session. */
   lasting?: { id: string };
   /** What its command line says about permissions. */
   access: Access | "native" | undefined;
@@ -144,14 +144,17 @@ async function newSession(checked: Checked): Promise<FullPlan> {
   return planOf(request, script, place, false);
 }
 
-/** The harness picks the model and the effort, and the permissions are never wider than were recorded. */
+/**
+ * Plans a resume in which the harness picks the model and the effort. Its permissions are never
+ * wider than those recorded, unless the command line chooses them.
+ */
 async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   const { harness, headless, request } = checked;
   checkModel(request, headless);
   const resume = await sessionFile(harness, request, checked.place);
   const recorded = await readLatest(harness, resume, { limits: true }).catch(
     (error) => {
-      // The record is needed only for its permissions, and the command line has chosen those.
+      // A session that cannot be read may still be resumed if the command line sets its access.
       if (checked.access !== undefined) return undefined;
       throw error instanceof Refusal
         ? refuse(
@@ -179,7 +182,10 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
   );
 }
 
-/** The harness confirms the recorded settings. A fingerprint grants nothing, so it also narrows. */
+/**
+ * Plans a resume in which the harness confirms the recorded settings. With a fingerprint, the
+ * permissions are also narrowed to those that the harness's own resume would give.
+ */
 async function verifiedResume(checked: Checked): Promise<FullPlan> {
   const { harness, headless, request, relay } = checked;
   const recorded = request.fingerprint === undefined
@@ -195,7 +201,8 @@ async function verifiedResume(checked: Checked): Promise<FullPlan> {
   const hostedPrompt = request.extension?.length && !checked.lasting
     ? promptOf(request)
     : undefined;
-  // Besides extensions, these are only the limits that a project sets.
+  // A verified run takes no option but `--extension`, so any other arguments are a project's
+  // limits.
   const native = await nativeFor(request, { place, saved, isResume: true });
   const script = await refusingAs(
     "native-settings-unavailable",
@@ -212,7 +219,9 @@ export function withNotice(plan: FullPlan, saved: SavedSession | undefined): Ful
   return { ...plan, rules: { ...plan.rules, notice: saved?.doubt } };
 }
 
-/** Reads the session and the config files, and starts nothing. It throws a refusal with a run's reason. */
+/**
+ * Plans a run from the session and the config files, and starts nothing. It may throw a refusal.
+ */
 export function previewTurn(
   request: RunRequest,
   relay: boolean,
@@ -222,7 +231,7 @@ export function previewTurn(
     const harness = checkShape(request, relay);
     const headless = await partOf(harness, "headless");
     const env = withChanges(Deno.env.toObject(), request.env ?? {});
-    // A fingerprinted run has its own words for a folder that is not there.
+    // A fingerprinted run checks its folder later, and refuses a bad one with its own message.
     const cwd = request.fingerprint === undefined
       ? existingFolder(request.cwd ?? ".")
       : request.cwd ?? "/";

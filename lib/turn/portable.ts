@@ -14,6 +14,7 @@ import { flagOf, isLifted, namesIn } from "./options.ts";
 import { accessOnCommandLine, type RunRequest } from "./request.ts";
 import { chooseTools } from "./tools.ts";
 
+/** The run that the options are for. */
 export interface Use {
   place: Place;
   /** The session that is continued, with the permissions that it is about to be given. */
@@ -21,7 +22,7 @@ export interface Use {
   isResume: boolean;
 }
 
-/** Linux takes no longer argument than 128 KiB. */
+/** Linux limits one argument to 128 KiB. */
 const MAX_ARGUMENT = 128_000;
 
 /** The access that the run is held to, and whether its command line chooses that. */
@@ -74,8 +75,8 @@ function wordsFor(
 }
 
 /**
- * Refuses an option that the harness lacks, or that cannot hold for this use. The config files'
- * portable keys are applied here, so a run with no such flag calls it too.
+ * The harness's arguments and variables for the portable options, or a refusal if one cannot be
+ * applied. The config files' options are applied here too, so every run calls this.
  */
 export async function nativeWords(request: RunRequest, use: Use): Promise<Required<NativeWords>> {
   const { place, saved, isResume } = use;

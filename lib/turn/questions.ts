@@ -22,7 +22,7 @@ export function answerTo({ question }: Question, answer: string): string {
   return `You asked: ${question}\n\nThe answer: ${answer}`;
 }
 
-/** The lines of the last block with the tag. One that is quoted inside another block does not count. */
+/** The lines of the last `hcn-question` block. A block quoted inside another does not count. */
 function lastBlock(text: string): string[] | undefined {
   let open: { fence: string; lines: string[] } | undefined;
   let last: string[] | undefined;

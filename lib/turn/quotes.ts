@@ -1,9 +1,9 @@
-/** Takes prompts and secret options out of an error's text, where harnesses and providers quote them. Pure. */
+/** Removes prompts and secret options from error text, in which a harness may quote them. Pure. */
 import { withoutHidden } from "../harness/redact.ts";
 
-/** A shorter prompt could be any word, and is left. */
+/** A shorter prompt is not removed, because it could match an ordinary word of the error. */
 const SHORTEST = 8;
-/** An error is about one of the last few prompts. */
+/** How many prompts to remember. An error quotes only a recent one. */
 const REMEMBERED = 8;
 
 export class Quotes {

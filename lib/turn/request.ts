@@ -50,7 +50,7 @@ export interface RunRequest extends PortableOptions {
   inactivitySeconds?: number;
 }
 
-/** The longest that a timer can run. */
+/** The longest time limit. `setTimeout` overflows a little above this. */
 export const MAX_SECONDS = 2_000_000;
 
 /** The values of `--sandbox`, in the order of {@link ACCESS_LEVELS}. */
@@ -58,6 +58,7 @@ export const SANDBOXES: readonly string[] = ["read-only", "workspace-write", "da
 
 export const QUESTION_MODES: readonly unknown[] = ["none", "ask", "assume"];
 
+/** Refuses a malformed request, and returns its harness. `relay` is `--native-approvals`. */
 export function checkShape(request: RunRequest, relay: boolean): HarnessName {
   const { harness, prompt, resume, fingerprint, timeoutSeconds = 0, inactivitySeconds = 0 } =
     request;

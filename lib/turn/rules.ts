@@ -1,17 +1,21 @@
-/** What the machine of a connection is given, and what goes in and out of it. */
+/** The types of the state machine in `machine.ts`: its inputs, its effects and its settings. */
 import type { Dialect } from "../harness/dialect.ts";
 import type { Capabilities, QuestionMode, SessionEvent } from "../harness/events.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { Order } from "./orders.ts";
 import type { Abort } from "./verdict.ts";
 
+/**
+ * The deadlines: for each step of start-up, for silence from the harness, for the whole response,
+ * and for the harness to exit by itself once its work is done.
+ */
 export type Timer = "step" | "idle" | "total" | "exit";
 
 export type Input =
   | { type: "started" }
   | { type: "line"; line: Uint8Array }
   | { type: "order"; order: Order }
-  /** A line of the caller's was no order. `message` says why. */
+  /** The caller sent a line that is not a valid order. `message` says why. */
   | { type: "bad-order"; message: string }
   /** `decision` is undefined for a line that is no JSON object. */
   | { type: "decision"; decision: JsonObject | undefined }
@@ -45,7 +49,7 @@ export interface Rules {
   handle?: string;
   /** A warning to open the response with. */
   notice?: string;
-  /** Put requests to the caller. Otherwise they are declined. */
+  /** Whether approval requests go to the caller. Otherwise they are declined. */
   relay: boolean;
   /** 0 is no limit. */
   timeoutMs: number;

@@ -19,7 +19,7 @@ export interface RunOptions extends RunRequest {
   signal?: AbortSignal;
 }
 
-/** A callback that fails, or picks what was not offered, ends the response: nothing is guessed. */
+/** Puts a request to `onApproval`. If it throws or picks no offered choice, the response ends. */
 async function answer(
   turn: Connection,
   request: ApprovalRequest,

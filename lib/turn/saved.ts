@@ -10,10 +10,11 @@ import { isUuid } from "../system/ids.ts";
 import { Refusal, refuse } from "../system/refusal.ts";
 import { checkNoRival, type RunRequest } from "./request.ts";
 
+/** Matches the reasons that a run may report as they are. */
 const RUN_REASONS =
   /option|^(native-settings-|unknown-|unsupported-|invalid-(env|tool)|no-session)/;
 
-/** Gives a refusal from the session store or a harness's config one of a run's own reasons. */
+/** Runs `act`. A refusal whose reason is not one of a run's is thrown again with `reason`. */
 export async function refusingAs<T>(reason: PlanReason, act: () => T | Promise<T>): Promise<T> {
   try {
     return await act();
@@ -78,7 +79,7 @@ async function newestId(harness: HarnessName, place: Place): Promise<string> {
   );
 }
 
-/** The file that `--resume` or `--resume-last` means. */
+/** The session that `--resume` or `--resume-last` names. */
 export function sessionFile(
   harness: HarnessName,
   { resume }: RunRequest,

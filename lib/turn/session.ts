@@ -13,7 +13,7 @@ export interface SessionOptions extends SessionRequest {
   signal?: AbortSignal;
 }
 
-/** One harness process that takes many prompts. Read its events, or it waits for you. */
+/** One harness process that takes many prompts. It pauses while its events go unread. */
 export interface Session extends AsyncDisposable {
   /** Starts a turn, or adds to the one that runs. Returns the id that its `disposition` will have. */
   send(text: string, id?: string): string;

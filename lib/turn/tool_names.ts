@@ -4,13 +4,13 @@ import { refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { type ConfigFile, NATIVE_NAME } from "./config_files.ts";
 
-/** A list as a person types it. Only a native name keeps its letter case. */
+/** Splits a list at commas and spaces, and lowercases every word but a `native:` name. */
 export function wordsOf(list: readonly string[]): string[] {
   return list.flatMap((entry) => entry.replace(/native:\s*/gi, "native:").match(/[^\s,]+/g) ?? [])
     .map((word) => word.startsWith("native:") ? word : word.toLowerCase());
 }
 
-/** Translates names, with the toolsets of `files`. The first file's beat those of the others. */
+/** The tool names known to one run. Where files define the same toolset, the first file wins. */
 export class ToolNames {
   #own: Map<string, readonly string[]>;
   #mapped: Map<string, string>;
@@ -25,7 +25,7 @@ export class ToolNames {
     );
   }
 
-  /** Whether the word is a tool's portable name, which no toolset can take. */
+  /** Whether the word is a tool's portable name. A toolset of the same name is ignored. */
   isTool(word: string): boolean {
     return TOOL_NAMES.some((name) => name === word) || this.#mapped.has(word);
   }

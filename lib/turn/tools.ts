@@ -7,7 +7,7 @@ import { offeredBy, unsupported } from "./options.ts";
 import type { RunRequest } from "./request.ts";
 import { ToolNames, wordsOf } from "./tool_names.ts";
 
-/** At most one of the first two is set. */
+/** At most one of `tools` and `excludeTools` is set. `granted` has the tools that run unasked. */
 interface ToolChoice {
   tools?: string[];
   excludeTools?: string[];
@@ -25,7 +25,10 @@ function keyIn({ path }: ConfigFile, key: string): string {
 /** A limit on tools, and its name for a refusal. */
 type Limit = [source: string, allows: (tool: string) => boolean];
 
-/** `removed` has the native tools that other options take away, by the name of each. */
+/**
+ * Chooses the tools to offer or to exclude. `removed` has the native tools that other options take
+ * away, each list with the name of its option.
+ */
 export async function chooseTools(
   request: RunRequest,
   vocabulary: Vocabulary,
@@ -42,7 +45,7 @@ export async function chooseTools(
       "move it to your own file",
     );
   }
-  // The user's names hold on a resume too, though that file's defaults do not.
+  // The user's toolsets and tool map apply on a resume too, though that file's defaults do not.
   const hasNames = [request, ...project.map(({ options }) => options)]
     .some(({ tools, excludeTools }) => tools ?? excludeTools);
   const own = user ?? (hasNames ? userConfig(setting.place) : undefined);
@@ -85,7 +88,8 @@ export async function chooseTools(
     return { excludeTools: excluded.length > 0 ? excluded : undefined, granted: [] };
   }
   await assertGrantable(request, names, limits);
-  // What only a project's file names is offered if the run would have it anyway, and never granted.
+  // Only the tools that the caller or the user's file names are granted. One that only a project's
+  // file names is offered if the run would have it anyway.
   const named = trusted.granted(
     wordsOf(request.tools ?? defaults?.options.tools ?? []).filter((word) => trusted.knows(word)),
     "--tools",
@@ -97,7 +101,7 @@ export async function chooseTools(
   return { tools, granted: tools.filter((tool) => named.includes(tool)) };
 }
 
-/** A flag is never cut down in silence. */
+/** Refuses a `--tools` entry that cannot be granted in full, so that none is silently dropped. */
 async function assertGrantable(
   { harness, tools: asked = [] }: RunRequest,
   names: ToolNames,

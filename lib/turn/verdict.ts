@@ -14,14 +14,14 @@ interface Ending {
   harness: string;
   abort?: Abort;
   outcome?: Outcome;
-  /** The harness held a conversation, so its word on the turn counts more than its exit code. */
+  /** The harness confirmed its settings, so its report of the turn outranks its exit code. */
   verified: boolean;
   /** The harness may have seen the prompt, and so may have acted on it. */
   promptSent: boolean;
   /** The class of its refusal to start, if its dialect knows that refusal. */
   refusal?: FailureClass;
   code: number | null;
-  /** Only shown. A crash can print anything, so it never decides the class. */
+  /** Used for the message. A crash can print anything, so its words never decide the class. */
   stderr: string;
 }
 
@@ -77,10 +77,13 @@ export function verdictOf(ending: Ending): Verdict {
   return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);
 }
 
-/** How a session ended. `wasClosed` means in good order, and `wasOpen` that it could take prompts. */
+/**
+ * How a session ended. `wasClosed` means that it closed as the caller asked, and `wasOpen` that it
+ * had become ready for prompts.
+ */
 export function sessionVerdictOf(ending: Ending, wasClosed: boolean, wasOpen: boolean): Verdict {
   const { harness, abort, code, stderr } = ending;
-  // A harness whose last turn failed can say so again with its exit code.
+  // The exit code is not judged, since it may only repeat that the last turn failed.
   if (wasClosed) return { cause: "clean", exitCode: code };
   const verdict = verdictOf(ending);
   if (abort?.reason === "spawn-failed") return { ...verdict, exitCode: null };
