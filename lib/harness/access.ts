@@ -14,7 +14,7 @@ export interface Limits<Saved extends SavedSession = SavedSession> {
   namesAccess(place: Place, passthrough: readonly string[]): boolean;
   /** The session with the narrower of its own permissions and those of the harness's own resume. */
   narrowed(saved: Saved, place: Place, passthrough: readonly string[]): Saved;
-  /** The session with all that `access` forbids taken away, and nothing given. */
+  /** The session with everything that `access` forbids taken away. It never gains a permission. */
   capped(saved: Saved, access: Access, place: Place): Saved;
   /** Whether `access` would let a new session do anything that it otherwise could not. */
   widens(access: Access, place: Place): boolean;

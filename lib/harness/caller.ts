@@ -15,7 +15,10 @@ export interface Caller {
   ancestors: ProcessInfo[];
 }
 
-/** Removes the variables that would make a new agent pass for the one that launched it. */
+/**
+ * Changes to the environment that unset the variables by which a new agent could be mistaken for
+ * the one that launched it.
+ */
 export const INHERITED_SESSION: Env = Object.fromEntries(
   HARNESSES.flatMap((
     { variables },
@@ -34,7 +37,10 @@ export function isServer(process: ProcessInfo): boolean {
   return harnessNamed(toolOf(process))?.isServer?.(platform.words(process.pid)) ?? false;
 }
 
-/** A nested harness inherits its parent's variables, so the nearest harness process decides. */
+/**
+ * Finds the harness that runs this command. A nested harness inherits its parent's variables, so
+ * the nearest harness among the ancestors decides. The variables decide only if there is none.
+ */
 export function findCaller(env: Env): Caller {
   const ancestors = lineage(Deno.ppid);
   const harnessOf = (info: ProcessInfo): HarnessName | undefined =>
@@ -50,7 +56,7 @@ export function findCaller(env: Env): Caller {
     tool: harness?.name ?? "shell",
     sessionId: isSessionId(sessionId) ? sessionId : undefined,
     ancestors,
-    // The first process of a container has no parent, and most commands need none.
+    // This is a getter so that a command with no parent, as in a container, fails only if it asks.
     get process(): ProcessInfo {
       if (ancestors.length === 0) {
         throw new Error("the parent of this command cannot be identified");

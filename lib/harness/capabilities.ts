@@ -6,7 +6,7 @@ export const MODES = ["headless-turn", "headless-session", "interactive"] as con
 
 export type Mode = typeof MODES[number];
 
-/** Only the sight of images depends on the model, so it alone is denied for an unknown one. */
+/** Only image support depends on the model, so nothing else is denied for an unknown model. */
 export function capabilitiesOf(harness: string, mode: Mode, isKnownModel = true): Capabilities {
   const claim = { source: "curated", confidence: "medium" } as const;
   const seesImages = isKnownModel && supports(harness, "viewImages");

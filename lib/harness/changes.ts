@@ -4,7 +4,7 @@ import type { NativeOption } from "./options.ts";
 import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
 
-/** The place that it will run in, and its launch options. */
+/** The place that the session will run in, and its launch options. */
 export interface Setting {
   place: Place;
   options: readonly NativeOption[];
@@ -19,7 +19,7 @@ export interface Changes<Saved extends SavedSession = SavedSession> {
   ): Partial<Saved>;
   /** `saved` still has the old folder, and the setting has the new one. */
   folder?(saved: Saved, setting: Setting): Partial<Saved>;
-  /** A session belongs to its folder, so it moves by a fork. */
+  /** The harness ties a session to its folder, so moving one takes a fork. */
   movesByFork?: true;
   permissions?: {
     /** The harness's own flag, without its hyphens. */
@@ -32,6 +32,7 @@ export interface Changes<Saved extends SavedSession = SavedSession> {
   };
 }
 
+/** Returns `value` if it is one of `values`, and refuses otherwise. */
 export function oneOf(flag: string, value: string, values: readonly string[]): string {
   if (values.includes(value)) return value;
   throw refuse("invalid-request", `This agent's --${flag} takes one of ${values.join(", ")}.`);

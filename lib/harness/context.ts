@@ -6,13 +6,13 @@ export interface ContextCount {
   model: string;
   totalTokens: number;
   contextWindowTokens: number;
-  /** The most that it takes before it compacts or refuses. */
+  /** The most tokens that the harness accepts before it compacts or refuses. */
   inputLimitTokens: number;
 }
 
 export type CountStep = { send: JsonObject } | { count: ContextCount } | { error: ErrorReport };
 
-/** One count. It is pure: messages in, steps out. */
+/** The exchange for one count. It is pure: it reads messages, and returns the steps to take. */
 export interface Counter {
   first: JsonObject;
   read(message: JsonObject): CountStep | undefined;
@@ -21,7 +21,7 @@ export interface Counter {
 export interface Context {
   /** The protocol's name, for hosts. */
   kind: string;
-  /** What turns the command of an ordinary run into one that only counts, and saves nothing. */
+  /** The arguments that make an ordinary run only count tokens, and save nothing. */
   args(isResume: boolean): string[];
   counter(prompt: string, id: string): Counter;
 }

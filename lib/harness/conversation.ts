@@ -1,4 +1,6 @@
-/** What was said in a session. It is conversation text: show it, and keep none of it. */
+/**
+ * Reads what was said in a session. This is conversation text: it may be shown, but never stored.
+ */
 import { exists } from "../system/files.ts";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
@@ -9,7 +11,7 @@ import type { SessionRef } from "./session.ts";
 import { Tree, type TreeNode } from "./tree.ts";
 
 export type Entry =
-  /** Anything that the model was given to read. `isTyped` is a prompt as a person gives one. */
+  /** Anything that the model was given to read. `isTyped` marks what was entered as a prompt. */
   | { kind: "prompt"; text: string; isTyped?: boolean }
   | { kind: "end"; outcome: Outcome }
   | TurnEvent;
@@ -21,15 +23,17 @@ export interface Conversation {
   position(session: SessionRef): number;
   /** The entries from a position on, and the position after them. */
   since(session: SessionRef, position: number): { entries: Entry[]; position: number };
-  /** The branch that a resume would continue. It is read only as far as it is taken. */
+  /**
+   * The entries of the branch that a resume would continue. They are read only as they are needed.
+   */
   newestFirst(session: SessionRef): AsyncIterable<Entry>;
 }
 
-/** How a harness that saves JSON lines says these things. */
+/** How to read the records of a harness that saves JSON lines. */
 interface RecordFormat {
   lagMs?: number;
   entriesOf(record: JsonObject): Entry[];
-  /** For a file that also holds abandoned branches. A record with no place in the tree is on none. */
+  /** For a file that also holds abandoned branches. A record with no node is skipped. */
   nodeOf?(record: JsonObject): TreeNode | undefined;
 }
 
@@ -67,7 +71,8 @@ export function fileConversation(format: RecordFormat): Conversation {
         const records = source.tail().map((line) => parseObject(line) ?? {});
         return yield* onBranch(records, format).flatMap((entries) => entries.toReversed());
       }
-      // A compressed file can be read only from its start. The tools' output is its bulk.
+      // A compressed file can be read only from its start, so its entries are held in memory. Tool
+      // results are dropped, because they are most of its size.
       const entries: Entry[] = [];
       for await (const line of readLines(source.blocks(), source.limits.line)) {
         entries.push(...entriesIn(line).filter(({ kind }) => kind !== "tool-result"));

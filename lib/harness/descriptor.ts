@@ -3,7 +3,7 @@ import type { Mode } from "./capabilities.ts";
 import type { PortableOptions } from "./portable.ts";
 import type { Place } from "./session.ts";
 
-/** The words that the tested release offers. A harness also takes models that are not here. */
+/** The models and efforts that the tested release offers. A harness also takes other models. */
 export interface Vocabulary {
   models: readonly string[];
   aliases: Record<string, string>;
@@ -14,9 +14,11 @@ export interface Vocabulary {
 
 export interface Descriptor {
   vocabulary: Vocabulary;
-  /** The protocol in which it stays open for many turns. */
+  /** The protocol by which the harness stays open for many turns. */
   sessionProtocol: string;
-  /** Its own name for each option. They are not in its `portable` part, which is slow to load. */
+  /**
+   * The harness's name for each option. These are not in its `portable` part, which loads slowly.
+   */
   spellings: {
     [Name in keyof PortableOptions | "effort" | "access" | "sandbox" | "provider"]?: string;
   };

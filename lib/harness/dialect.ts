@@ -1,4 +1,7 @@
-/** What a harness tells the turn machine. A dialect is pure: messages in, moves out. */
+/**
+ * How a harness is run with no UI. Its dialect is a pure translator: it reads the harness's
+ * messages, and returns moves for the state machine in `turn/machine.ts` to carry out.
+ */
 import type { Env } from "../system/environment.ts";
 import { type JsonObject, sameJson } from "../system/json.ts";
 import type { Access, Limits } from "./access.ts";
@@ -19,7 +22,7 @@ export interface NativeRequest {
   choices: NativeChoice[];
 }
 
-/** What a harness says about a failure. The first of these that it gives decides the class. */
+/** What a harness says about a failure. The first field that is present decides the class. */
 export interface ErrorReport {
   /** What the harness's own error code means. */
   kind?: FailureClass;
@@ -36,18 +39,18 @@ export type Move =
   | { type: "send"; message: JsonObject }
   | { type: "emit"; event: TurnEvent }
   | { type: "identity"; sessionId: string }
-  /** It has answered, and is opening the session. */
+  /** The harness has answered its first message, and is opening the session. */
   | { type: "opening" }
-  /** Its settings are confirmed, so it may have a prompt. */
+  /** The settings are confirmed, so the harness may be given a prompt. */
   | { type: "ready" }
-  /** It has taken the last prompt, into a new turn or the running one. */
+  /** The harness has accepted the last prompt, into a new turn or the running one. */
   | { type: "taken" }
   | { type: "rejected"; message: string }
-  /** A turn begins, for the prompt with this ticket or by itself. Within a turn it means nothing. */
+  /** A turn begins, for the prompt with this ticket if it has one. It is ignored during a turn. */
   | { type: "begin"; ticket?: string }
-  /** It has answered the last words of {@link Dialect.leave}. */
+  /** The harness has answered the messages of {@link Dialect.leave}, so its stdin may be closed. */
   | { type: "left" }
-  /** `request` is text, saying what is not understood, if it cannot be put to a person. */
+  /** An approval request. If it cannot be put to a person, `request` is a phrase that says why. */
   | { type: "ask"; key: string; request: NativeRequest | string; decline: JsonObject }
   | { type: "resolved"; key: string }
   | { type: "end"; outcome: Outcome }
@@ -57,12 +60,14 @@ export interface Dialect {
   /** The first messages. A dialect has this if the harness confirms its settings through it. */
   open?(): Move[];
   read(message: JsonObject): Move[];
-  /** Gives it a prompt. No other follows until this one is `taken` or `rejected`. `ticket` is a UUID. */
+  /**
+   * Sends a prompt. No other follows until this one is `taken` or `rejected`. `ticket` is a UUID.
+   */
   submit?(prompt: string, ticket: string): Move[];
   interrupt?(): Move[];
-  /** Whether it has taken a prompt whose turn has not begun. */
+  /** Whether the harness has accepted a prompt whose turn has not begun. */
   owesTurn?(): boolean;
-  /** What it must be told before its stdin is closed. */
+  /** What the harness must be sent before its stdin is closed. */
   leave?(): Move[];
   /** The class of a known refusal to start, for a harness that reports one only on stderr. */
   refusedToStart?(stderr: string): FailureClass | undefined;
@@ -76,7 +81,7 @@ export interface Script {
   args: string[];
   /** Changes to the environment; an empty value removes a variable. */
   env?: Env;
-  /** All of stdin, for a dialect that holds no conversation. */
+  /** All of stdin, for a harness that reads its prompt once and is sent nothing more. */
   input?: string;
   /** The index of the argument that holds the prompt, if one must. */
   promptAt?: number;
@@ -87,9 +92,9 @@ export interface Script {
 export interface OrdinaryRun<Saved> {
   place: Place;
   resume?: SessionRef;
-  /** Its settings, if they can be read. */
+  /** The settings of the resumed session, if they can be read. */
   saved?: Saved;
-  /** `native` leaves the permissions to `passthrough`. With none, those of `saved` hold. */
+  /** `native` leaves the permissions to `passthrough`. If absent, those of `saved` apply. */
   access?: Access | "native";
   model?: string;
   effort?: string;
@@ -100,22 +105,24 @@ export interface OrdinaryRun<Saved> {
 interface VerifiedRun<Saved> {
   place: Place;
   saved: Saved;
-  /** The session with the permissions that it must be left with, where those of `saved` are only lent. */
+  /** When the permissions of `saved` are for this run only, the session as it must be left. */
   restore?: Saved;
   /** The one prompt, where a host's extensions must see it as they would in an ordinary run. */
   hostedPrompt?: string;
   /** Native arguments that only narrow the run, or load those extensions. */
   passthrough?: string[];
-  /** The id for a fork, which then takes the prompt. Only a harness that moves by a fork is given one. */
+  /** The id for a fork, which then takes the prompt. It is set only for a `movesByFork` harness. */
   forkAs?: string;
   /** In place of the saved permissions. */
   access?: Access;
-  /** The options that its UI was launched with. Those that the session does not record still hold. */
+  /**
+   * The options that the agent's UI was launched with. Those that no session records still apply.
+   */
   options: NativeOption[];
 }
 
 export interface Headless<Saved extends SavedSession = SavedSession> {
-  /** The efforts that it has, where it would only warn about any other. */
+  /** The valid efforts, for a harness that would only warn about any other. */
   efforts?: readonly string[];
 
   limits: Limits<Saved>;
@@ -134,7 +141,7 @@ export function emit(event: TurnEvent): Move {
   return { type: "emit", event };
 }
 
-/** What these moves report, for a reader that holds no conversation with the harness. */
+/** The events among these moves, for a reader that sends the harness nothing. */
 export function emitted(moves: readonly Move[]): TurnEvent[] {
   return moves.flatMap((move) => move.type === "emit" ? move.event : []);
 }

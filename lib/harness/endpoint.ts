@@ -5,18 +5,21 @@ import type { SavedSession } from "./saved.ts";
 import type { Place } from "./session.ts";
 
 export interface Endpoint {
-  /** The variables and config keys that decide it, with their values as {@link address} gives them. */
+  /** The variables and config keys that choose the endpoint, each cleaned by {@link address}. */
   where: Record<string, string>;
-  /** The names of the variables that gave it a credential. */
+  /** The names of the variables that supplied a credential. */
   keys: string[];
-  /** A launch option gave it one. That option is not stored. */
+  /** A launch option supplied a credential. That option is not stored. */
   keyInOptions?: true;
 }
 
-/** Under this name stands what holds for every provider. */
+/** The key in {@link Endpoints} for the settings that apply to every provider. */
 export const EVERY_PROVIDER = "*";
 
-/** By provider. A harness that has only one calls it "". One that is absent has its built-in address. */
+/**
+ * Endpoints by provider. A harness with only one provider uses the key "". A provider that is not
+ * listed has its built-in address.
+ */
 export type Endpoints = Record<string, Endpoint>;
 
 export interface Routing<Saved extends SavedSession = SavedSession> {
@@ -39,7 +42,7 @@ export function address(value: string): string {
   return `${url.protocol}//${login}${url.host}${path}${url.search ? `?${LEFT_OUT}` : ""}`;
 }
 
-/** An endpoint from its settings, of which the unset ones are dropped, and the variables that could hold its key. */
+/** Builds an endpoint from the `settings` that are set, and the `keyNames` that `env` has. */
 export function endpointOf(
   settings: Record<string, unknown>,
   env: Env,

@@ -1,2 +1,4 @@
-/** How the last line of a reset's continuation starts. The hook's script looks for it too. */
+/**
+ * The start of the last line of the prompt that continues a reset. `cmd/reset-hook.sh` has it too.
+ */
 export const ENVELOPE_PREFIX = "Herdr reset input receipt:";

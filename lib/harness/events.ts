@@ -56,7 +56,10 @@ export type Evidence = {
   reason: EvidenceReason;
 };
 
-/** Why a response did not complete. `retryable` describes the cause; it is no leave to resend. */
+/**
+ * Why a response did not complete. `retryable` describes the cause; it does not mean that the
+ * prompt is safe to send again.
+ */
 export type Failure = {
   class: FailureClass;
   retryable: boolean;

@@ -10,7 +10,7 @@ export interface SessionFiles<Saved extends SavedSession = SavedSession> {
   opensByPath?: true;
   /** The one live file of a session, or a refusal. */
   locate(id: string, place: Place, maxEntries: number): string;
-  /** One file for each session, judged by names alone where they tell. */
+  /** One file for each session. A file is opened only if the names alone cannot decide. */
   list(place: Place, maxEntries: number): SessionRef[];
   folder(source: SourceFile): string | undefined;
   /** When and how it began, as far as its first records say. */
@@ -43,7 +43,7 @@ export function open(path: string): SourceFile {
   return new SourceFile(Deno.lstatSync(path).isSymlink ? Deno.realPathSync(path) : path, WIDE);
 }
 
-/** Looks into a file that may be a stray. One that cannot be read says nothing. */
+/** Looks into a file that may not be a session. Returns undefined if it cannot be read. */
 export function peek<T>(path: string, look: (source: SourceFile) => T): T | undefined {
   try {
     using source = open(path);
@@ -53,7 +53,7 @@ export function peek<T>(path: string, look: (source: SourceFile) => T): T | unde
   }
 }
 
-/** The first of these lines, up to the one that passes `bytes`. */
+/** The first of these lines, up to and including the one that takes their total past `bytes`. */
 export function* within(bytes: number, lines: Iterable<Uint8Array>): Generator<Uint8Array> {
   for (const line of lines) {
     yield line;
@@ -63,8 +63,8 @@ export function* within(bytes: number, lines: Iterable<Uint8Array>): Generator<U
 }
 
 /**
- * Narrows the files of one session by each test in turn, passing over a test that none meets.
- * A link to a file, or to its folder, is no second file.
+ * Narrows the candidate files of one session by each test in turn, skipping a test that none
+ * passes. Paths that lead to the same file through links count as one.
  */
 export function preferred(paths: string[], tests: ((path: string) => boolean)[]): string[] {
   if (paths.length < 2) return paths;
@@ -75,7 +75,7 @@ export function preferred(paths: string[], tests: ((path: string) => boolean)[])
   return [...new Map(left.map((path) => [Deno.realPathSync(path), path])).values()];
 }
 
-/** Harnesses know a folder by its real path, however it was reached. */
+/** The place with its folder's real path, which is how harnesses name a folder. */
 function real(place: Place): Place {
   return { ...place, cwd: realFolder(place.cwd) ?? place.cwd };
 }
@@ -128,7 +128,7 @@ export class TooManyEntries extends Error {
 
 /**
  * A folder reader that counts every entry of one search against a limit. Only the store's `root`
- * must be readable: a stray below it that cannot be opened hides no session.
+ * must be readable. An unreadable folder below it is skipped, so that it cannot fail the search.
  */
 export function boundedListing(limit: number, root: string): (folder: string) => Deno.DirEntry[] {
   let seen = 0;

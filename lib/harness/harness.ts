@@ -75,7 +75,7 @@ export interface Harness extends Partial<LazyParts> {
   /** Whether its process with these arguments holds sessions for others, and outlives them. */
   isServer?(argv: readonly string[]): boolean;
   daemon?: Daemon;
-  /** What it tells the commands that it runs. A new agent must inherit none of these. */
+  /** The variables that it sets for the commands that it runs. A new agent must inherit none. */
   variables: { session: string; pid?: string; others?: readonly string[] };
   /** Whether a session is still saved at a location that its store gave. */
   isSaved?(location: string): boolean;

@@ -12,14 +12,20 @@ import { isBlank } from "../system/lines.ts";
 import { refuse } from "../system/refusal.ts";
 import { decode } from "../system/text.ts";
 
-/** Longer than the adapter's own deadline, since a hook that times out lets its prompt through. */
+/**
+ * The hook's timeout. It is longer than `reset-hook`'s own deadline, because a harness lets the
+ * prompt through when a hook times out.
+ */
 export const GATE_SECONDS = 60;
 
-/** The command says who wants it, so the entry that Claude and Grok share needs no other record. */
+/**
+ * Matches Baton's hook command. `--for` lists the harnesses that want it, so the one entry that
+ * Claude and Grok share needs no other record.
+ */
 const OURS = /^(.*\/reset-hook'?) --for ([a-z,]+)$/s;
 
 interface Installed {
-  /** The adapter, as shell text. */
+  /** The path of `reset-hook`, as shell text. */
   adapter: string;
   wantedBy: string[];
 }
@@ -42,7 +48,7 @@ export function hookGroup(command: string, timeout: number): { hooks: JsonObject
   return { hooks: [{ type: "command", command, timeout }] };
 }
 
-/** A file that cannot be understood is never rewritten. */
+/** Reads a settings file. One that cannot be understood is refused, so it is never rewritten. */
 export function readSettings(file: string): { settings: JsonObject; text: string } {
   const bytes = ifPresent(() => Deno.readFileSync(file)) ?? new Uint8Array();
   const settings = isBlank(bytes.filter((byte) => byte !== 10)) ? {} : parseObject(bytes);
@@ -56,6 +62,10 @@ export function readSettings(file: string): { settings: JsonObject; text: string
   );
 }
 
+/**
+ * An event's groups with one entry of Baton's, which runs `command`, or with none if that is
+ * undefined. An existing entry keeps its position.
+ */
 function withEntry(groups: unknown[], command: string | undefined): unknown[] {
   const [entry] = command === undefined ? [] : hookGroup(command, GATE_SECONDS).hooks;
   let placed = entry === undefined;
@@ -78,7 +88,10 @@ function withEntry(groups: unknown[], command: string | undefined): unknown[] {
   return placed ? next : [...next, { hooks: [entry] }];
 }
 
-/** The settings with `runtime` added to, or taken from, those that want the hook. */
+/**
+ * The settings with the harness `runtime` added to those that want the hook or, if `adapter` is
+ * undefined, removed from them.
+ */
 export function withHook(
   settings: JsonObject,
   runtime: string,

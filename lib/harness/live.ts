@@ -4,7 +4,10 @@ import type { NativeRequest } from "./dialect.ts";
 import type { NativeOption } from "./options.ts";
 import type { Place, SessionRef } from "./session.ts";
 
-/** `waiting` is for a person. `idle` needs the harness's own word; without any, it is `unknown`. */
+/**
+ * `waiting` means waiting for a person. Only the harness's own report makes a UI `idle`; without a
+ * report it is `unknown`.
+ */
 export type ActivityState = "working" | "idle" | "waiting" | "unknown";
 
 /** The settings as the person chose them. Null is the harness's default. */
@@ -12,13 +15,13 @@ export interface Settings {
   provider?: string | null;
   model?: string | null;
   effort?: string | null;
-  /** The effort that it last had outside a mode with an effort of its own. */
+  /** The last effort used outside any mode that sets its own, such as a plan mode. */
   ownEffort?: string | null;
   /** False where thinking has a switch of its own, and that is off. */
   thinks?: boolean;
   /** The permission mode or the sandbox, in the harness's own word. */
   permissions?: string | null;
-  /** The folders that were added to its own. */
+  /** The folders that were added to the working folder. */
   folders?: string[];
   /** The permission rules that last only as long as its process. */
   rules?: { behavior: string; rule: string }[];
@@ -29,7 +32,10 @@ export interface Settings {
 /** The settings as they were last reported, and when that was. */
 export interface Reported extends Settings {
   at: number;
-  /** The end of the last run that is known to have had them. What was saved later is another's. */
+  /**
+   * When the last run that is known to have had these settings ended. Anything saved in the session
+   * after that came from another run.
+   */
   heldUntil?: number;
 }
 
@@ -56,21 +62,24 @@ export interface Change {
   context?: ContextUse;
   /** The last turn that ended. `id` tells one from the next. */
   turn?: { id: string; outcome: TurnOutcome };
-  /** What it says that it does before its first report, which may come long after its input box. */
+  /** The activity to assume until the first report, which may come long after the input box. */
   earlyActivity?: Change["activity"];
-  /** It is past its start, though it will never say what it is doing. */
+  /** The UI has finished starting, but will never report its activity. */
   isSilent?: boolean;
-  /** It is exiting on a signal, though its exit code will say that the person quit it. */
+  /** The UI is exiting on a signal, though its exit code will say that the person quit it. */
   wasSignalled?: boolean;
-  /** The open dialogs. They count only while it is waiting. */
+  /** The open dialogs. They count only while the activity is `waiting`. */
   requests?: UiRequest[];
-  /** The UI may be showing another conversation: one beside this, or this has left for the background. */
+  /**
+   * The UI may be showing another conversation, because a side conversation is open (`beside`) or
+   * this one has moved to a background job (`background`).
+   */
   elsewhere?: "beside" | "background" | null;
 }
 
 /** The files through which a launcher and its code inside the harness pass things to each other. */
 export interface Post {
-  /** Where a parcel waits to be taken, and where the answer to a request does. */
+  /** The files in which a parcel, and the answer to a request, wait to be taken. */
   parcel: string;
   answer: string;
   /** A FIFO that gets a byte after either is written, for code that cannot watch a file. */
@@ -105,6 +114,6 @@ export interface WatchedRun {
 
 export interface Live {
   changes(run: WatchedRun): AsyncIterable<Change>;
-  /** What in its settings would keep a UI from reporting, as a phrase. */
+  /** The setting that would keep a UI from reporting, as a phrase. */
   whySilent?(place: Place, options: readonly NativeOption[]): string | undefined;
 }

@@ -1,4 +1,7 @@
-/** Tells a harness's options from its first prompt, since a resume replays only the options. */
+/**
+ * Parses a harness's command line. Its options must be told from its first prompt, because a resume
+ * replays only the options.
+ */
 import { refuse } from "../system/refusal.ts";
 
 /** A flag followed by its values. */
@@ -23,6 +26,7 @@ export interface Grammar {
   limitingByFolder?: string;
 }
 
+/** Whether `name` is in a list that is separated by spaces. */
 export function listed(names: string, name: string): boolean {
   return names.split(/\s+/).includes(name);
 }
@@ -32,6 +36,7 @@ export function lastValue(names: string, options: readonly NativeOption[]): stri
   return options.findLast(([name]) => listed(names, name))?.[1];
 }
 
+/** Splits a launch's native arguments into options and a prompt. Refuses what is ambiguous. */
 export function splitArguments(
   grammar: Grammar,
   args: readonly string[],

@@ -18,7 +18,7 @@ export interface PaneDriver {
   home(place: Place): string;
   /** Herdr keeps showing the old session after a clear. */
   losesHerdr?: true;
-  /** What the harness's own files say. A harness with a server has none of this: that is asked. */
+  /** Reads the state from the harness's own files. Absent if its server is asked instead. */
   status?: {
     /** A folder that changes when the activity does. */
     folder(session: OpenSession): string | undefined;

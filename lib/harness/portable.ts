@@ -82,20 +82,28 @@ export interface Setting<Saved extends SavedSession = SavedSession> {
   granted: readonly string[];
 }
 
+/** How one harness carries out one portable option. */
 export interface Row<Value, Saved extends SavedSession = SavedSession> {
-  /** The harness would pass over it on a resume. */
+  /** The harness would ignore the option on a resume, so it is refused there. */
   isForNewSessions?: boolean;
   /** The least and the most that a number may be. */
   range?: readonly [number, number];
-  /** The native tools that the option takes away. They reach `tools` or `excludeTools`. */
+  /**
+   * The native tools that the option takes away. The `tools` or `excludeTools` row applies that.
+   */
   excludes?: readonly string[];
-  /** A list of tools arrives with native names. Of `tools` and `excludeTools`, only one is called. */
+  /**
+   * The option as the harness takes it. A list of tools has native names by now, and only one of
+   * the `tools` and `excludeTools` rows is called.
+   */
   native?(value: Value, setting: Setting<Saved>): NativeWords;
 }
 
 /** What the `tools` row also says about a harness's tools. */
 export interface Vocabulary<Saved extends SavedSession = SavedSession> {
-  /** A portable name grants the first native tool, and excludes them all. */
+  /**
+   * The native tools for each portable name. Granting it gives the first; excluding it takes all.
+   */
   names: Partial<Record<typeof TOOL_NAMES[number], readonly string[]>>;
   /** The tools of `--access read`. */
   readOnly: readonly string[];

@@ -22,7 +22,10 @@ const FLAG_NAME = /^(--[A-Za-z][A-Za-z-]{0,40}|-[A-Za-z])$/;
 /** Shorter text is too likely to be an ordinary word of a message. */
 const SHORTEST_SECRET = 8;
 
-/** `ownWords` are further bare words that are harmless here, such as the session's id. */
+/**
+ * Hides each value that is not known to be harmless. `ownWords` are further bare words that may be
+ * shown, such as the session's id.
+ */
 export function redact(
   { words, flags, settings }: Harmless,
   args: readonly string[],
@@ -35,7 +38,7 @@ export function redact(
     return MARK;
   };
   const value = (flag: string, text: string): string => {
-    // A name or a path has none of these, and a misplaced setting does.
+    // These characters suggest a setting passed to the wrong flag, which could hold a secret.
     if (listed(flags, flag) && !/[{"=\n]/.test(text)) return text;
     if (!settings || !listed(settings.flags, flag)) return hide(text);
     const [, key, rest] = /^([a-z_]+(?:\.[\w-]+)*)\s*=([^=].*)$/s.exec(text) ?? [];
@@ -67,7 +70,7 @@ export function redact(
   return { shown, hidden };
 }
 
-/** A harness's error can quote a bad option whole, or one string or token from inside it. */
+/** Removes hidden values from an error, which may quote one whole, or a string or token from it. */
 export function withoutHidden(text: string, hidden: readonly string[]): string {
   const pieces = hidden.flatMap((whole) => [
     whole,

@@ -17,7 +17,7 @@ export type HarnessName = string;
 /** The daemons that any agent may happen to start, and that serve others too. */
 export const DAEMONS: readonly Daemon[] = HARNESSES.flatMap(({ daemon }) => daemon ?? []);
 
-/** Further names that callers of the original hcn send. They are unsupported, not misspelt. */
+/** Further harnesses of the original hcn. They are reported as unsupported, and not as misspelt. */
 const OTHER_NAMES: readonly unknown[] = ["muse", "cursor", "antigravity", "popeye"];
 
 export function harnessNamed(name: unknown): Harness | undefined {
@@ -39,7 +39,7 @@ export function namesWith(what: keyof Parts | Ability): HarnessName[] {
   return HARNESSES.map(({ name }) => name).filter((name) => supports(name, what));
 }
 
-/** For a sentence, as in "A, B or C". */
+/** The titles of the harnesses that support `what`, joined as in "A, B or C". */
 export function titlesWith(what: keyof Parts | Ability): string {
   const titles = HARNESSES.filter(({ name }) => supports(name, what)).map(({ title }) => title);
   return [titles.slice(0, -1).join(", "), titles.at(-1)].filter(Boolean).join(" or ");
@@ -55,7 +55,7 @@ export function partOf<Name extends keyof Parts>(
     Promise.reject(refuse("unsupported-harness", `Name a harness: ${namesWith(part).join(", ")}.`));
 }
 
-/** What may be shown of a harness's command line. Of an unknown one's, nothing. */
+/** What may be shown of a harness's command line. For an unknown harness, that is nothing. */
 export function harmlessOf(name: HarnessName): Harmless {
   return harnessNamed(name)?.harmless ?? { words: "", flags: "" };
 }

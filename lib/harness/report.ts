@@ -41,7 +41,7 @@ export function shownOnly({ id, category, details }: JsonObject): UiRequest {
   };
 }
 
-/** What is valid of a report. Another program wrote it, so nothing is taken on trust. Pure. */
+/** The valid fields of a report. Another program wrote it, so each one is checked. Pure. */
 export function changeOf(
   { session, folder, settings, activity, context, turn, request, wasSignalled }: JsonObject,
 ): Change {
@@ -68,7 +68,7 @@ export function changeOf(
   return change;
 }
 
-/** Undefined while there is none, or it is half written. */
+/** Reads a report file. Returns undefined while the file is missing or half written. */
 export function readReport(path: string): Report | undefined {
   const at = ifPresent(() => Deno.statSync(path))?.mtime?.getTime();
   const report = readObject(path);

@@ -7,7 +7,10 @@ import { readReport } from "./report.ts";
 /** How often a watcher looks when nothing announces a change. */
 export const QUIET_MS = 2000;
 
-/** Each report of a run as it is written; undefined for a look that finds none. `alsoWatch` wakes it too. */
+/**
+ * Yields the run's report each time that it may have changed, or undefined if there is none. A
+ * change in a folder from `alsoWatch` also causes a look.
+ */
 export async function* reports(
   { reportFile, prompted, signal }: WatchedRun,
   alsoWatch: () => string[] = () => [],

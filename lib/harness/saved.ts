@@ -47,18 +47,20 @@ export interface SavedSession extends SessionRef {
   tools?: string[];
   /** When its newest prompt was sent, where that is read. */
   promptedAt?: number;
-  /** Why its permissions are the narrowest that it could have had, and not the ones that it had. */
+  /**
+   * Set if its real permissions are unknown, and the narrowest candidates were taken. It says why.
+   */
   doubt?: string;
   /** The person left it for a conversation that has had no turn, so only its settings carry on. */
   isCleared?: boolean;
-  /** A subagent's, a review's or a side chat's. It is left out of lists. */
+  /** The session is a subagent's, a review's or a side chat's, and is left out of lists. */
   isAside?: boolean;
 }
 
 /** Takes a file's records in order, and then says what they add up to. */
 export interface Fold<Saved> {
   add(record: JsonObject): void;
-  /** Undefined if that takes a second read, from the end. */
+  /** Undefined if the result needs a second read of the file, from its end. */
   result(): Saved | undefined;
 }
 

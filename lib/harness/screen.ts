@@ -31,7 +31,10 @@ const INVERSE = "7";
 /** For each code that turns a style off, that style. */
 const TURNS_OFF: Record<string, string> = { 22: DIM, 23: ITALIC, 27: INVERSE };
 
-/** Dim and italic text is the harness's own. Styles carry on from row to row. */
+/**
+ * Splits a screen into rows. Dim or italic text was drawn by the harness, and was not typed. A
+ * style carries on from one row to the next.
+ */
 function rowsOf(screen: string): Row[] {
   const rows: Row[] = [{ text: "", typed: "", shaded: false }];
   let background = false;
@@ -39,7 +42,7 @@ function rowsOf(screen: string): Row[] {
   let cursorBefore = false;
   for (const [, codes, character] of screen.matchAll(TOKEN)) {
     const row = rows[rows.length - 1];
-    // The numbers of a colour are not styles.
+    // Drop the parameters of a colour, which would otherwise be read as styles.
     const styles = codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? [];
     for (const code of styles) {
       if (/^(0?|4\d|10[0-7])$/.test(code)) background = !/^(0?|49)$/.test(code);
@@ -51,7 +54,8 @@ function rowsOf(screen: string): Row[] {
     if (character === "\n") rows.push({ text: "", typed: "", shaded: false });
     else if (character !== undefined && character !== "\r") {
       const faint = on.has(DIM) || on.has(ITALIC);
-      // A drawn cursor sits on a placeholder's first letter.
+      // A cursor drawn just before faint text is on a placeholder's first letter, which was not
+      // typed.
       if (faint && cursorBefore) row.typed = row.typed.replace(/.$/, " ");
       row.text += character;
       row.typed += faint ? " " : character;

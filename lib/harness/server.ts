@@ -3,7 +3,7 @@ import type { JsonObject } from "../system/json.ts";
 import type { ActivityState } from "./live.ts";
 import type { Place } from "./session.ts";
 
-/** One run of one server: a restart makes a new socket file. */
+/** Identifies one run of a server. A restart makes a new socket file, so `file` then differs. */
 export interface ServerAddress {
   socket: string;
   file: { ino: number | null; modified: number | undefined; owner: number | null };
@@ -23,7 +23,9 @@ export interface Goal {
 export interface Receipt {
   schema_version: 2;
   phase: "prepared" | "quiescing" | "retiring" | "retired" | "restoring" | "restored" | "verified";
-  /** Null if the goal is moved from beside the UI, by a server that loads no session. */
+  /**
+   * Null if the UI has no server, and the goal is moved by a separate one that loads no session.
+   */
   server: ServerAddress | null;
   source_thread: string;
   /** The newest snapshot; its usage is final from `retired` on. */
@@ -42,11 +44,11 @@ export interface Receipt {
 export interface Transfer {
   /** Takes the goal off the old session. A turn that a person started gets `waitMs` to end. */
   retire(waitMs: number): Promise<void>;
-  /** Gives it to the new one. */
+  /** Gives the goal to the new session. */
   restore(): Promise<void>;
   /** Keeps an active goal from starting another turn, and leaves it where it is. */
   pause(): Promise<void>;
-  /** For a reset that is given up: this session has the goal as it was. */
+  /** Undoes an abandoned reset, by giving this session the goal as it was. */
   giveBack(session: string): Promise<void>;
 }
 
@@ -92,19 +94,22 @@ export interface GoalKeeper extends AsyncDisposable {
 /** What a reset through an agent's launcher adds to a {@link ResetRequest}. */
 export interface LaunchedRequest extends ResetRequest {
   name: string;
-  /** The permissions that its first session had. */
+  /** The permissions that the agent's first session had. */
   launched?: string | null;
-  /** Refuse it unless it has full access and never asks, even with no goal. */
+  /** Refuse the reset unless the agent has full access and never asks, even if it has no goal. */
   needsFullAccess: boolean;
 }
 
 export interface Servers {
   /** Whether the UI with this pid runs its sessions itself. */
   isAlone(pid: number): boolean;
-  /** The first receipt if it has a goal. Refuses what a clear would change, or could not carry. */
+  /**
+   * The first receipt, or null if the session has no goal. Refuses a session whose settings a clear
+   * would change, or whose goal could not be moved.
+   */
   prepareLaunched(request: LaunchedRequest): Promise<Receipt | null>;
   goalKeeper(place: Place, isWorking: () => boolean): Promise<GoalKeeper>;
-  /** A launch that gives an agent a server of its own, for messages. */
+  /** The command that launches an agent with a server of its own. Error messages suggest it. */
   launchCommand: string;
   connect(address: ServerAddress): Promise<SessionServer>;
   /** The first receipt of a reset. Refuses what could not be finished. */

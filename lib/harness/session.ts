@@ -50,13 +50,13 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   find(id: string, place: Place, lastSeen?: string | null): SessionRef;
   /** The folder that a session belongs to, if that can be told cheaply. */
   folder(session: SessionRef): string | undefined;
-  /** What cannot be read of it is unknown. */
+  /** When and how a session began. What cannot be read is reported as unknown. */
   origin(session: SessionRef): Promise<Origin>;
   /** The latest settings, read past any damage that cannot hide them. */
   read(session: SessionRef, wanted: Wanted): Promise<Saved>;
   /** Gives a session's title, or else its first prompt. That is conversation text: only show it. */
   titles(place: Place): (session: SessionRef) => string | undefined;
-  /** The session with what its harness reported. Undefined if it has run elsewhere since. */
+  /** Applies reported settings to a session. Undefined if it has run elsewhere since the report. */
   withReport?(saved: Saved, reported: Reported): Saved | undefined;
   /** The process that has the session open now, by the harness's own evidence. */
   holder?(id: string, place: Place): Holder | undefined;

@@ -1,11 +1,11 @@
 /**
- * Hands one thing at a time to code that runs inside a harness. That code takes it by renaming the
- * file, so it is either taken or withdrawn, and never both.
+ * Hands one item at a time to code that runs inside a harness, through a file. That code takes the
+ * item by renaming the file, so it is either taken or retracted, and never both.
  */
 import { ifPresent } from "../system/files.ts";
 import type { Attempt, Doorstep, Parcel } from "./inbox.ts";
 
-/** A parcel that an idle harness has not taken in by then will not be. */
+/** How long an idle harness gets to take a parcel before the attempt is given up. */
 export const PATIENCE_MS = 10_000;
 
 export function offer(path: string, content: object): void {
@@ -13,7 +13,7 @@ export function offer(path: string, content: object): void {
   Deno.renameSync(`${path}.new`, path);
 }
 
-/** Returns whether it was still there. */
+/** Takes an offer back. Returns false if it had already been taken. */
 export function retract(path: string): boolean {
   return ifPresent(() => {
     Deno.removeSync(path);
@@ -21,7 +21,7 @@ export function retract(path: string): boolean {
   }) ?? false;
 }
 
-/** The taking side, for a hook. */
+/** Takes what is offered, if anything is. A hook calls this. */
 export function take(path: string): string | undefined {
   return ifPresent(() => {
     Deno.renameSync(path, `${path}.taken`);
@@ -31,7 +31,7 @@ export function take(path: string): string | undefined {
   });
 }
 
-/** For a harness with a module that takes parcels, and writes their receipts. */
+/** Delivers a parcel through a module in the harness, which takes it and writes its receipts. */
 export function throughModule(parcel: Parcel, door: Doorstep): Attempt {
   const { post, ring } = door.run;
   const isOver = (): boolean => (door.receipt(parcel.ticket) ?? "entering") !== "entering";
@@ -40,7 +40,7 @@ export function throughModule(parcel: Parcel, door: Doorstep): Attempt {
     ring();
     if (await door.until(isOver, PATIENCE_MS)) return;
     if (retract(post.parcel)) return;
-    // A module that is still running may yet submit it.
+    // The module took the parcel and may yet submit it, so record that it may have been seen.
     if (!door.run.signal.aborted && !isOver()) door.note(parcel.ticket, "entering");
   };
 }

@@ -13,9 +13,9 @@ interface TeamSetup {
   /** A private folder for this launch. */
   folder: string;
   tools: TeamTool[];
-  /** With a tool's name added, it takes that tool's input as JSON on stdin, and prints the result. */
+  /** The command that calls a tool. Append the tool's name, and pass its input as JSON on stdin. */
   caller: string[];
-  /** Serves the same tools over MCP, on stdin and stdout. */
+  /** The command that serves the same tools over MCP, on stdin and stdout. */
   server: string[];
   /** What both commands need in their environment. */
   env: Env;
@@ -24,7 +24,10 @@ interface TeamSetup {
 }
 
 export interface Team {
-  /** The launch's options with those that add the tools, the files to write first, by path, and the variables to set. */
+  /**
+   * Adds the tools to a launch. Returns all its options, the files to write first (by path), and
+   * the variables to set.
+   */
   equip(
     options: readonly NativeOption[],
     setup: TeamSetup,

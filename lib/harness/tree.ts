@@ -1,4 +1,4 @@
-/** Sessions whose records form a tree, as Pi's and Claude's do. */
+/** Walks a session whose records form a tree, as Pi's and Claude's do. */
 
 export interface TreeNode {
   id: string;

@@ -13,11 +13,13 @@ export interface Tracking {
   /** Where a module inside the harness writes a whole {@link Change} each time. */
   reportFile: string;
   post: Post;
-  /** For a harness with command hooks: takes a hook's payload on stdin, and writes that file. */
+  /**
+   * The command for a harness's hooks. It reads a hook's payload on stdin, and writes `reportFile`.
+   */
   receiver: string[];
-  /** Judges a prompt that may be a reset's continuation, as `reset-hook` does. */
+  /** The command that judges a prompt that may be a reset's continuation, as `reset-hook` does. */
   gate: string[];
-  /** Prints the running agents as JSON. */
+  /** The command that prints the running agents as JSON. */
   lister: string[];
 }
 
@@ -39,14 +41,14 @@ export interface ServerCommand {
 }
 
 export interface TuiCommand {
-  /** Where to start it, if it goes to the agent's folder by itself. */
+  /** The folder to start the UI in, for one that then moves to the agent's folder by itself. */
   startsIn?: string;
   args: string[];
   /** Changes to the environment; an empty value removes a variable. */
   env?: Env;
   /** Files to write first, by path. */
   files?: Record<string, string>;
-  /** Its module listens to the bell of the post. */
+  /** The module in the harness listens on {@link Post.bell}, so that FIFO must be made. */
   needsBell?: boolean;
   /** The settings that it starts with, for a harness that does not report them at once. */
   settings?: Settings;
@@ -57,7 +59,7 @@ export interface TuiCommand {
 export interface Tui<Saved extends SavedSession = SavedSession> {
   grammar: Grammar;
   unwrap?: Unwrap;
-  /** The launch options that keep the limits of a session that nobody saw being launched. */
+  /** The launch options that keep the limits of a session that hcom did not launch. */
   optionsOf?(saved: Saved): NativeOption[];
 
   /** The options for a new session, with what the person had chosen in a UI that never had a turn. */

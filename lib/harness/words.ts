@@ -4,7 +4,7 @@ import { asList, asObject, asText } from "../system/json.ts";
 /** How far into a session its first prompt is looked for. */
 export const OPENING_BYTES = 1024 * 1024;
 
-/** A message's content is text, or a list of parts of which some are. */
+/** The text of a message, whose content is either a string or a list of parts. */
 export function wordsOf(content: unknown): string {
   return (asText(content) ?? asList(content).map((part) => asText(asObject(part).text)).join(" "))
     .trim();
