@@ -12,14 +12,20 @@ import { isBlank } from "../system/lines.ts";
 import { refuse } from "../system/refusal.ts";
 import { decode } from "../system/text.ts";
 
-/** Longer than the adapter's own deadline, since a hook that times out lets its prompt through. */
+/**
+ * The hook's timeout. It is longer than `reset-hook`'s own deadline, because a harness lets the
+ * prompt through when a hook times out.
+ */
 export const GATE_SECONDS = 60;
 
-/** The command says who wants it, so the entry that Claude and Grok share needs no other record. */
+/**
+ * Matches Baton's hook command. `--for` lists the harnesses that want it, so the one entry that
+ * Claude and Grok share needs no other record.
+ */
 const OURS = /^(.*\/reset-hook'?) --for ([a-z,]+)$/s;
 
-export interface Installed {
-  /** The adapter, as shell text. */
+interface Installed {
+  /** The path of `reset-hook`, as shell text. */
   adapter: string;
   wantedBy: string[];
 }
@@ -42,25 +48,24 @@ export function hookGroup(command: string, timeout: number): { hooks: JsonObject
   return { hooks: [{ type: "command", command, timeout }] };
 }
 
-/** A file that cannot be understood is never rewritten. */
+/** Reads a settings file. One that cannot be understood is refused, so it is never rewritten. */
 export function readSettings(file: string): { settings: JsonObject; text: string } {
   const bytes = ifPresent(() => Deno.readFileSync(file)) ?? new Uint8Array();
   const settings = isBlank(bytes.filter((byte) => byte !== 10)) ? {} : parseObject(bytes);
   const { hooks = {} } = settings ?? {};
-  if (
-    settings && isObject(hooks) &&
-    ["UserPromptSubmit", "SessionStart"].every((event) =>
-      Array.isArray(asObject(hooks)[event] ?? [])
-    )
-  ) {
-    return { settings, text: decode(bytes) };
-  }
+  const hasLists = isObject(hooks) &&
+    ["UserPromptSubmit", "SessionStart"].every((event) => Array.isArray(hooks[event] ?? []));
+  if (settings && hasLists) return { settings, text: decode(bytes) };
   throw refuse(
     "settings_unusable",
     `${file} is not plain UTF-8 JSON with lists of hooks (a comment or a trailing comma?). It was left as it is. Mend it, then try again.`,
   );
 }
 
+/**
+ * An event's groups with one entry of Baton's, which runs `command`, or with none if that is
+ * undefined. An existing entry keeps its position.
+ */
 function withEntry(groups: unknown[], command: string | undefined): unknown[] {
   const [entry] = command === undefined ? [] : hookGroup(command, GATE_SECONDS).hooks;
   let placed = entry === undefined;
@@ -69,9 +74,10 @@ function withEntry(groups: unknown[], command: string | undefined): unknown[] {
     const hooks = asList(asObject(group).hooks);
     if (!hooks.some(installedCommand)) return group;
     const first = placed ? undefined : hooks.find(installedCommand);
-    const kept = hooks.flatMap((hook) =>
-      hook === first ? [entry] : installedCommand(hook) ? [] : [hook]
-    );
+    const kept = hooks.flatMap((hook) => {
+      if (hook === first) return [entry];
+      return installedCommand(hook) ? [] : [hook];
+    });
     placed = true;
     const changed = { ...asObject(group), hooks: kept };
     if (kept.length === 0) emptied.add(changed);
@@ -82,7 +88,10 @@ function withEntry(groups: unknown[], command: string | undefined): unknown[] {
   return placed ? next : [...next, { hooks: [entry] }];
 }
 
-/** The settings with `runtime` added to, or taken from, those that want the hook. */
+/**
+ * The settings with the harness `runtime` added to those that want the hook or, if `adapter` is
+ * undefined, removed from them.
+ */
 export function withHook(
   settings: JsonObject,
   runtime: string,

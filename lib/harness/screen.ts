@@ -24,7 +24,17 @@ interface Row {
 // deno-lint-ignore no-control-regex
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|([^])/g;
 
-/** Dim and italic text is the harness's own. Styles carry on from row to row. */
+/** The terminal's codes for the three styles that matter here. */
+const DIM = "2";
+const ITALIC = "3";
+const INVERSE = "7";
+/** For each code that turns a style off, that style. */
+const TURNS_OFF: Record<string, string> = { 22: DIM, 23: ITALIC, 27: INVERSE };
+
+/**
+ * Splits a screen into rows. Dim or italic text was drawn by the harness, and was not typed. A
+ * style carries on from one row to the next.
+ */
 function rowsOf(screen: string): Row[] {
   const rows: Row[] = [{ text: "", typed: "", shaded: false }];
   let background = false;
@@ -32,21 +42,24 @@ function rowsOf(screen: string): Row[] {
   let cursorBefore = false;
   for (const [, codes, character] of screen.matchAll(TOKEN)) {
     const row = rows[rows.length - 1];
-    // The numbers of a colour are not styles.
-    for (const code of codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? []) {
+    // Drop the parameters of a colour, which would otherwise be read as styles.
+    const styles = codes?.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, "$1").split(";") ?? [];
+    for (const code of styles) {
       if (/^(0?|4\d|10[0-7])$/.test(code)) background = !/^(0?|49)$/.test(code);
       if (code === "" || code === "0") on.clear();
-      else on.delete({ 22: "2", 23: "3", 27: "7" }[code] ?? "") || on.add(code);
+      else if (code in TURNS_OFF) on.delete(TURNS_OFF[code]);
+      else on.add(code);
     }
     if (character !== undefined) row.shaded ||= background;
     if (character === "\n") rows.push({ text: "", typed: "", shaded: false });
     else if (character !== undefined && character !== "\r") {
-      const faint = on.has("2") || on.has("3");
-      // A drawn cursor sits on a placeholder's first letter.
+      const faint = on.has(DIM) || on.has(ITALIC);
+      // A cursor drawn just before faint text is on a placeholder's first letter, which was not
+      // typed.
       if (faint && cursorBefore) row.typed = row.typed.replace(/.$/, " ");
       row.text += character;
       row.typed += faint ? " " : character;
-      cursorBefore = on.has("7");
+      cursorBefore = on.has(INVERSE);
     }
   }
   return rows;
@@ -63,6 +76,7 @@ export function inputBox(
   const status = rows.findLastIndex(({ text }, at) =>
     footer?.test(text) && at > 0 && isBlank(rows[at - 1])
   );
+  // A bare box has neither rules nor shade. It lies between a blank row and the status row.
   const isBare = (at: number): boolean => at < status && !rows[at].shaded && isBlank(rows[at - 1]);
   const first = rows.findLastIndex(({ text, shaded }, at) => {
     const above = rows[at - 1];

@@ -11,10 +11,10 @@ import { sameJson } from "../system/json.ts";
 import { refuse } from "../system/refusal.ts";
 import { type ConfigFile, projectConfigs, resumeConfigs, userConfig } from "./config_files.ts";
 import { notForProjects } from "./option_defaults.ts";
-import type { RunRequest } from "./request.ts";
+import { isVerified, type RunRequest } from "./request.ts";
 
 /** The run that the files are applied to. */
-export interface Run {
+interface Run {
   request: RunRequest;
   headless: Headless;
   place: Place;
@@ -24,13 +24,13 @@ function notAllowed({ path }: ConfigFile, key: string, effect: string): Error {
   return notForProjects(path, key, effect, `pass --${key} yourself`);
 }
 
-/** Without a sandbox, a harness can be held to `read-only`, and has no use for the other values. */
+/**
+ * The access that a file sets. A harness with no sandbox can still be held to `read-only`. For it,
+ * `danger-full-access` means nothing and `workspace-write` is refused.
+ */
 function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undefined {
-  if (
-    access?.key !== "sandbox" || access.level === "read" || supports(request.harness, "sandbox")
-  ) {
-    return access?.level;
-  }
+  if (access?.key !== "sandbox") return access?.level;
+  if (access.level === "read" || supports(request.harness, "sandbox")) return access.level;
   if (access.level === "full") return undefined;
   throw refuse(
     "unsupported-option",
@@ -38,7 +38,7 @@ function levelOf({ access, path }: ConfigFile, { request }: Run): Access | undef
   );
 }
 
-/** `start` as the project's files narrow it. */
+/** Narrows `start` by each project file, from the outermost in. Refuses a file that widens it. */
 function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access | undefined {
   const { headless, place } = run;
   return files.reduceRight((before: Access | undefined, file) => {
@@ -52,16 +52,17 @@ function narrowedAccess(run: Run, files: ConfigFile[], start?: Access): Access |
   }, start);
 }
 
-/** A run with saved settings confirms its permissions, so nothing else may change them. */
+/**
+ * Refuses a verified run if the file turns autonomy off and the session may have had it. Such a run
+ * confirms the saved permissions, so the file cannot be applied by changing them.
+ */
 function assertNotAutonomous(
   { headless, place }: Run,
   saved: SavedSession,
   file: ConfigFile,
 ): void {
-  if (
-    file.options.autonomy !== false ||
-    sameJson(headless.limits.capped(saved, "write", place), saved)
-  ) return;
+  if (file.options.autonomy !== false) return;
+  if (sameJson(headless.limits.capped(saved, "write", place), saved)) return;
   throw refuse(
     "unsupported-on-resume",
     `In ${file.path}, "autonomy" is off, and this session may have had it. Pass --access, or resume with --resume alone.`,
@@ -71,7 +72,7 @@ function assertNotAutonomous(
 /** The session within the limits of its own project, and of the one that it is resumed in. */
 export function withinProject(run: Run, saved: SavedSession): SavedSession {
   const files = resumeConfigs(saved.cwd, run.place.cwd);
-  if (run.request.fingerprint !== undefined || run.request.savedSettings) {
+  if (isVerified(run.request)) {
     files.forEach((file) => assertNotAutonomous(run, saved, file));
   }
   return files.reduce(
@@ -89,19 +90,21 @@ export function withDefaults(
   accessIsNamed: boolean,
 ): { request: RunRequest; access?: Access } {
   const { request, place } = run;
-  const [user, project] = [userConfig(place), projectConfigs(place.cwd)];
-  const provider = request.provider ??
-    (supports(request.harness, "chooseProvider") ? user?.provider : undefined);
-  for (const file of request.provider === undefined ? project : []) {
-    if ((file.provider ?? provider) !== provider) {
-      throw notAllowed(file, "provider", "change the provider");
-    }
-    // A harness with several providers finds a model in any of them, unless one is named.
-    if (
-      file.model && supports(request.harness, "chooseProvider") && provider === undefined &&
-      request.model === undefined
-    ) {
-      throw notAllowed(file, "model", "choose the provider too");
+  const user = userConfig(place);
+  const project = projectConfigs(place.cwd);
+  const choosesProvider = supports(request.harness, "chooseProvider");
+  const provider = request.provider ?? (choosesProvider ? user?.provider : undefined);
+  if (request.provider === undefined) {
+    // A harness with several providers looks for a model in all of them, unless one is named.
+    const modelPicksProvider = choosesProvider && provider === undefined &&
+      request.model === undefined;
+    for (const file of project) {
+      if (file.provider !== undefined && file.provider !== provider) {
+        throw notAllowed(file, "provider", "change the provider");
+      }
+      if (file.model && modelPicksProvider) {
+        throw notAllowed(file, "model", "choose the provider too");
+      }
     }
   }
   const first = <Key extends keyof ConfigFile>(key: Key): ConfigFile[Key] | undefined =>

@@ -1,9 +1,9 @@
-/** Takes prompts and secret options out of an error's text, where harnesses and providers quote them. Pure. */
+/** Removes prompts and secret options from error text, in which a harness may quote them. Pure. */
 import { withoutHidden } from "../harness/redact.ts";
 
-/** A shorter prompt could be any word, and is left. */
+/** A shorter prompt is not removed, because it could match an ordinary word of the error. */
 const SHORTEST = 8;
-/** An error is about one of the last few prompts. */
+/** How many prompts to remember. An error quotes only a recent one. */
 const REMEMBERED = 8;
 
 export class Quotes {
@@ -23,10 +23,8 @@ export class Quotes {
   add(prompt: string): void {
     const text = prompt.trim();
     if (text.length < SHORTEST) return;
-    this.#prompts = [...this.#prompts.slice(1 - REMEMBERED), [
-      text,
-      JSON.stringify(text).slice(1, -1),
-    ]];
+    this.#prompts.push([text, JSON.stringify(text).slice(1, -1)]);
+    if (this.#prompts.length > REMEMBERED) this.#prompts.shift();
   }
 
   removedFrom(text: string): string {

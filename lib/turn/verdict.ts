@@ -10,18 +10,18 @@ export interface Abort {
   message: string;
 }
 
-export interface Ending {
+interface Ending {
   harness: string;
   abort?: Abort;
   outcome?: Outcome;
-  /** The harness held a conversation, so its word on the turn counts more than its exit code. */
+  /** The harness confirmed its settings, so its report of the turn outranks its exit code. */
   verified: boolean;
   /** The harness may have seen the prompt, and so may have acted on it. */
   promptSent: boolean;
   /** The class of its refusal to start, if its dialect knows that refusal. */
   refusal?: FailureClass;
   code: number | null;
-  /** Only shown. A crash can print anything, so it never decides the class. */
+  /** Used for the message. A crash can print anything, so its words never decide the class. */
   stderr: string;
 }
 
@@ -70,19 +70,20 @@ export function verdictOf(ending: Ending): Verdict {
   }
   const early = `${harness} exited with code ${code} before the response was complete.`;
   if (code === 0) return ended("failed", reason, failure("task", `${early} ${stderr}`.trim()));
-  const found = {
-    ...(refusal
-      ? classify({ kind: refusal, message: stderr })
-      : failure(stderr || promptSent ? "native" : "transport", stderr || early)),
-    nativeExitCode: code,
-  };
+  const reported = refusal
+    ? classify({ kind: refusal, message: stderr })
+    : failure(stderr || promptSent ? "native" : "transport", stderr || early);
+  const found = { ...reported, nativeExitCode: code };
   return ended(found.class === "native" && !verified ? "crash" : "failed", reason, found);
 }
 
-/** How a session ended. `wasClosed` means in good order, and `wasOpen` that it could take prompts. */
+/**
+ * How a session ended. `wasClosed` means that it closed as the caller asked, and `wasOpen` that it
+ * had become ready for prompts.
+ */
 export function sessionVerdictOf(ending: Ending, wasClosed: boolean, wasOpen: boolean): Verdict {
   const { harness, abort, code, stderr } = ending;
-  // A harness whose last turn failed can say so again with its exit code.
+  // The exit code is not judged, since it may only repeat that the last turn failed.
   if (wasClosed) return { cause: "clean", exitCode: code };
   const verdict = verdictOf(ending);
   if (abort?.reason === "spawn-failed") return { ...verdict, exitCode: null };
@@ -109,21 +110,24 @@ export function lateness(
   { harness, prompt, timeoutMs, inactivityMs, stepMs }: Rules,
   phase: string,
 ): Abort {
-  const flag = prompt === undefined ? "--stall" : "--inactivity-timeout";
-  return ({
-    total: {
-      reason: "timeout",
-      message: `The response took longer than --timeout ${timeoutMs / 1000}.`,
-    },
-    idle: {
-      reason: "inactivity",
-      message: `${harness} was silent for ${
-        inactivityMs / 1000
-      } s. Raise ${flag} if that is normal.`,
-    },
-    step: {
-      reason: "native-protocol-timeout",
-      message: `${harness} did not finish ${phase} within ${stepMs / 1000} s.`,
-    },
-  } as const)[timer];
+  switch (timer) {
+    case "total":
+      return {
+        reason: "timeout",
+        message: `The response took longer than --timeout ${timeoutMs / 1000}.`,
+      };
+    case "idle": {
+      const flag = prompt === undefined ? "--stall" : "--inactivity-timeout";
+      const seconds = inactivityMs / 1000;
+      return {
+        reason: "inactivity",
+        message: `${harness} was silent for ${seconds} s. Raise ${flag} if that is normal.`,
+      };
+    }
+    case "step":
+      return {
+        reason: "native-protocol-timeout",
+        message: `${harness} did not finish ${phase} within ${stepMs / 1000} s.`,
+      };
+  }
 }

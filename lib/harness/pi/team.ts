@@ -1,6 +1,6 @@
 /** Gives a Pi UI the tools of `--team`, through an extension. */
 import { listed, type NativeOption } from "../options.ts";
-import { reporterModule } from "../report.ts";
+import { reporterModule } from "../reporter_module.ts";
 import type { Team } from "../team.ts";
 
 export const team: Team = {
