@@ -2,6 +2,7 @@
 import type { Post } from "../harness/live.ts";
 import { ifPresent } from "../system/files.ts";
 import type { Store } from "../system/store.ts";
+import { instanceOf } from "./lookup.ts";
 import type { Instance } from "./model.ts";
 
 /** A launch's private folder, for its plugin, its reports and its socket. */
@@ -43,4 +44,10 @@ export function postOf(store: Store, { processId, principal }: Instance): Post {
 export function wakeLauncher(store: Store, processId: string): void {
   const path = `${runFolder(store, processId)}/reports/wake`;
   ifPresent(() => Deno.writeTextFileSync(path, "\n", { mode: 0o600 }));
+}
+
+/** Has this agent's launcher, if it has one, look at its mail and its reset. */
+export function wake(store: Store, name: string): void {
+  const row = instanceOf(store, name);
+  if (row) wakeLauncher(store, row.processId);
 }

@@ -1,5 +1,4 @@
 /** Builds an agent's profile: from a launch's place and options, or from the record of its last stop. */
-import { resolve } from "node:path";
 import { type Endpoints, EVERY_PROVIDER } from "../harness/endpoint.ts";
 import { type Grammar, listed, type NativeOption } from "../harness/options.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
@@ -8,7 +7,7 @@ import type { Env } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import { isSessionId } from "../system/ids.ts";
 import { asObject, asText, sameJson } from "../system/json.ts";
-import { expandPath } from "../system/paths.ts";
+import { expandPath, resolve } from "../system/paths.ts";
 import { attempt } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
@@ -88,6 +87,8 @@ export function lastProfile(store: Store, name: string): Profile {
       team,
       movedFrom,
       ownPermissions,
+      resetAt,
+      resetOff,
     } = recordOf(store, stop.principal) ??
       {};
     return {
@@ -101,6 +102,8 @@ export function lastProfile(store: Store, name: string): Profile {
       team,
       movedFrom,
       ownPermissions,
+      resetAt,
+      resetOff,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,

@@ -117,7 +117,7 @@ export function without(names: string, options: readonly NativeOption[]): Native
   return options.filter(([name]) => !listed(names, name));
 }
 
-/** The value that a running harness's command line gives a flag, in any spelling, before `--`. */
+/** The last value that a running harness's command line gives a flag, in any spelling, before `--`. */
 export function optionValue(
   words: readonly string[],
   long: string,
@@ -125,5 +125,5 @@ export function optionValue(
 ): string | undefined {
   const [options] = `\0${words.join("\0")}`.split("\0--\0", 1);
   const flag = short ? `${long}[\0=]|${short}[\0=]?` : `${long}[\0=]`;
-  return new RegExp(`\0(?:${flag})([^\0]+)`).exec(options)?.[1];
+  return [...options.matchAll(new RegExp(`\0(?:${flag})([^\0]+)`, "g"))].at(-1)?.[1];
 }

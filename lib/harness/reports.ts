@@ -1,6 +1,6 @@
 /** Follows a run's report file. */
-import { dirname } from "node:path";
 import { Alarm } from "../system/alarm.ts";
+import { dirname } from "../system/paths.ts";
 import type { Change, WatchedRun } from "./live.ts";
 import { readReport } from "./report.ts";
 

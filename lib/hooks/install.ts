@@ -1,11 +1,11 @@
 /** The one installer of hooks, behind `foreman hooks add` and `remove`. */
-import { dirname } from "node:path";
 import { readSettings, withHook } from "../harness/hook_settings.ts";
 import type { Hooks, TrustChange } from "../harness/hooks.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
 import { replaceFile } from "../system/files.ts";
 import { sameJson } from "../system/json.ts";
+import { dirname } from "../system/paths.ts";
 import { refuse } from "../system/refusal.ts";
 import { binFolder } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";

@@ -1,6 +1,6 @@
 /** Installs Baton below a root, with its own Deno and sources, so that it needs nothing else. */
-import { dirname } from "node:path";
 import { exists, ifPresent, remove, replaceFile } from "../system/files.ts";
+import { dirname } from "../system/paths.ts";
 import { refuse } from "../system/refusal.ts";
 import { COMMANDS, entryCommand, LIBRARY } from "../system/self.ts";
 import { shellWords } from "../system/text.ts";

@@ -1,7 +1,7 @@
 /** Copies Baton's sources together with their one npm package, so that the copy runs offline. */
-import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { exists, readObject } from "../system/files.ts";
+import { dirname } from "../system/paths.ts";
 import { sourceRoot } from "../system/self.ts";
 import { TOML_PACKAGE } from "../system/toml.ts";
 

@@ -1,5 +1,5 @@
 /** Writes the files that a launch needs, so that only their owner can read them. */
-import { dirname } from "node:path";
+import { dirname } from "../system/paths.ts";
 
 /** Writes each file, by its path, with the folders that it needs. */
 export function writePrivate(files: Record<string, string> = {}): void {

@@ -1,7 +1,7 @@
 /** Finds the agent's own process behind the shells that may exec it. */
-import { basename } from "node:path";
 import { toolOf } from "../harness/caller.ts";
 import type { Child } from "../system/child.ts";
+import { basename } from "../system/paths.ts";
 import { lineage, platform, probe } from "../system/process.ts";
 import { until } from "../system/wait.ts";
 import type { Owner } from "./records.ts";

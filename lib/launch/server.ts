@@ -1,13 +1,13 @@
 /** A server that lives exactly as long as one terminal UI, even if its launcher is killed. */
-import { dirname } from "node:path";
 import { withoutHidden } from "../harness/redact.ts";
 import { DAEMONS } from "../harness/registry.ts";
 import type { ServerCommand } from "../harness/tui.ts";
 import { Child, type Invocation } from "../system/child.ts";
+import { makeFifo } from "../system/fifo.ts";
 import { exists } from "../system/files.ts";
 import { signal } from "../system/owned.ts";
+import { dirname } from "../system/paths.ts";
 import { refuse } from "../system/refusal.ts";
-import { utility } from "../system/utility.ts";
 import { orTimeout, until } from "../system/wait.ts";
 import { redirected } from "./descriptor.ts";
 
@@ -43,10 +43,7 @@ export class PrivateServer {
     this.#hidden = hidden;
     this.#socket = socket;
     const folder = dirname(socket);
-    const made = utility("mkfifo", ["-m", "600", `${folder}/alive`]);
-    if (!made.ok) {
-      throw refuse("spawn-rejected", `The server's FIFO cannot be made: ${made.stderr.trim()}`);
-    }
+    makeFifo(`${folder}/alive`, "spawn-rejected");
     this.keeper = new Child(
       { ...ui, program: "/bin/sh", args: ["-c", KEEPER, folder, ui.program, ...args] },
       "detached",

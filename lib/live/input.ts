@@ -45,6 +45,8 @@ export interface Submission {
   clears?: boolean;
   /** It is the first prompt of a conversation. */
   isFirst?: boolean;
+  /** An earlier try may have left it in the input box. */
+  isRetry?: boolean;
   /** Called before each keystroke, and throws to prevent it. */
   check(sight: Sight): void | Promise<void>;
   /** Called once, just before the paste, to record the intent. */

@@ -39,10 +39,11 @@ export class KeylessInput extends GuardedInput {
   }
 
   override async submit(submission: Submission, atRest: Sight): Promise<void> {
-    const { text, clears, isFirst, check, intend } = submission;
+    const { text, clears, isFirst, isRetry, check, intend } = submission;
     // Type a first prompt if possible. A harness that takes keys adds its folder, its mode and its
     // skills only to a prompt that was typed.
-    const typable = isFirst && await this.#keys?.atRest(FIRST_KEYS_MS, () => {}, text);
+    const leftover = isRetry ? text : "";
+    const typable = isFirst && await this.#keys?.atRest(FIRST_KEYS_MS, () => {}, leftover);
     if (typable) return await this.#keys?.submit(submission, typable);
     const yields = this.#yields();
     await check(atRest);

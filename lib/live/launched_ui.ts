@@ -3,7 +3,7 @@
  */
 import { instanceOf, recordOf } from "../agent/lookup.ts";
 import type { AgentRecord, Instance } from "../agent/model.ts";
-import { probe } from "../system/process.ts";
+import { probeLive, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
 import { openPane } from "../terminal/open.ts";
@@ -36,7 +36,9 @@ export class LaunchedUi implements Venue {
     const shown = await this.#pane?.look();
     const { process, launcher, sessionId, activity } = this.row;
     const pids = [process, launcher].flatMap((id) => id?.pid ?? []);
-    const live = probe(pids).filter(({ ended }) => !ended);
+    const live = probeLive(pids).filter((info) =>
+      sameProcess(info, process) || sameProcess(info, launcher)
+    );
     // Without its launcher, nothing would say what the agent is doing.
     if (!process || live.length < 2) this.#gone();
     const isBarred = shown && (shown.activity === "waiting" || shown.isInUse || !shown.agent);

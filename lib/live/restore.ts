@@ -152,7 +152,12 @@ async function restoreOne(
     }));
   const isUp = ["restored", "running", "waiting"].includes(outcome.result);
   const shouldGoOn = options.continues && !options.isDryRun && isUp && cutOff === 1;
-  const continued = shouldGoOn ? await tellToGoOn(store, agent, shell) : false;
+  let continued = false;
+  try {
+    continued = shouldGoOn && await tellToGoOn(store, agent, shell);
+  } catch (error) {
+    outcome.detail = `It was not told to go on. ${messageOf(error)}`;
+  }
   return { name, principal, ...outcome, new_session: isNew, cut_off: cutOff === 1, continued };
 }
 

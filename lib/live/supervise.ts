@@ -1,5 +1,4 @@
 /** Runs a reserved agent's terminal UI, and keeps its row up to date from spawn to exit. */
-import { dirname } from "node:path";
 import { postOf, reportFile, runFolder } from "../agent/folders.ts";
 import {
   advance,
@@ -25,6 +24,7 @@ import { remove } from "../system/files.ts";
 import type { JsonObject } from "../system/json.ts";
 import { load } from "../system/lazy.ts";
 import { remainsOf, survivorsOf } from "../system/owned.ts";
+import { dirname } from "../system/paths.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
 import { attempt, idOf } from "../system/process.ts";
 import { Refusal } from "../system/refusal.ts";

@@ -60,6 +60,7 @@ export async function takeMail(
   const taken = box.inState(states).filter(({ process, sender, released }) =>
     !process && (rule === "accept" || !sender.isAgent || released)
   );
+  let wasShown = false;
   for (const mail of taken) {
     if (!box.claim([mail], { ticket: newId() })) continue;
     try {
@@ -69,8 +70,9 @@ export async function takeMail(
       throw error;
     }
     box.move([mail], "sending", "delivered");
+    wasShown = true;
   }
-  return taken.length > 0;
+  return wasShown;
 }
 
 export function mailboxOf(store: Store, { principal }: Identity): Mailbox {

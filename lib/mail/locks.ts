@@ -1,7 +1,7 @@
 /** The locks that keep launchers, listeners and resets from working on one mailbox at once. */
-import { dirname } from "node:path";
 import { receiptFolder } from "../agent/folders.ts";
 import { lockFile } from "../system/lock.ts";
+import { dirname } from "../system/paths.ts";
 import type { Mailbox } from "./mailbox.ts";
 
 function lock(path: string, waitMs: number): Promise<Disposable | undefined> {

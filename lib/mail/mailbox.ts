@@ -68,6 +68,8 @@ export class Mailbox {
   release(batch: readonly Mail[]): void {
     this.store.transaction(() => {
       for (const mail of batch) {
+        // A listener may have taken it since it was read.
+        if (this.find(mail.id)?.state !== mail.state) continue;
         this.#update(mail.id, "state = 'waiting', released = ?", 1);
         this.#record(mail, "released");
       }

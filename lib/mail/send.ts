@@ -1,7 +1,7 @@
 /** `hcom send`: stores a message for each recipient, in one step. Their launchers deliver it. */
 import { record } from "../agent/events.ts";
-import { wakeLauncher } from "../agent/folders.ts";
-import { instanceOf, recordOf } from "../agent/lookup.ts";
+import { wake } from "../agent/folders.ts";
+import { recordOf } from "../agent/lookup.ts";
 import { PERSON } from "../agent/names.ts";
 import { total, unreadOf } from "../agent/unread.ts";
 import type { Env } from "../system/environment.ts";
@@ -151,10 +151,4 @@ export async function prepareSend(
     for (const { name } of sent.recipients) wake(store, name);
     return sent;
   };
-}
-
-/** Has this agent's launcher, if it has one, look at its mail. */
-export function wake(store: Store, name: string): void {
-  const row = instanceOf(store, name);
-  if (row) wakeLauncher(store, row.processId);
 }

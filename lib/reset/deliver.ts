@@ -202,6 +202,7 @@ class Delivery {
       isLong: stage !== "clearing",
       clears: stage === "clearing",
       isFirst: stage === "pasting",
+      isRetry: Boolean(this.#reset.retried),
       intend: () => this.#save({ stage }),
       check: async ({ hint }) => {
         await this.#preflight();

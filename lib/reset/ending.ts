@@ -1,8 +1,8 @@
 /** Records how a delivery ended. Of a failure, only the reason code is kept with the reset. */
 import { record } from "../agent/events.ts";
-import { wakeLauncher } from "../agent/folders.ts";
+import { wake } from "../agent/folders.ts";
 import { updateRecord } from "../agent/lifecycle.ts";
-import { instanceOf, recordOf } from "../agent/lookup.ts";
+import { recordOf } from "../agent/lookup.ts";
 import type { AgentRecord } from "../agent/model.ts";
 import type { Ledger } from "../foreman/ledger.ts";
 import { messageOf, reasonOf, Refusal } from "../system/refusal.ts";
@@ -56,6 +56,5 @@ export function recordEnd(ledger: Ledger, stow: string, error?: unknown): void {
     });
     if (reset.at_mark && reason && !NO_FAULT.includes(reason)) turnOff(store, agent, error);
   });
-  const row = agent && instanceOf(store, agent.name);
-  if (row) wakeLauncher(store, row.processId);
+  if (agent) wake(store, agent.name);
 }

@@ -6,7 +6,7 @@ import type { Pin, Reset } from "../foreman/model.ts";
 import { sha256 } from "../system/digest.ts";
 import { sameJson } from "../system/json.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
-import { locate, platform, probe, sameProcess } from "../system/process.ts";
+import { locate, platform, probeLive, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import type { PaneView } from "../terminal/terminal.ts";
 import type { Liveness } from "./standing.ts";
@@ -44,7 +44,7 @@ export async function agentLives({ agent, foreground }: Reset): Promise<Liveness
   if (seen === "unknown" || seen.pid !== agent.pid) return "unknown";
   const pinned = foreground ?? [];
   try {
-    const now = probe(pinned.map(({ pid }) => pid)).filter(({ ended }) => !ended);
+    const now = probeLive(pinned.map(({ pid }) => pid));
     return sameJson(await pinsOf(now), pinned);
   } catch {
     return "unknown";

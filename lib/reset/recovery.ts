@@ -118,7 +118,7 @@ export async function abandon(
   const alive = await livenessOf(reset);
   if (routeOf(reset, ledger.binding, alive) === "done") return { reset, replayed: true };
   if (alive.worker === true || alive.agent === true) {
-    const pid = alive.worker === true ? reset.process?.pid : reset.agent.pid;
+    const pid = alive.worker === true ? (reset.process ?? reset.scheduler).pid : reset.agent.pid;
     throw refuse(
       "process_still_alive",
       `Process ${pid} still runs, so this reset can go on. Follow \`foreman reset-status --stow ${stow}\`, or end that process first.`,

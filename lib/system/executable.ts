@@ -1,6 +1,6 @@
 /** Finds a program on a `PATH`. */
-import { resolve } from "node:path";
 import type { Env } from "./environment.ts";
+import { resolve } from "./paths.ts";
 
 function isExecutable(path: string): boolean {
   try {

@@ -1,6 +1,6 @@
 /** Finds the git checkout that a folder is in, with no call to git. */
-import { dirname, resolve } from "node:path";
 import { ifPresent, realFolder } from "./files.ts";
+import { dirname, resolve } from "./paths.ts";
 
 export interface Checkout {
   /** The folders from the checkout's root down to the one that was asked about. */

@@ -2,6 +2,9 @@
 
 import { utf8 } from "./json.ts";
 
+/** The longest line that a harness may write to its output. */
+export const MAX_OUTPUT_LINE = 64 * 1024 * 1024;
+
 const NEWLINE = 10;
 const RUN_BYTES = 64 * 1024;
 

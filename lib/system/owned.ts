@@ -5,7 +5,7 @@
  */
 import type { Env } from "./environment.ts";
 import type { ProcessId, ProcessInfo } from "./platform/platform.ts";
-import { attempt, idOf, living, probe, sameProcess, variablesByPid } from "./process.ts";
+import { attempt, idOf, living, probeLive, sameProcess, variablesByPid } from "./process.ts";
 import { type Daemon, isSharedServer, movedVariables, placeOf, placeVariables } from "./shared.ts";
 import { until } from "./wait.ts";
 
@@ -86,7 +86,7 @@ export function remainsOf(
   const marks = readMarks(daemons);
   const present = withProcesses(owners, marks).map(markOf);
   if (present.length + known.length === 0) return { owned: [], shared: [] };
-  const all = probe().filter(({ ended }) => !ended);
+  const all = probeLive();
   const children = Map.groupBy(all, ({ parent }) => parent);
   const envOf = ({ pid }: ProcessInfo): Env => marks.get(pid) ?? {};
   const among = (ids: readonly ProcessId[]): ProcessInfo[] =>

@@ -13,6 +13,11 @@ export function probe(pids?: readonly number[]): ProcessInfo[] {
   return pids?.length === 0 ? [] : platform.table(pids).found;
 }
 
+/** As {@link probe}, without the processes that have exited and wait for their parent. */
+export function probeLive(pids?: readonly number[]): ProcessInfo[] {
+  return probe(pids).filter(({ ended }) => !ended);
+}
+
 /** What to record about a process that was seen from here. */
 export function idOf({ pid, startedAt }: ProcessId): ProcessId {
   return { pid, startedAt, ...platform.viewpoint() };

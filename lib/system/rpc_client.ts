@@ -1,7 +1,7 @@
 /** The one JSON-RPC client, as calls that can be awaited, over a child's stdio or a Unix socket. */
 import { Child, type Invocation } from "./child.ts";
 import { type JsonObject, parseObject } from "./json.ts";
-import { readLines } from "./lines.ts";
+import { MAX_OUTPUT_LINE, readLines } from "./lines.ts";
 import { type Incoming, RpcLedger } from "./rpc.ts";
 import { orTimeout } from "./wait.ts";
 
@@ -73,7 +73,7 @@ export function overStdio(invocation: Invocation): Connect {
   return (receive, closed) => {
     const child = new Child(invocation, "piped");
     const read = async (name: "stdout" | "stderr", take: typeof receive): Promise<void> => {
-      for await (const line of readLines(child.output(name), 64 * 1024 * 1024)) take(line);
+      for await (const line of readLines(child.output(name), MAX_OUTPUT_LINE)) take(line);
     };
     Promise.allSettled([read("stdout", receive), read("stderr", () => {})]).then(closed);
     return {

@@ -1,6 +1,6 @@
 /** Where this copy of Baton is, and how it starts its own commands. */
-import { dirname } from "node:path";
 import { exists } from "./files.ts";
+import { dirname } from "./paths.ts";
 
 export const COMMANDS = ["hcn", "hcom", "foreman", "reset-hook"] as const;
 export type CommandName = typeof COMMANDS[number];

@@ -1,4 +1,4 @@
-/** Keeps foreign text as text in a terminal, a shell and a TOML value. */
+/** Keeps foreign text as text in a terminal and a shell. */
 
 const encoder = new TextEncoder();
 
@@ -32,13 +32,4 @@ export function shellWords(words: readonly string[]): string {
       // One harness expands `$NAME` in a hook even inside quotes, so each `$` ends its quoted run.
       : `'${word.replaceAll("'", `'\\''`).replaceAll("$", () => "$''")}'`
   ).join(" ");
-}
-
-/** A JSON value as inline TOML. */
-export function toml(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(toml).join(",")}]`;
-  if (typeof value !== "object" || value === null) {
-    return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
-  }
-  return `{${Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`).join(",")}}`;
 }

@@ -11,7 +11,7 @@ import {
   parseObject,
 } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
-import { identify, probe } from "../system/process.ts";
+import { identify, probeLive } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { encode } from "../system/text.ts";
 import type { PaneAddress, PaneView, Terminal } from "./terminal.ts";
@@ -84,7 +84,7 @@ export class HerdrPane implements Terminal {
     const process = identify(Number(named?.pid ?? pinned[0]));
     return {
       agent: name !== undefined && process ? { name, process } : undefined,
-      pinned: probe(pinned).filter(({ ended }) => !ended),
+      pinned: probeLive(pinned),
       hint: hintOf(pane),
       activity: ACTIVITY[String(pane.agent_status)] ?? "unknown",
       screen: asText(text) ?? "",

@@ -1,6 +1,6 @@
 /** Opens a tmux pane for a command: beside the caller's, or where an earlier one was. */
-import { dirname } from "node:path";
 import type { Env } from "../system/environment.ts";
+import { dirname } from "../system/paths.ts";
 import { messageOf } from "../system/refusal.ts";
 import type { PaneAddress, Seat } from "./terminal.ts";
 import { tmux, tmuxSocket } from "./tmux_client.ts";
@@ -53,7 +53,7 @@ async function open(
   const ways = waysTo(name, socket !== undefined, at?.seat, shared);
   const run = (way: string[]): Promise<string> =>
     tmux([[...way, "-d", "-P", "-F", "#{pane_id} #{socket_path}", ...command]], { socket, env });
-  let failure: unknown;
+  let failure: unknown = new Error("tmux opened no pane");
   for (const way of ways) {
     try {
       // A server whose last pane has just closed still accepts a client, and then opens nothing.

@@ -4,7 +4,7 @@ import { type Env, withChanges } from "../system/environment.ts";
 import { ifPresent } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import type { ProcessInfo } from "../system/platform/platform.ts";
-import { idOf, lineage, probe, sameProcess } from "../system/process.ts";
+import { idOf, lineage, probeLive, sameProcess } from "../system/process.ts";
 import { refuse } from "../system/refusal.ts";
 import { shellWords } from "../system/text.ts";
 import type { PaneAddress, PaneView, Seat, Terminal } from "./terminal.ts";
@@ -145,15 +145,14 @@ export class TmuxPane implements Terminal {
   #foreground(shell: number): Pick<PaneView, "agent" | "pinned"> {
     const { id } = this.#address;
     // The whole process table is read only when the foreground is not the one last seen.
-    const live = (pids?: number[]): ProcessInfo[] => probe(pids).filter(({ ended }) => !ended);
     const few = this.#seen.length > 0
-      ? live([...new Set([shell, ...this.#seen.map(({ pid }) => pid)])])
+      ? probeLive([...new Set([shell, ...this.#seen.map(({ pid }) => pid)])])
       : [];
     const front = few.find(({ pid }) => pid === shell)?.foreground;
     const unchanged = this.#seen.every((seen) =>
       few.some((now) => sameProcess(now, seen) && now.name === seen.name && now.group === front)
     );
-    const all = few.length > 0 && unchanged ? few : live();
+    const all = few.length > 0 && unchanged ? few : probeLive();
     const leader = all.find(({ pid }) => pid === shell)?.foreground;
     const group = all.filter((info) => info.group === leader);
     if (leader === undefined || !group.some(({ pid }) => pid === leader)) {

@@ -1,5 +1,4 @@
 /** Reads and checks hcn's config files: the user's own, and those of a run's project. */
-import { dirname } from "node:path";
 import { type Access, ACCESS_LEVELS } from "../harness/access.ts";
 import type { PortableOptions } from "../harness/portable.ts";
 import { isKnownName } from "../harness/registry.ts";
@@ -7,7 +6,7 @@ import { isSetting } from "../harness/saved.ts";
 import type { Place } from "../harness/session.ts";
 import { exists, ifPresent } from "../system/files.ts";
 import { isObject, parseObject } from "../system/json.ts";
-import { expandPath } from "../system/paths.ts";
+import { dirname, expandPath } from "../system/paths.ts";
 import { messageOf, refuse } from "../system/refusal.ts";
 import { visibleLine } from "../system/text.ts";
 import { type Check, NAMES, OPTIONS } from "./options.ts";

@@ -1,7 +1,7 @@
 /**
  * Runs a harness for the pure {@link Machine}: its process, its timers and the stream of events.
  */
-import { stripVTControlCharacters } from "node:util";
+
 import type { Unwrap } from "../harness/dialect.ts";
 import type { Evidence, SessionEvent, TurnEvent } from "../harness/events.ts";
 import { DAEMONS } from "../harness/registry.ts";
@@ -9,7 +9,7 @@ import { Child, type Invocation, type Tracked } from "../system/child.ts";
 import { which } from "../system/executable.ts";
 import { newId } from "../system/ids.ts";
 import type { JsonObject } from "../system/json.ts";
-import { LineTooLong, readLines } from "../system/lines.ts";
+import { LineTooLong, MAX_OUTPUT_LINE, readLines } from "../system/lines.ts";
 import { type Remains, survivorsOf } from "../system/owned.ts";
 import type { ProcessId } from "../system/platform/platform.ts";
 import { messageOf } from "../system/refusal.ts";
@@ -18,7 +18,6 @@ import type { Order } from "./orders.ts";
 import type { Effect, Input, Rules, Timer } from "./rules.ts";
 import type { Abort } from "./verdict.ts";
 
-const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const MAX_BACKLOG = 32;
 
 const UNSEEN =
@@ -162,7 +161,7 @@ export class Connection<Event extends SessionEvent = TurnEvent> {
 
   async #read(child: Child): Promise<void> {
     try {
-      for await (const line of readLines(child.output("stdout"), MAX_LINE_BYTES)) {
+      for await (const line of readLines(child.output("stdout"), MAX_OUTPUT_LINE)) {
         this.#feed({ type: "line", line });
         await this.#outbox;
         if (!this.#isFull) continue;
@@ -244,5 +243,6 @@ async function tailOf(child: Child, kept: () => number): Promise<string> {
   for await (const chunk of child.output("stderr")) {
     tail = (tail + decoder.decode(chunk, { stream: true })).slice(-kept());
   }
-  return stripVTControlCharacters(tail).trim();
+  // Most runs write nothing here, and so need not load this module.
+  return tail && (await import("node:util")).stripVTControlCharacters(tail).trim();
 }

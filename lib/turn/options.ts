@@ -1,5 +1,4 @@
 /** What each portable option is called and takes, whichever harness it is for. */
-import { isAbsolute } from "node:path";
 import type { Descriptor } from "../harness/descriptor.ts";
 import type { OptionName, Portable, PortableOptions } from "../harness/portable.ts";
 import { namesWith, partOf } from "../harness/registry.ts";
@@ -14,7 +13,7 @@ const MAX_TOKENS = 100_000_000;
 
 function isFile(path: unknown): boolean {
   try {
-    return typeof path === "string" && isAbsolute(path) && Deno.statSync(path).isFile;
+    return typeof path === "string" && path.startsWith("/") && Deno.statSync(path).isFile;
   } catch {
     return false;
   }

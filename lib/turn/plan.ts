@@ -168,7 +168,9 @@ async function ordinaryResume(checked: Checked): Promise<FullPlan> {
     ? existingFolder(recorded.cwd)
     : checked.place.cwd;
   const place = { ...checked.place, cwd };
-  if (recorded) await assertOwnEndpoint(checked, recorded, place);
+  // Only its limits may have been unreadable, and then the session still shows its endpoint.
+  const known = recorded ?? await readLatest(harness, resume, {}).catch(() => undefined);
+  if (known) await assertOwnEndpoint(checked, known, place);
   const { access } = checked;
   const { passthrough = [] } = request;
   const saved = recorded && !access

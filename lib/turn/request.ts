@@ -144,7 +144,7 @@ export function checkNoRival(request: RunRequest, flag: string): void {
     "--sandbox": isFingerprinted && request.sandbox !== undefined,
     "--resume-last": isFingerprinted && request.resumeLast,
     "--saved-settings": isFingerprinted && request.savedSettings,
-    "native arguments": request.passthrough !== undefined,
+    "native arguments": Boolean(request.passthrough?.length),
   };
   const rival = Object.entries(isGiven).find(([, given]) => given)?.[0] ??
     portableFlags(request).find((portable) => portable !== "--extension");

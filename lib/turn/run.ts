@@ -38,7 +38,8 @@ async function answer(
 
 /**
  * Runs one response and yields its events. The last is always `done`, also after a refusal.
- * Leaving the loop early stops the harness.
+ * Leaving the loop early stops the harness. If `signal` has aborted before the harness starts, its
+ * reason is thrown and nothing runs.
  *
  * ```ts
  * import { listSessions, runResponse } from "@baton/baton";

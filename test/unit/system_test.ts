@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { freshName, splitName } from "../../lib/agent/names.ts";
 import { tui as claude } from "../../lib/harness/claude/tui.ts";
+import { toml } from "../../lib/harness/codex/inline_toml.ts";
 import { tui as codex } from "../../lib/harness/codex/tui.ts";
 import { optionValue, splitArguments } from "../../lib/harness/options.ts";
 import { parseStat } from "../../lib/system/platform/linux.ts";
 import { isAlive, ownIdentity } from "../../lib/system/process.ts";
-import { shellWords, toml, visible } from "../../lib/system/text.ts";
+import { shellWords, visible } from "../../lib/system/text.ts";
 import { fc, property } from "./property.ts";
 
 const hostile = fc.string({ unit: fc.constantFrom(..."a '\"$`\\\n;*~=é!(#") });

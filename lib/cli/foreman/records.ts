@@ -5,7 +5,7 @@ import { allBindings } from "../../foreman/ledger.ts";
 import { invalid } from "../../foreman/shape.ts";
 import { saveStow } from "../../foreman/stow.ts";
 import { addEvent, addHold, addMember, resumeHolds } from "../../foreman/supervision.ts";
-import { assertNoDelivery } from "../../reset/pins.ts";
+import { assertNoDelivery } from "../../reset/workers.ts";
 import { UsageError } from "../../system/args.ts";
 import { table } from "../../system/columns.ts";
 import { type JsonObject, parseObject } from "../../system/json.ts";

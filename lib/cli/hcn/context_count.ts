@@ -6,7 +6,7 @@ import { DAEMONS, titlesWith } from "../../harness/registry.ts";
 import { Child } from "../../system/child.ts";
 import { newId } from "../../system/ids.ts";
 import { parseObject } from "../../system/json.ts";
-import { LineTooLong, readLines } from "../../system/lines.ts";
+import { LineTooLong, MAX_OUTPUT_LINE, readLines } from "../../system/lines.ts";
 import { messageOf } from "../../system/refusal.ts";
 import { isOlder } from "../../system/release.ts";
 import type { Plan } from "../../turn/connection.ts";
@@ -30,7 +30,6 @@ type Accounting =
   | ({ status: "available"; method: "native-context-estimate" } & ContextCount)
   | { status: "unavailable"; reason: Obstacle; detail: string };
 
-const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const SEE_WHY = "`hcn run` with the same flags shows why.";
 
 function unavailable(reason: Obstacle, detail: string): Accounting {
@@ -48,7 +47,7 @@ function refused(error: ErrorReport): Accounting {
 async function converse(child: Child, counter: Counter): Promise<Accounting> {
   child.write(JSON.stringify(counter.first) + "\n");
   try {
-    for await (const line of readLines(child.output("stdout"), MAX_LINE_BYTES)) {
+    for await (const line of readLines(child.output("stdout"), MAX_OUTPUT_LINE)) {
       const step = counter.read(parseObject(line) ?? {});
       if (!step) continue;
       if ("error" in step) return refused(step.error);

@@ -1,4 +1,5 @@
 /** `hcom mail`: shows the mail that has not arrived, and lets the user release or drop it. */
+import { wake } from "../../agent/folders.ts";
 import { whoCalls } from "../../agent/identity.ts";
 import { currentRecord, instanceOf, needName, recordOf } from "../../agent/lookup.ts";
 import { sweep } from "../../agent/sweep.ts";
@@ -7,7 +8,6 @@ import { received } from "../../mail/listen.ts";
 import { Mailbox } from "../../mail/mailbox.ts";
 import type { Mail } from "../../mail/model.ts";
 import { whereItIs } from "../../mail/report.ts";
-import { wake } from "../../mail/send.ts";
 import { recover } from "../../mail/settle.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { type Env, withChanges } from "../../system/environment.ts";

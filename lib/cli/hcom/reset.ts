@@ -12,7 +12,7 @@ import {
   scheduleLaunched,
 } from "../../reset/launched.ts";
 import { resetIfDue } from "../../reset/mark.ts";
-import { hasWorker } from "../../reset/pins.ts";
+import { hasWorker } from "../../reset/workers.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { refuse } from "../../system/refusal.ts";

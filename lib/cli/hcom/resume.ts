@@ -2,8 +2,7 @@
 import { resumeOrRelaunch } from "../../agent/afresh.ts";
 import { completeId } from "../../agent/id_prefix.ts";
 import { adoption, downgrade, forking, type Intent, trackedResume } from "../../agent/intent.ts";
-import { knownName, nearestName, needName } from "../../agent/lookup.ts";
-import { namesHolding } from "../../agent/target.ts";
+import { knownName, namesHolding, nearestName, needName } from "../../agent/lookup.ts";
 import { agentNamed } from "../../agent/views.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { tell } from "../../system/output.ts";

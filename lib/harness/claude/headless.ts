@@ -51,8 +51,11 @@ const REACHES_OUT = /^(Write|Edit|MultiEdit|NotebookEdit)(\((\/\/|~|\.\.|\*+\)).
 /** How one layer of settings lets Claude write outside `cwd`, as a phrase. Undefined if it does not. */
 function openingIn(settings: JsonObject, cwd: string): string | undefined {
   const { allow, additionalDirectories } = asObject(settings.permissions);
-  const rule = asList(allow).map(String)
-    .find((rule) => REACHES_OUT.test(rule) && !rule.includes(`(/${cwd}/`));
+  const staysInside = (rule: string): boolean =>
+    rule.includes(`(/${cwd}/`) && !rule.includes("/..");
+  const rule = asList(allow).map(String).find((rule) =>
+    REACHES_OUT.test(rule) && !staysInside(rule)
+  );
   if (rule) return `allow ${rule.replace(/\(.*/s, " outside the folder")}`;
   return asList(additionalDirectories).length > 0 ? "have additionalDirectories" : undefined;
 }

@@ -1,7 +1,7 @@
 /** Whether Claude would run the gate, from its settings or as a plugin. */
-import { resolve } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { asList, asObject } from "../../system/json.ts";
+import { resolve } from "../../system/paths.ts";
 import { platform } from "../../system/process.ts";
 import { shellWords } from "../../system/text.ts";
 import { installedIn, readSettings } from "../hook_settings.ts";

@@ -1,7 +1,7 @@
 /** Claude's saved sessions: reads a transcript's settings, limits and origin. */
-import { dirname } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { asText, parseObject } from "../../system/json.ts";
+import { dirname } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { fileStore, peek, within } from "../file_store.ts";
 import { EmptySession } from "../saved.ts";

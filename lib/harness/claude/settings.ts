@@ -1,8 +1,8 @@
 /** Claude's settings files, as Claude layers them. */
-import { resolve } from "node:path";
 import { readObject } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
+import { resolve } from "../../system/paths.ts";
 import { platform } from "../../system/process.ts";
 import { lastValue, type NativeOption } from "../options.ts";
 import type { Place } from "../session.ts";

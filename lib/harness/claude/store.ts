@@ -1,9 +1,9 @@
 /** Finds Claude's transcripts, and the folder that each belongs to now. */
-import { basename, dirname, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { realFolder } from "../../system/files.ts";
 import { isUuid } from "../../system/ids.ts";
 import { asText, parseObject } from "../../system/json.ts";
+import { basename, dirname, resolve } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
 import { boundedListing, peek, preferred, within, writtenAt } from "../file_store.ts";

@@ -3,11 +3,10 @@
  * started, so a preview can show the real command and a launch does not wait. The tests compare the
  * result with what the real Codex does.
  */
-import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
 import { checkoutOf } from "../../system/git.ts";
 import { asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
-import { expandPath } from "../../system/paths.ts";
+import { dirname, expandPath } from "../../system/paths.ts";
 import { messageOf, refuse } from "../../system/refusal.ts";
 import { decode } from "../../system/text.ts";
 import { parseToml } from "../../system/toml.ts";

@@ -1,7 +1,7 @@
 /** Finds out whether Codex would run the gate, `reset-hook`, and grants or withdraws its trust. */
-import { dirname } from "node:path";
 import { ifPresent } from "../../system/files.ts";
 import { asText, type JsonObject } from "../../system/json.ts";
+import { dirname } from "../../system/paths.ts";
 import { refuse } from "../../system/refusal.ts";
 import { shellWords } from "../../system/text.ts";
 import { installedCommand } from "../hook_settings.ts";

@@ -2,9 +2,9 @@
  * Finds the native binary behind npm's launcher script. The script costs a start of Node and, on
  * Node 20, stays as the agent's parent.
  */
-import { dirname } from "node:path";
 import type { Env } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
+import { dirname } from "../../system/paths.ts";
 
 function managerOf(packageRoot: string): string {
   if (packageRoot.includes("/.bun/")) return "BUN";

@@ -1,7 +1,7 @@
 /** Follows a Codex UI through its rollouts, with a hook and the pane's title for approvals. */
-import { dirname } from "node:path";
 import { Alarm } from "../../system/alarm.ts";
 import { asObject } from "../../system/json.ts";
+import { dirname } from "../../system/paths.ts";
 import { attempt } from "../../system/process.ts";
 import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
 import type { NativeOption } from "../options.ts";

@@ -2,7 +2,7 @@
  * Spells a session's settings as Codex's flags and parameters, and checks its reply for them. Pure.
  */
 import { asList, asObject, isAbsent, type JsonObject, sameJson } from "../../system/json.ts";
-import { toml } from "../../system/text.ts";
+import { toml } from "./inline_toml.ts";
 import { isPlainProfile } from "./permissions.ts";
 import type { CodexSession } from "./rollout.ts";
 import type { Rules, Sandbox } from "./sandbox.ts";

@@ -1,7 +1,6 @@
 /** Converts between sandboxes and the config's permission profiles and sandbox modes. Pure. */
-import { join } from "node:path";
 import { asList, asObject, isObject, type JsonObject } from "../../system/json.ts";
-import { expandPath } from "../../system/paths.ts";
+import { expandPath, resolve } from "../../system/paths.ts";
 import { leastAccess } from "./reach.ts";
 import type { Rules, Sandbox } from "./sandbox.ts";
 
@@ -32,7 +31,10 @@ function* entriesOf(
       : [key.startsWith(":") ? key : expandPath("/", key, home)];
     for (const [below, access] of Object.entries(isObject(value) ? value : { ".": value })) {
       if (typeof access !== "string") continue;
-      const paths = bases.map((base) => join(base, below).replace(/(.)\/$/, "$1"));
+      // A base such as `:tmpdir` is a name of Codex's own, and gets no leading slash.
+      const paths = bases.map((base) =>
+        resolve("/", base, `./${below}`).slice(base.startsWith(":") ? 1 : 0)
+      );
       yield {
         key,
         below: isObject(value) ? below : undefined,

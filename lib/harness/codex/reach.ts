@@ -1,5 +1,5 @@
 /** Compares sandboxes by what they let a command do. Pure. */
-import { basename, dirname } from "node:path";
+import { basename, dirname } from "../../system/paths.ts";
 import { PROTECTED, type Rules, type Sandbox } from "./sandbox.ts";
 
 const RANK: Record<string, number> = { deny: 0, read: 1, write: 2 };

@@ -1,6 +1,6 @@
 /** Finds rollouts under `$CODEX_HOME`. */
-import { resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
+import { resolve } from "../../system/paths.ts";
 import { refuse } from "../../system/refusal.ts";
 import { boundedListing, writtenAt } from "../file_store.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";

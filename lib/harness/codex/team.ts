@@ -1,6 +1,6 @@
 /** Gives a Codex agent the team's tools, as an MCP server that is configured for one launch. */
-import { toml } from "../../system/text.ts";
 import type { Team } from "../team.ts";
+import { toml } from "./inline_toml.ts";
 
 export const team: Team = {
   equip(options, { server: [command, ...args], env, seconds }) {

@@ -1,8 +1,8 @@
 /** Reads one thread's rollout as it grows. */
-import { dirname } from "node:path";
 import { entriesOf, exists, ifPresent } from "../../system/files.ts";
 import { parseObject } from "../../system/json.ts";
 import { LineSplitter } from "../../system/lines.ts";
+import { dirname } from "../../system/paths.ts";
 import { attempt } from "../../system/process.ts";
 import { SourceFile, WIDE } from "../../system/source_file.ts";
 import type { Place } from "../session.ts";

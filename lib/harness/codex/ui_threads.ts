@@ -3,9 +3,9 @@
  * that, but the UI takes a thread's writer lock whenever it goes to that thread, even before a
  * first turn.
  */
-import { dirname } from "node:path";
 import { entriesOf, exists, ifPresent } from "../../system/files.ts";
 import { isUuid } from "../../system/ids.ts";
+import { dirname } from "../../system/paths.ts";
 import { platform, probe } from "../../system/process.ts";
 import { toolOf } from "../caller.ts";
 import type { WatchedRun } from "../live.ts";

@@ -1,9 +1,9 @@
 /** How to clear a Grok that runs in a pane, and how to tell what it is doing. */
-import { resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { entriesOf, exists } from "../../system/files.ts";
 import type { JsonObject } from "../../system/json.ts";
 import { lastRecord } from "../../system/last_record.ts";
+import { resolve } from "../../system/paths.ts";
 import type { OpenSession, PaneDriver } from "../pane.ts";
 
 function folder({ home, id }: OpenSession): string | undefined {

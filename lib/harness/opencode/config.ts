@@ -1,8 +1,8 @@
 /** OpenCode's config files, as far as Baton must know them. */
-import { dirname, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { exists, ifPresent } from "../../system/files.ts";
 import { type JsonObject, parseLoosely } from "../../system/json.ts";
+import { dirname, resolve } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
 import type { Place } from "../session.ts";
 

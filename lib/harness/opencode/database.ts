@@ -1,8 +1,8 @@
 /** OpenCode's one database, opened read-only. It also holds credentials, so only three tables are read. */
-import { resolve } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { homeOf } from "../../system/environment.ts";
 import { exists } from "../../system/files.ts";
+import { resolve } from "../../system/paths.ts";
 import { messageOf, refuse } from "../../system/refusal.ts";
 import type { Place } from "../session.ts";
 

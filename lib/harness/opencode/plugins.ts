@@ -1,7 +1,7 @@
 /** The variables that load Baton's plugins into one OpenCode, beside the user's own. No file of theirs changes. */
-import { dirname, resolve } from "node:path";
 import type { Env } from "../../system/environment.ts";
 import { asList, type JsonObject, parseLoosely } from "../../system/json.ts";
+import { dirname, resolve } from "../../system/paths.ts";
 import { refuse } from "../../system/refusal.ts";
 import type { Place } from "../session.ts";
 import { readConfigFile } from "./config.ts";

@@ -2,7 +2,6 @@
 import { refuse } from "../../system/refusal.ts";
 import { type Changes, oneOf } from "../changes.ts";
 import type { SavedSession } from "../saved.ts";
-import type { Place } from "../session.ts";
 import { THINKING_LEVELS } from "./entries.ts";
 import { declaredModels, declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
@@ -11,8 +10,8 @@ import { agentFolder } from "./store.ts";
  * The provider and model that `typed` names: `PROVIDER/MODEL`, or a model of `own`, the session's
  * provider. A history therefore goes to another provider only if that provider is named.
  */
-function modelNamed(typed: string, own: string | null, place: Place): Partial<SavedSession> {
-  const declared = declaredProviders(agentFolder(place));
+function modelNamed(typed: string, own: string | null, folder: string): Partial<SavedSession> {
+  const declared = declaredProviders(folder);
   const modelsOf = (provider: string | null): unknown[] =>
     declaredModels(declared[provider ?? ""]).map(({ id }) => id);
   const split = modelsOf(own).includes(typed) ? null : /^([^/]+)\/(.+)$/.exec(typed);
@@ -28,8 +27,8 @@ function modelNamed(typed: string, own: string | null, place: Place): Partial<Sa
 }
 
 export const changes: Changes = {
-  model: (saved, { model, effort }, { place }) => ({
-    ...(model !== undefined && modelNamed(model, saved.provider, place)),
+  model: (saved, { model, effort }, { place, options }) => ({
+    ...(model !== undefined && modelNamed(model, saved.provider, agentFolder(place, options))),
     ...(effort !== undefined && { effort: oneOf("effort", effort, THINKING_LEVELS) }),
   }),
   movesByFork: true,

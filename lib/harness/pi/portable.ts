@@ -1,7 +1,7 @@
 /** Translates the portable options of `hcn` into Pi's flags. */
-import { isAbsolute, resolve } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { exists, readObject } from "../../system/files.ts";
+import { resolve } from "../../system/paths.ts";
 import { refuse } from "../../system/refusal.ts";
 import { visibleLine } from "../../system/text.ts";
 import { listed, splitForeign } from "../options.ts";
@@ -48,7 +48,7 @@ function promptRow(flag: string): Row<string> {
   return {
     native(text, { place, saved }) {
       const isPath = [place.cwd, saved?.cwd ?? place.cwd]
-        .some((folder) => isThere(isAbsolute(text) ? text : `${folder}/${text}`));
+        .some((folder) => isThere(text.startsWith("/") ? text : `${folder}/${text}`));
       if (!isPath && !/^--?([A-Za-z]|$)/.test(text)) return { args: [flag, text] };
       const mistakenFor = isPath ? "path" : "flag";
       throw refuse(

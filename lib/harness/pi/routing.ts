@@ -1,8 +1,7 @@
 /** Works out where each of Pi's providers sends its requests, from variables and `models.json`. */
 import { asList, asObject, asText } from "../../system/json.ts";
-import { expandPath } from "../../system/paths.ts";
 import { AWS, endpointOf, matching, type Routing } from "../endpoint.ts";
-import { lastValue, without } from "../options.ts";
+import { without } from "../options.ts";
 import { declaredProviders } from "./models_file.ts";
 import { agentFolder } from "./store.ts";
 
@@ -29,11 +28,8 @@ export const routing: Routing = {
   withoutKeys: (options) => without("--api-key", options),
 
   endpoints(place, options) {
-    const { env, cwd } = place;
-    const chosen = lastValue("--agent-dir", options);
-    const declared = declaredProviders(
-      chosen ? expandPath(cwd, chosen, env.HOME) : agentFolder(place),
-    );
+    const { env } = place;
+    const declared = declaredProviders(agentFolder(place, options));
     return Object.fromEntries(
       Object.keys({ ...BUILT_IN, ...declared }).map((name) => {
         const { baseUrl, models, apiKey } = asObject(declared[name]);

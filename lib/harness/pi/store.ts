@@ -1,18 +1,19 @@
 /** Finds Pi's session files. */
-import { basename, dirname } from "node:path";
 import { homeOf } from "../../system/environment.ts";
 import { readObject, realFolder } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
 import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
-import { expandPath } from "../../system/paths.ts";
+import { basename, dirname, expandPath } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { boundedListing, peek, preferred, writtenAt } from "../file_store.ts";
+import { lastValue, type NativeOption } from "../options.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 
-export function agentFolder({ env, cwd }: Place): string {
-  return expandPath(cwd, env.PI_CODING_AGENT_DIR || `${homeOf(env)}/.pi/agent`, env.HOME);
+export function agentFolder({ env, cwd }: Place, options: readonly NativeOption[] = []): string {
+  const chosen = lastValue("--agent-dir", options) || env.PI_CODING_AGENT_DIR;
+  return expandPath(cwd, chosen || `${homeOf(env)}/.pi/agent`, env.HOME);
 }
 
 /** The one folder for all projects that the user chose, if any. */

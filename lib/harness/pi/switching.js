@@ -24,12 +24,16 @@ function recorded({ sessionManager }) {
   };
 }
 
-/** What Pi's settings choose now for a new conversation. */
-function defaults() {
-  const text = existsSync(LAUNCH.userSettings) ? readFileSync(LAUNCH.userSettings, "utf8") : "";
-  const { defaultProvider, defaultModel, defaultThinkingLevel = "medium" } = JSON.parse(
-    text.trim() || "{}",
-  );
+function settingsIn(path) {
+  return JSON.parse((existsSync(path) && readFileSync(path, "utf8").trim()) || "{}");
+}
+
+/** What Pi's settings choose now for a new conversation. A trusted project's settings win. */
+function defaults(context) {
+  const { defaultProvider, defaultModel, defaultThinkingLevel = "medium" } = {
+    ...settingsIn(LAUNCH.userSettings),
+    ...(context.isProjectTrusted() && settingsIn(`${context.cwd}/.pi/settings.json`)),
+  };
   return { provider: defaultProvider, model: defaultModel, thinking: defaultThinkingLevel };
 }
 
@@ -51,7 +55,7 @@ export default function (pi) {
   // resume are meant only for the first. So each later one is given the settings that it should have.
   pi.on("session_start", async ({ reason }, context) => {
     if (!LAUNCH || (reason !== "new" && reason !== "resume" && reason !== "fork")) return;
-    const own = reason === "new" ? defaults() : recorded(context);
+    const own = reason === "new" ? defaults(context) : recorded(context);
     const { provider, model: name } = LAUNCH.flags.model ? LAUNCH.flags : own;
     const model = context.modelRegistry.getAll().find((known) =>
       (provider ?? known.provider) === known.provider &&
@@ -60,6 +64,6 @@ export default function (pi) {
     if (model && (model.id !== context.model?.id || model.provider !== context.model?.provider)) {
       await pi.setModel(model);
     }
-    pi.setThinkingLevel(LAUNCH.flags.thinking ?? own.thinking ?? defaults().thinking);
+    pi.setThinkingLevel(LAUNCH.flags.thinking ?? own.thinking ?? defaults(context).thinking);
   });
 }

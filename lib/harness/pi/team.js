@@ -7,7 +7,7 @@ function call(name, input, signal) {
     const finish = (_, stdout, stderr) =>
       resolve({ content: [{ type: "text", text: stdout || stderr }] });
     const options = { signal, maxBuffer: Infinity };
-    execFile(program, args, options, finish).stdin.end(JSON.stringify(input));
+    execFile(program, args, options, finish).stdin.on("error", () => {}).end(JSON.stringify(input));
   });
 }
 

@@ -17,9 +17,9 @@ import { agentFolder } from "./store.ts";
  * Refuses a resume that would get another model. Pi takes `--model` as a fuzzy pattern, so once the
  * saved model has left `models.json`, it would pick one whose name contains the saved name.
  */
-function assertExactModel({ model, provider }: SavedSession, place: Place): void {
+function assertExactModel({ model, provider }: SavedSession, folder: string): void {
   if (model === null || provider === null) return;
-  const known = declaredModels(declaredProviders(agentFolder(place))[provider]);
+  const known = declaredModels(declaredProviders(folder)[provider]);
   const similar = known.find(({ id, name }) =>
     `${id}\n${name ?? ""}`.toLowerCase().includes(model.toLowerCase())
   );
@@ -36,7 +36,7 @@ function launchChoices(place: Place, options: NativeOption[]): JsonObject {
   const last = (flag: string): string | undefined => lastValue(flag, options);
   return {
     flags: { provider: last("--provider"), model: last("--model"), thinking: last("--thinking") },
-    userSettings: `${agentFolder(place)}/settings.json`,
+    userSettings: `${agentFolder(place, options)}/settings.json`,
   };
 }
 
@@ -61,7 +61,7 @@ function extensionsFor(
 function command(
   { place, saved, fork, options, prompt, tracking }: TuiStart<SavedSession>,
 ): TuiCommand {
-  if (saved) assertExactModel(saved, place);
+  if (saved) assertExactModel(saved, agentFolder(place, options));
   const session = saved && !saved.isCleared ? [fork ? "--fork" : "--session", saved.location] : [];
   const extensions = tracking &&
     extensionsFor(tracking, saved?.model ? launchChoices(place, options) : null);

@@ -1,5 +1,5 @@
 /** Parses what macOS's `ps`, `lsof` and kernel say. Pure. */
-import { basename } from "node:path";
+import { basename } from "../paths.ts";
 import { decode } from "../text.ts";
 import type { ProcessInfo } from "./platform.ts";
 
