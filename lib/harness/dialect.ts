@@ -87,6 +87,8 @@ export interface Script {
   promptAt?: number;
   dialect: Dialect;
   unwrap?: Unwrap;
+  /** How long each step of its start may take, if it needs longer than most. */
+  stepMs?: number;
 }
 
 export interface OrdinaryRun<Saved> {

@@ -104,7 +104,7 @@ export const REASONS = {
         "An error or a malformed reply, such as a second writer",
         "Follow the harness's words",
       ],
-      "native-protocol-timeout": ["A step took 30 s", "Run the harness by hand"],
+      "native-protocol-timeout": ["A step of the start took too long", "Run the harness by hand"],
       "unsupported-native-interaction": [
         "A request cannot be relayed, or is past a bound",
         "Resume in the terminal",

@@ -59,7 +59,7 @@ export function planOf(
     timeoutSeconds = 0,
     inactivitySeconds = relay ? INACTIVITY_SECONDS : 0,
   } = request;
-  const { args, dialect, input, promptAt, unwrap, env = {} } = script;
+  const { args, dialect, input, promptAt, unwrap, env = {}, stepMs = STEP_MS } = script;
   return {
     invocation: { program: harness, args, cwd: place.cwd, env: withChanges(place.env, env) },
     promptAt,
@@ -78,7 +78,7 @@ export function planOf(
       relay,
       timeoutMs: timeoutSeconds * 1000,
       inactivityMs: inactivitySeconds * 1000,
-      stepMs: STEP_MS,
+      stepMs,
     },
   };
 }

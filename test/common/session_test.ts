@@ -174,27 +174,34 @@ for (const harness of AGENTS) {
     },
   );
 
-  labTest(`${harness}: a run can ask, or be told to assume`, async (lab) => {
-    const run = (mode: string, step) =>
-      lab.run(["hcn", "run", harness, "--json", "--questions", mode, lab.model.prompt(step)]);
-    const block = { question: "Which?", options: ["a"] };
-    const [asked, malformed, assumed, plain] = [
-      await run("ask", asking(block)),
-      await run("ask", asking({ question: "Which?" })),
-      await run("assume", asking(block)),
-      await run("none", asking(block)),
-    ].map(({ code, last }) => [code, last.cause, last.escalation.detection]);
-    assert.deepEqual(asked, [0, "awaiting-input", "block"]);
-    assert.deepEqual(malformed, [1, "failed", "malformed"]);
-    assert.deepEqual([assumed, plain], [[0, "clean", "none"], [0, "clean", "none"]]);
-    assert.deepEqual(
-      lab.model.turns().map(({ prompt }) => /hcn-question|what you assumed/.exec(prompt)?.[0]),
-      [
-        "hcn-question",
-        "hcn-question",
-        "what you assumed",
-        undefined,
-      ],
-    );
+  labTest(`${harness}: a run can ask`, async (lab) => {
+    const prompt = lab.model.prompt(asking({ question: "Which?", options: ["a"] }));
+    const { last } = await lab.ok(["hcn", "run", harness, "--json", "--questions", "ask", prompt]);
+    assert.deepEqual([last.cause, last.escalation.detection], ["awaiting-input", "block"]);
+    assert.match(lab.model.turns()[0].prompt, /hcn-question/);
   });
 }
+
+labTest("a question may be malformed, and a run may be told to assume", async (lab) => {
+  const run = (mode: string, step) =>
+    lab.run(["hcn", "run", "codex", "--json", "--questions", mode, lab.model.prompt(step)]);
+  const block = { question: "Which?", options: ["a"] };
+  const [asked, malformed, assumed, plain] = [
+    await run("ask", asking(block)),
+    await run("ask", asking({ question: "Which?" })),
+    await run("assume", asking(block)),
+    await run("none", asking(block)),
+  ].map(({ code, last }) => [code, last.cause, last.escalation.detection]);
+  assert.deepEqual(asked, [0, "awaiting-input", "block"]);
+  assert.deepEqual(malformed, [1, "failed", "malformed"]);
+  assert.deepEqual([assumed, plain], [[0, "clean", "none"], [0, "clean", "none"]]);
+  assert.deepEqual(
+    lab.model.turns().map(({ prompt }) => /hcn-question|what you assumed/.exec(prompt)?.[0]),
+    [
+      "hcn-question",
+      "hcn-question",
+      "what you assumed",
+      undefined,
+    ],
+  );
+});

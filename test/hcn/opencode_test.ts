@@ -1,5 +1,7 @@
 /** What is particular to OpenCode's headless runs and its database. */
+
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { DatabaseSync } from "node:sqlite";
 import { configureOpenCode } from "../lab/homes.ts";
 import { type Lab, labTest } from "../lab/lab.ts";
@@ -142,3 +144,16 @@ labTest(
     assert.match((await lab.run(["hcn", "sessions"])).stderr, /opencode\.db is damaged.*backup/);
   },
 );
+
+labTest("opencode: a run waits out the lock that a killed install has left", async (lab) => {
+  const config = `${lab.home}/.config/opencode`;
+  lab.remove(`${config}/node_modules`);
+  const name = createHash("sha1").update(`npm-install:${config}`).digest("hex");
+  const heartbeat = lab.write(`${lab.home}/.local/state/opencode/locks/${name}.lock/heartbeat`, "");
+  // It goes stale at the age of 60 s, and so a little after the 30 s that other harnesses get.
+  const beat = new Date(Date.now() - 28_000);
+  Deno.utimeSync(heartbeat, beat, beat);
+  await lab.ok([...RUN, "hello"]);
+  assert.equal(lab.model.turns("hello").length, 1);
+  assert.equal(lab.read(heartbeat), null);
+});

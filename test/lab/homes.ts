@@ -107,6 +107,10 @@ export function configureOpenCode(
     ]),
     ...settings,
   });
+  // As after a first start with a network. Without this, each start tries the install again.
+  const packages = { "": { dependencies: { "@opencode-ai/plugin": "*" } } };
+  lab.write(`${lab.home}/.config/opencode/package-lock.json`, { packages });
+  Deno.mkdirSync(`${lab.home}/.config/opencode/node_modules`, { recursive: true });
   Object.assign(lab.env, {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_AUTOUPDATE: "1",

@@ -7,14 +7,16 @@ export async function eventually<T>(
   check: () => T | Promise<T>,
   ms = Number(Deno.env.get("LAB_WAIT_MS") ?? 40_000),
 ) {
-  const deadline = Date.now() + ms;
+  const start = Date.now();
   while (true) {
     const result = await check();
     if (result) return result;
-    if (Date.now() > deadline) {
+    if (Date.now() > start + ms) {
       throw new Error(`Timed out waiting for ${typeof what === "string" ? what : await what()}`);
     }
-    await new Promise((resolve) => setTimeout(resolve, 25));
+    // A check starts a process, which takes time from the harness that is waited for.
+    const pause = Math.min(25 + (Date.now() - start) / 6, 400);
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
 

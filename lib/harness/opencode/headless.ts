@@ -22,6 +22,12 @@ const NATIVE = {
 /** Goes before a leading `/`, since OpenCode runs a command even after a space. The plugin removes it. */
 const ESCAPE = "\u2060";
 
+/**
+ * Before it loads any plugin, OpenCode installs a package. If an earlier OpenCode exited in the middle
+ * of that, it first waits 60 seconds for that one's lock to go stale.
+ */
+const STEP_MS = 120_000;
+
 type Choices = Partial<
   Pick<OpenCodeSession, "id" | "provider" | "model" | "effort" | "agent" | "isAuto" | "tools">
 >;
@@ -44,6 +50,7 @@ function script(
       PWD: place.cwd,
       ...withServerPlugin(place, values, { OPENCODE_SERVER_PASSWORD: newId() }),
     },
+    stepMs: STEP_MS,
     dialect: new AcpDialect({
       title: "OpenCode",
       cwd: place.cwd,
