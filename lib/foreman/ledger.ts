@@ -32,9 +32,10 @@ export function bindingOf(store: Store, principal: string): Binding | undefined 
   return allBindings(store).find((binding) => binding.principal === principal);
 }
 
-export function allResets(store: Store): Reset[] {
-  const sql = "SELECT record FROM records WHERE kind = 'reset'";
-  return store.all<{ record: Reset }>(sql).map(({ record }) => record);
+/** The resets of every foreman, or only those from a stow with this id. */
+export function allResets(store: Store, stow?: string): Reset[] {
+  const sql = "SELECT record FROM records WHERE kind = 'reset' AND id = coalesce(?, id)";
+  return store.all<{ record: Reset }>(sql, stow).map(({ record }) => record);
 }
 
 export class Ledger {

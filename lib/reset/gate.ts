@@ -38,9 +38,8 @@ const RETIRE_MS = 15_000;
 
 /** The reset that a prompt claims to continue, or undefined if it only quotes a spent envelope. */
 function claimedReset(store: Store, { closing, lines }: Reading): Reset | undefined {
-  const resets = allResets(store);
   if (closing === undefined) {
-    return resets.filter(awaitsInput).find(({ input }) => {
+    return allResets(store).filter(awaitsInput).find(({ input }) => {
       const envelope = input?.split("\n").at(-1);
       return envelope && lines.some((line) => line.startsWith(envelope));
     });
@@ -52,8 +51,8 @@ function claimedReset(store: Store, { closing, lines }: Reading): Reset | undefi
       "The receipt names other state than this hook's own. Set the same BATON_HOME for both.",
     );
   }
-  const reset = resets.find(({ id, origin }) =>
-    id === envelope.stow && origin.session === envelope.session
+  const reset = allResets(store, envelope.stow).find(({ origin }) =>
+    origin.session === envelope.session
   );
   if (reset) return reset;
   throw refuse("reset_claim_or_input_changed", "No planned reset has this receipt.");

@@ -54,8 +54,10 @@ export function namingOf(args: Args): Naming {
 }
 
 function summary({ name, principal, origin }: Instance, { claim, saved }: Intent): string {
-  const label = origin === "resumed" ? "principal" : "new principal";
-  const who = `${displayName({ name, tag: claim.profile.tag })}: ${label} ${principal}`;
+  const identity = origin === "resumed"
+    ? `principal ${principal}`
+    : `a new agent (principal ${principal})`;
+  const who = `${displayName({ name, tag: claim.profile.tag })}: ${identity}`;
   if (!saved) return visibleLine(who);
   let lead = "";
   if (saved.isCleared) lead = "an empty conversation after ";
