@@ -10,7 +10,7 @@ import { partOf } from "../harness/registry.ts";
 import type { LaunchedUi } from "../live/launched_ui.ts";
 import { newTicket } from "../mail/receipts.ts";
 import { Trail } from "../mail/trail.ts";
-import { refuse } from "../system/refusal.ts";
+import { reasonOf, type Refusal, refuse } from "../system/refusal.ts";
 
 const MAX_HANDOFF_CHARACTERS = 100_000;
 const READ_MS = 100;
@@ -47,6 +47,10 @@ export function saveHandoff(
   });
 }
 
+function overtaken(): Refusal {
+  return refuse("reset_overtaken", "The handoff was interrupted, so nothing was cleared.");
+}
+
 function isTyped(entry: Entry): boolean {
   return entry.kind === "prompt" && entry.isTyped === true;
 }
@@ -69,13 +73,20 @@ export async function askForHandoff(
   const conversation = await partOf(origin.runtime, "conversation");
   const ticket = newTicket();
   const location = ui.agent.sessionFile;
-  const turnBefore = ui.row.activity?.turn;
+  const { state: stateBefore, turn: turnBefore } = ui.row.activity ?? {};
+  if (stateBefore === "working") throw overtaken();
   const position = location ? conversation.position({ id: origin.session, location }) : 0;
   const trail = new Trail(conversation, {
     ticket,
     session: { id: origin.session, location, position },
   });
-  await submit(`${REQUEST} (hcom reset ${ticket})`);
+  await submit(`${REQUEST} (hcom reset ${ticket})`).catch(async (error) => {
+    // A harness may refuse the request because the person's own prompt is on its way in.
+    const hasOtherTurn = (): boolean => ui.row.activity?.turn !== turnBefore;
+    const wasCrowdedOut = reasonOf(error) === "input_not_accepted" &&
+      await ui.store.until(hasOtherTurn, { within: TURN_START_MS });
+    throw wasCrowdedOut ? overtaken() : error;
+  });
   const reply = new Reply();
   const answer: string[] = [];
   const submittedAt = performance.now();
@@ -109,9 +120,7 @@ export async function askForHandoff(
   // A harness drops the request if the person's own prompt gets in at the same moment.
   const wasCrowdedOut = !trail.isFound && location &&
     conversation.since({ id: origin.session, location }, position).entries.some(isTyped);
-  if (wasCrowdedOut || reply.outcome?.status === "interrupted") {
-    throw refuse("reset_overtaken", "The handoff was interrupted, so nothing was cleared.");
-  }
+  if (wasCrowdedOut || reply.outcome?.status === "interrupted") throw overtaken();
   if (reply.outcome?.status !== "completed") {
     throw refuse(
       "handoff_failed",

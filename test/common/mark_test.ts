@@ -1,6 +1,6 @@
 /** `--reset-at` on each harness. */
 import assert from "node:assert/strict";
-import { agent, running } from "../hcom/agents.ts";
+import { agent, events, running } from "../hcom/agents.ts";
 import { AGENTS } from "../lab/harnesses.ts";
 import { tmuxTest } from "../lab/lab.ts";
 import { eventually, Log } from "../lab/wait.ts";
@@ -85,6 +85,8 @@ for (const harness of AGENTS) {
     await pane.keys("Enter");
     const { body } = await lab.model.request(next);
     assert(body.includes(OLD_WORDS) && !body.includes(ASKS_FOR_HANDOFF));
-    await continued(lab, "the handoff");
+    await continued(lab, "the handoff").catch(async () =>
+      assert.fail(JSON.stringify([await agent(lab, "luna"), await events(lab)]))
+    );
   });
 }

@@ -120,8 +120,15 @@ for (
         "the UI to go on",
         async () => !(await ps(lab, "stat", owner.pid)).includes("T"),
       );
-      await lab.tmux("resize-window", "-t", pane.id, "-x", "70");
-      await pane.shows(harness === "opencode" ? /╹▀{60,66} *$/m : /^─{70}$/m);
+      // OpenCode can miss a new size while it takes the screen back, so each try is a change.
+      await eventually(() => pane.screen(), async () => {
+        const rule = harness === "opencode" ? /╹▀{60,66} *$/m : /^─{70}$/m;
+        await lab.tmux("resize-window", "-t", pane.id, "-x", "90");
+        await lab.tmux("resize-window", "-t", pane.id, "-x", "70");
+        return await eventually("", async () => rule.test(await pane.screen()), 3000).catch(() =>
+          false
+        );
+      });
       await pane.submit(harness === "claude" ? "/exit" : "/quit");
       await pane.shows("back=0");
       const { stdout } = await control.done;
