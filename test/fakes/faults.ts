@@ -1,5 +1,5 @@
 /**
- * Loaded first by every entry of a test's own install. `$HOME/fault.json` names one command, one
+ * Loaded first by every entry of the install that has faults. `$HOME/fault.json` names one command, one
  * of its durable steps (a commit, a spawn or a keystroke), and what goes wrong there.
  */
 import { DatabaseSync } from "node:sqlite";

@@ -25,6 +25,9 @@ export const hostProgram = (name: string) =>
 
 const NODE = Deno.env.get("LAB_NODE") ?? hostProgram("node");
 
+/** `detached` does the same, but by a fork of the large test runner, which takes ten times as long. */
+const SETSID = hostProgram("setsid");
+
 function nodeRunsPi() {
   const { stdout } = new Deno.Command(NODE, { args: ["--version"] }).outputSync();
   const [major, minor] = new TextDecoder().decode(stdout).slice(1).split(".").map(Number);
@@ -149,7 +152,9 @@ export class Lab {
     }
   }
 
-  spawn([program, ...args]: string[], { cwd = this.cwd, env }: Options = {}) {
+  /** It gets a session of its own, so that it cannot reach the terminal that runs the tests. */
+  spawn(words: string[], { cwd = this.cwd, env }: Options = {}) {
+    const [program, ...args] = SETSID ? [SETSID, ...words] : words;
     const running = new Running(new Deno.Command(program, {
       args,
       cwd,
@@ -158,8 +163,7 @@ export class Lab {
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
-      // With no controlling terminal, nothing in the lab can reach the one that runs the tests.
-      detached: true,
+      detached: !SETSID,
     }).spawn());
     this.#started.push(running);
     return running;

@@ -1,5 +1,6 @@
 /** `deno task test [FILE...] [--filter TEXT]`: the tests in the lab, ending with their counts. */
 import { enter, LOCK } from "./enter.ts";
+import { installWithFaults } from "./faults.ts";
 import { CACHE, HARNESSES } from "./harnesses.ts";
 
 Deno.mkdirSync(CACHE, { recursive: true });
@@ -13,6 +14,7 @@ const args = [
   `--junit-path=${report}`,
   ...Deno.args,
 ];
+installWithFaults();
 const code = await enter(HARNESSES, args);
 
 const xml = await Deno.readTextFile(report).catch(() => "");
