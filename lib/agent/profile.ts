@@ -79,31 +79,20 @@ export function lastProfile(store: Store, name: string): Profile {
     stop?.data.snapshot,
   );
   if (stop && typeof tool === "string") {
-    const {
-      options = [],
-      endpoints = null,
-      settings = null,
-      basis,
-      team,
-      movedFrom,
-      ownPermissions,
-      resetAt,
-      resetOff,
-    } = recordOf(store, stop.principal) ??
-      {};
+    const record = recordOf(store, stop.principal);
     return {
       tool,
       tag: asText(tag) ?? null,
       directory: asText(directory) ?? "/",
-      options,
-      endpoints,
-      settings,
-      basis,
-      team,
-      movedFrom,
-      ownPermissions,
-      resetAt,
-      resetOff,
+      options: record?.options ?? [],
+      endpoints: record?.endpoints ?? null,
+      settings: record?.settings ?? null,
+      basis: record?.basis,
+      team: record?.team,
+      movedFrom: record?.movedFrom,
+      ownPermissions: record?.ownPermissions,
+      resetAt: record?.resetAt,
+      resetOff: record?.resetOff,
       variables: asObject(variables) as Env,
       sessionId: asText(session_id) ?? null,
       sessionFile: asText(transcript_path) ?? null,

@@ -110,3 +110,8 @@ export function isSetting(value: unknown): value is string {
   return typeof value === "string" && value.length > 0 && value.length <= 1024 &&
     !value.includes("\0") && value.isWellFormed();
 }
+
+/** Until when a launcher's report is known to have held. A session written later outranks it. */
+export function watchedUntil({ at, heldUntil = 0 }: { at: number; heldUntil?: number }): number {
+  return Math.max(at, heldUntil);
+}

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { labTest, tmuxTest } from "../lab/lab.ts";
+import { openUi } from "../lab/probe.ts";
 import { changeCodexConfig, READY } from "../lab/sessions.ts";
 import { eventually } from "../lab/wait.ts";
+import { launch } from "../mail/team.ts";
+import { talk } from "../reset/launched.ts";
 import { agent } from "./agents.ts";
 import { visit } from "./visit.ts";
 
@@ -68,3 +71,32 @@ tmuxTest(
     assert.equal((await visit(lab, "luna", ["resume", "luna"])).principal, luna.principal);
   },
 );
+
+tmuxTest("after a Pi resume, /new takes the model of a trusted project's settings", async (lab) => {
+  lab.write(".pi/settings.json", { defaultProvider: "second", defaultModel: "gamma" });
+  const first = await launch(lab, "pi", "luna", "--approve");
+  await first.submit("/model first/beta");
+  await first.shows(/Model: beta/);
+  await talk(first);
+  await lab.ok(["hcom", "stop", "luna"]);
+  const resumed = await openUi(lab, "pi", ["hcom", "resume", "luna"]);
+  const plain = await openUi(lab, "pi", ["pi", "--approve"]);
+  for (const pane of [plain, resumed]) {
+    await pane.submit("/new");
+    await pane.shows("New session started");
+    const prompt = lab.model.prompt();
+    await pane.submit(prompt);
+    assert.equal((await lab.model.request(prompt)).model, "gamma");
+  }
+});
+
+tmuxTest("a Pi with --agent-dir is checked against the models of that folder", async (lab) => {
+  const folder = `${lab.root}/own`;
+  Deno.renameSync(`${lab.home}/.pi/agent`, folder);
+  await talk(await launch(lab, "pi", "luna", "--agent-dir", folder));
+  await lab.ok(["hcom", "stop", "luna"]);
+  lab.write(`${folder}/models.json`, lab.read(`${folder}/models.json`).replace("alpha", "alpha-2"));
+  const { code, stderr } = await lab.run(["hcom", "resume", "luna"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /first\/alpha is no longer.*would use alpha-2/);
+});

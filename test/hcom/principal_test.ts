@@ -284,3 +284,11 @@ tmuxTest(
     );
   },
 );
+
+labTest("--fresh-principal keeps the mark of --reset-at", async (lab) => {
+  fakeClaude(lab);
+  await up(lab, "luna", ["claude", "--as", "luna", "--reset-at", "70%"]);
+  await lab.ok(["hcom", "stop", "luna"]);
+  const fresh = await up(lab, "luna", ["resume", "luna", "--fresh-principal"]);
+  assert.equal(fresh.reset_at, "70%");
+});

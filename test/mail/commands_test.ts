@@ -1,5 +1,7 @@
 /** Mail as scripts use it, and the commands around it. No model is involved. */
 import assert from "node:assert/strict";
+import { Mailbox } from "../../lib/mail/mailbox.ts";
+import { Store } from "../../lib/system/store.ts";
 import { agent, events, fakeClaude, running, sql, starts, up } from "../hcom/agents.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
 import { eventually } from "../lab/wait.ts";
@@ -233,5 +235,19 @@ tmuxTest(
       (await lab.run(["hcom", "2", "claude", "--as", "luna"])).stderr,
       /name of its own/,
     );
+  },
+);
+
+labTest(
+  "a release that comes after a listener took the mail does not bring it back",
+  async (lab) => {
+    await script(lab, "luna");
+    await send(lab, "@luna", "--", "once");
+    using store = new Store(lab.env);
+    const box = new Mailbox(store, (await agent(lab, "luna")).principal);
+    const read = box.inState(["waiting"]);
+    assert.deepEqual(await texts(lab, "luna"), ["once"]);
+    box.release(read);
+    assert.deepEqual(await texts(lab, "luna"), []);
   },
 );

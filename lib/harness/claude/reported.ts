@@ -2,6 +2,7 @@
 import { realFolder } from "../../system/files.ts";
 import type { Reported } from "../live.ts";
 import type { NativeOption } from "../options.ts";
+import { watchedUntil } from "../saved.ts";
 import type { ClaudeSession } from "./transcript.ts";
 
 /**
@@ -9,14 +10,13 @@ import type { ClaudeSession } from "./transcript.ts";
  * the person's last choice, while a transcript has only the last turn's model and effort, and no rules.
  */
 export function withReport(saved: ClaudeSession, reported: Reported): ClaudeSession | undefined {
-  const { at, heldUntil = 0, permissions: mode, model, effort = null, folders, rules = [] } =
-    reported;
-  const watchedUntil = Math.max(at, heldUntil);
-  if (!saved.isCleared && (saved.promptedAt ?? 0) > watchedUntil) return undefined;
+  const { permissions: mode, model, effort = null, folders, rules = [] } = reported;
+
+  if (!saved.isCleared && (saved.promptedAt ?? 0) > watchedUntil(reported)) return undefined;
   // After `/resume`, Claude saves a stale mode. So the transcript's mode counts only if the file was
   // written after the watch had ended.
   const writtenAt = Deno.statSync(saved.location).mtime?.getTime() ?? 0;
-  const keepsMode = !saved.isCleared && !saved.doubt && writtenAt > watchedUntil;
+  const keepsMode = !saved.isCleared && !saved.doubt && writtenAt > watchedUntil(reported);
   // No flag gives a rule that asks. Leaving such a rule out would let its calls through, so it denies them.
   const ruleFlags = rules.map(({ behavior, rule }) =>
     `${behavior === "allow" ? "--allowedTools" : "--disallowedTools"}=${rule}`

@@ -7,6 +7,7 @@ import {
   isSetting,
   NoSuchSession,
   type SavedSession,
+  watchedUntil,
 } from "../saved.ts";
 import type { SessionRef, SessionStore } from "../session.ts";
 import { databasePath, type Query, reading } from "./database.ts";
@@ -82,8 +83,8 @@ function read({ id, location }: SessionRef): OpenCodeSession {
 
 /** The UI's own choices are saved only with its next prompt. */
 function withReport(saved: OpenCodeSession, reported: Reported): OpenCodeSession | undefined {
-  const { at, heldUntil = 0, provider, model, effort = null, permissions, memory } = reported;
-  if (!saved.isCleared && (saved.promptedAt ?? 0) > Math.max(at, heldUntil)) return undefined;
+  const { provider, model, effort = null, permissions, memory } = reported;
+  if (!saved.isCleared && (saved.promptedAt ?? 0) > watchedUntil(reported)) return undefined;
   if (!provider || !model || !permissions) return saved;
   const isAuto = permissions.endsWith(AUTO);
   const agent = isAuto ? permissions.slice(0, -AUTO.length) : permissions;
