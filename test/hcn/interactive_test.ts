@@ -113,6 +113,9 @@ for (
         });
       }
 
+      // OpenCode stops drawing if its size changes just as it takes the screen back, so this comes first.
+      await lab.tmux("resize-window", "-t", pane.id, "-x", "70");
+      await pane.shows(harness === "opencode" ? /╹▀{60,66} *$/m : /^─{70}$/m);
       await pane.keys("C-z");
       await pane.shows("Stopped");
       await pane.keys("fg; echo back=$?", "Enter");
@@ -120,15 +123,7 @@ for (
         "the UI to go on",
         async () => !(await ps(lab, "stat", owner.pid)).includes("T"),
       );
-      // OpenCode can miss a new size while it takes the screen back, so each try is a change.
-      await eventually(() => pane.screen(), async () => {
-        const rule = harness === "opencode" ? /╹▀{60,66} *$/m : /^─{70}$/m;
-        await lab.tmux("resize-window", "-t", pane.id, "-x", "90");
-        await lab.tmux("resize-window", "-t", pane.id, "-x", "70");
-        return await eventually("", async () => rule.test(await pane.screen()), 3000).catch(() =>
-          false
-        );
-      });
+      await pane.shows(READY[harness]);
       await pane.submit(harness === "claude" ? "/exit" : "/quit");
       await pane.shows("back=0");
       const { stdout } = await control.done;

@@ -143,7 +143,7 @@ labTest(
     for (
       const permissions of [{ allow: ["Write"] }, { allow: ["Edit(~/**)"] }, {
         additionalDirectories: ["../outside"],
-      }]
+      }, { allow: [`Edit(/${lab.cwd}/../outside/**)`] }]
     ) {
       lab.write(".claude/settings.local.json", { permissions });
       assert.match(
