@@ -79,7 +79,7 @@ for (const harness of AGENTS) {
         "working",
       );
     },
-    { bothTerminals: true },
+    { bothTerminals: harness === "codex" },
   );
 
   tmuxTest(

@@ -191,7 +191,7 @@ tmuxTest("an open menu stays open, and keeps its choice", async (lab) => {
     if (harness === "claude" || harness === "opencode") await needsPerson(lab, harness);
     else await carrying(lab, `letter-for-${harness}`);
     await pane.shows(menu);
-    await pane.escape();
+    await pane.keys("Escape");
     await carrying(lab, `letter-for-${harness}`);
     await settled(lab, harness);
     assert.equal((await agent(lab, harness)).model, model);

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ownerMark } from "../../lib/system/owned.ts";
-import { platform, variablesByPid } from "../../lib/system/process.ts";
+import { variablesByPid } from "../../lib/system/process.ts";
+import { decode } from "../../lib/system/text.ts";
+import { utility } from "../../lib/system/utility.ts";
 import { CACHE, HARNESSES, harnessExecutable } from "./harnesses.ts";
 import {
   configureClaude,
@@ -190,8 +192,17 @@ export class Lab {
     return result;
   }
 
+  /** Tests ask tmux very often, so this goes the short way. */
   async tmux(...args: string[]) {
-    return (await this.ok(["tmux", "-u", "-f", "/dev/null", ...args])).stdout;
+    const { success, stdout, stderr } = await new Deno.Command(`${this.root}/bin/tmux`, {
+      args: ["-u", "-f", "/dev/null", ...args],
+      cwd: this.cwd,
+      clearEnv: true,
+      env: { ...this.env, LAB_PATH: this.env.PATH },
+      stdin: "null",
+    }).output();
+    assert(success, `tmux ${args.join(" ")}\n${decode(stderr)}`);
+    return decode(stdout);
   }
 
   pane(columns?: number) {
@@ -200,9 +211,14 @@ export class Lab {
 
   /** Every live process that inherited this lab's environment. */
   processes() {
-    return [...variablesByPid("LAB_ROOT")].filter(([, env]) => env.LAB_ROOT === this.root)
-      .map(([pid]) => ({ pid, command: platform.words(pid).join(" ") }))
-      .filter(({ command }) => command !== "")
+    const pids = [...variablesByPid("LAB_ROOT")].filter(([, env]) => env.LAB_ROOT === this.root)
+      .map(([pid]) => pid);
+    if (pids.length === 0) return [];
+    const { stdout } = utility("ps", ["-ww", "-o", "pid=,stat=,args=", "-p", pids.join()], {
+      env: { LC_ALL: "C.UTF-8" },
+    });
+    return [...stdout.matchAll(/^ *(\d+) +[^Z ]\S* +(.*)$/gm)]
+      .map(([, pid, command]) => ({ pid: Number(pid), command }))
       .sort((a, b) => a.pid - b.pid);
   }
 

@@ -51,9 +51,11 @@ export class Pane {
 
   /** Stops a turn as a person does. OpenCode asks for the key a second time. */
   async escape() {
-    const asksAgain = /esc interrupt/.test(await this.screen());
+    const isOpenCode = /╹▀▀▀/.test(await this.screen());
+    // It takes the key only once it has drawn that it works.
+    if (isOpenCode) await this.shows("esc interrupt");
     await this.keys("Escape");
-    if (asksAgain) await this.shows("again to interrupt").then(() => this.keys("Escape"));
+    if (isOpenCode) await this.shows("again to interrupt").then(() => this.keys("Escape"));
   }
 
   async paste(text: string) {

@@ -15,7 +15,7 @@ export async function eventually<T>(
       throw new Error(`Timed out waiting for ${typeof what === "string" ? what : await what()}`);
     }
     // A check starts a process, which takes time from the harness that is waited for.
-    const pause = Math.min(25 + (Date.now() - start) / 6, 400);
+    const pause = Math.min(40 + (Date.now() - start) / 6, 400);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }

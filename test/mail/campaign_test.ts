@@ -41,14 +41,16 @@ const ENDINGS = [
 ];
 
 for (
-  const [harness, each] of [["pi", 28], ["claude", 10], ["codex", 10], ["opencode", 5]] as const
+  const [harness, each] of [["pi", 28], ["claude", 10], ["codex", 10], ["opencode", 10]] as const
 ) {
   tmuxTest(`${harness}: no message is lost in silence, and none comes twice`, async (lab) => {
     const below = seeded(SEED * 7919 + each);
     await launch(lab, harness, "luna");
     await lab.ok(["hcom", "ask", "luna", "hello"]);
     const stored: string[] = [];
-    for (let round = 0; round < ROUNDS; round++) {
+    // OpenCode takes seconds to start, so it gets each ending once.
+    const rounds = harness === "opencode" ? ENDINGS.length : ROUNDS;
+    for (let round = 0; round < rounds; round++) {
       const { pid } = await agent(lab, "luna");
       const launcher = JSON.parse(sql(lab, "SELECT launcher FROM instances")[0].launcher).pid;
       const [ending, delay, first] = [ENDINGS[round % 3], below(120), round * each];

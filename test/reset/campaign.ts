@@ -69,7 +69,8 @@ export function campaign(terminal: string) {
       const seen = new Set();
       let hold = [];
       for (const command of ["foreman.ts deliver", "reset-hook.ts --adapter"]) {
-        for (const mode of ["before", "after", "fail"]) {
+        // A failing store is the same in every terminal.
+        for (const mode of ["before", "after", ...terminal === "tmux" ? ["fail"] : []]) {
           for (let step = 1, reached = true; reached; step++) {
             const stow = await foreman.stow();
             await foreman.run("hold", "resume", ...hold);

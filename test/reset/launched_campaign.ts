@@ -22,6 +22,13 @@ async function recover(lab, pane, note: string) {
   return "stuck";
 }
 
+/** For the records, a death before a step is the same as one after the step before it. */
+function modesFor(command: string, isFull: boolean) {
+  if (isFull) return ["before", "after", "fail"];
+  // The gate can also die before its first step, which each harness sees in its own way.
+  return command === DELIVERER ? ["after"] : ["before", "after"];
+}
+
 /** A failing store and a dying scheduler are the same for every harness, so only an `isFull` campaign has them. */
 export function campaign(harness: string, isFull = false) {
   tmuxTest(
@@ -31,7 +38,7 @@ export function campaign(harness: string, isFull = false) {
       const pane = await launch(lab, harness, "luna");
       const seen = new Set();
       for (const command of [DELIVERER, "reset-hook.ts", ...isFull ? ["hcom.ts reset luna"] : []]) {
-        for (const mode of ["before", "after", ...isFull ? ["fail"] : []]) {
+        for (const mode of modesFor(command, isFull)) {
           for (let step = 1, reached = true; reached; step++) {
             // A note is an argument, and must not make `hcom reset` pass for the command that is to fail.
             const note = `${command.replace(".ts", "")} ${mode} ${step}.`;

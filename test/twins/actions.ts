@@ -23,7 +23,6 @@ const COMMON: Actions = {
     const prompt = side.lab.model.prompt({ ...HANG });
     await side.pane.submit(prompt);
     await side.lab.model.request(prompt);
-    if (side.harness === "opencode") await side.pane.shows("esc interrupt");
     await side.pane.escape();
     await side.rest();
     // Claude puts the prompt back into the box.
