@@ -76,7 +76,7 @@ async function harnessChecks(
       }
       return installed
         ? { status: "problem", detail: problem }
-        : { status: "note", detail: "not installed; only a reset needs it" };
+        : { status: "note", detail: "not installed; only `foreman reset` needs it" };
     }, `foreman hooks add ${name}`));
   }
   return Promise.all(checks);

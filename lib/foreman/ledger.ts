@@ -75,10 +75,14 @@ export class Ledger {
     this.store.run("UPDATE OR IGNORE records SET foreman = ? WHERE foreman = ?", this.id, other.id);
   }
 
-  /** Oldest first. */
-  all<Kind extends keyof Kinds>(kind: Kind): Kinds[Kind][] {
-    const sql = "SELECT record FROM records WHERE kind = ? AND foreman = ? ORDER BY rowid";
-    return this.store.all<{ record: Kinds[Kind] }>(sql, kind, this.id).map(({ record }) => record);
+  /** Oldest first. With `last`, only that many of the newest. */
+  all<Kind extends keyof Kinds>(kind: Kind, last = -1): Kinds[Kind][] {
+    const sql = `SELECT record FROM records WHERE rowid IN (
+      SELECT rowid FROM records WHERE kind = ? AND foreman = ? ORDER BY rowid DESC LIMIT ?
+    ) ORDER BY rowid`;
+    return this.store.all<{ record: Kinds[Kind] }>(sql, kind, this.id, last).map(({ record }) =>
+      record
+    );
   }
 
   find<Kind extends keyof Kinds>(kind: Kind, id: string): Kinds[Kind] | undefined {

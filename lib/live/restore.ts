@@ -11,6 +11,7 @@ import { findHarness } from "../launch/prepare.ts";
 import { prepareSend } from "../mail/send.ts";
 import { messageOf, reasonOf, refuse } from "../system/refusal.ts";
 import type { Store } from "../system/store.ts";
+import { paneRuns } from "../terminal/tmux_queries.ts";
 import { launchInWindow } from "./launch.ts";
 import { type Readiness, readiness } from "./readiness.ts";
 
@@ -35,6 +36,8 @@ interface RestoreOptions {
 /** How many agents start at once. More would only slow each other down. */
 const AT_ONCE = Math.max(6, navigator.hardwareConcurrency);
 const PATIENCE_MS = 60_000;
+/** How long a harness may take to end once its terminal has gone. */
+const HANG_UP_MS = 15_000;
 const GO_ON =
   "Your last turn was cut off when your process ended. Check what it had already done, " +
   "as a command may have run in part, and then go on.";
@@ -62,6 +65,15 @@ function rowOf(store: Store, { id, name }: AgentRecord): Instance | undefined {
   sweep(store);
   const row = instanceOf(store, name);
   return row?.principal === id && row.mode === "tui" ? row : undefined;
+}
+
+/** As {@link rowOf}, but an agent whose pane has closed is about to end, and is waited for. */
+async function lastingRowOf(store: Store, agent: AgentRecord): Promise<Instance | undefined> {
+  const row = rowOf(store, agent);
+  const pane = recordOf(store, agent.id)?.pane;
+  if (row?.state !== "running" || pane?.terminal !== "tmux" || await paneRuns(pane)) return row;
+  await store.until(() => rowOf(store, agent)?.processId !== row.processId, { within: HANG_UP_MS });
+  return rowOf(store, agent);
 }
 
 /** Waits for a launch that another command has begun. Undefined if that launch ends. */
@@ -109,7 +121,7 @@ async function bringBack(
   shell: Shell,
   isDryRun: boolean,
 ): Promise<Outcome & { isNew?: boolean }> {
-  let row = rowOf(store, agent);
+  let row = await lastingRowOf(store, agent);
   // Another restore, or the person, may take the name at any moment, and that launch may die too.
   while (true) {
     if (row) {

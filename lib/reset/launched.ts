@@ -37,7 +37,7 @@ export function ledgerOf(store: Store, { id }: AgentRecord): Ledger | undefined 
 
 /** The agent's reset that is under way, or that has ended with its context or its goal gone. */
 export function openReset(ledger: Ledger | undefined): Reset | undefined {
-  const last = ledger?.all("reset").at(-1);
+  const last = ledger?.all("reset", 1)[0];
   if (!ledger || !last) return undefined;
   const reset = finalize(ledger, last.id);
   if (["delivered", "reconciled", "abandoned"].includes(reset.status)) return undefined;

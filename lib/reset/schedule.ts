@@ -139,7 +139,7 @@ export async function schedule(
     );
   }
   const ledger = new Ledger(store, binding.id);
-  const stow = stowId === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", stowId);
+  const stow = stowId === undefined ? ledger.all("stow", 1)[0] : ledger.need("stow", stowId);
   if (!stow) {
     throw refuse(
       "stow_not_ready",

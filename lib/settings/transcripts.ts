@@ -31,7 +31,7 @@ interface StoreReport {
   harness: HarnessName;
   state: "listed" | "unavailable";
   storeRoot: string | null;
-  /** Its sessions that the query selects, whatever the limit. */
+  /** How many of the rows are from this store. */
   matched: number;
   reason: string | null;
   issue: string | null;
@@ -85,10 +85,13 @@ export async function listTranscripts(
     if (headless || origin.mode !== "headless") {
       rows.push(transcriptRow(row, session.location, origin));
     }
+    // One row past the limit shows that there are more, and the older sessions need not be read.
+    if (rows.length > limit) break;
   }
+  const listed = rows.slice(0, limit);
   const stores = opened.map(([report]) => ({
     ...report,
-    matched: rows.filter(({ harness }) => harness === report.harness).length,
+    matched: listed.filter(({ harness }) => harness === report.harness).length,
   }));
-  return { rows: rows.slice(0, limit), more: rows.length > limit, stores };
+  return { rows: listed, more: rows.length > limit, stores };
 }

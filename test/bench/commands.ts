@@ -19,7 +19,6 @@ const COMMANDS = [
   "hcom list --stopped",
   "hcom list agent1",
   "hcom last agent1",
-  "hcom wait nova",
   "hcom sessions",
   "hcom events",
   "hcom events --agent agent1",
@@ -110,7 +109,7 @@ async function labOfSize({ agents, sessions, messages, stows }) {
   const ids = await copyRollouts(lab, await codexSession(lab), sessions);
   const named = (prefix: string, length: number) => Array.from({ length }, (_, n) => prefix + n);
   addStoppedAgents(lab, [...named("agent", agents), ...named("spare", RUNS + 1)], ids);
-  lab.spawn(["sh", "-c", "hcom start --as nova; read _"]);
+  await lab.spawn(["sh", "-c", "hcom start --as nova --json; read _"]).events.find(() => true);
   await addMessages(lab, messages);
   await addForeman(lab, stows);
   return lab;

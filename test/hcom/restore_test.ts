@@ -279,3 +279,29 @@ tmuxTest(
     assert.equal(await lab.tmux("list-windows", "-F", "#W #{window_panes}"), "other 1\n0 2\n");
   },
 );
+
+tmuxTest(
+  "a restore straight after the death of tmux waits for a harness that ends slowly",
+  async (lab) => {
+    fakeClaude(lab);
+    const script = lab.read(`${lab.root}/bin/claude`);
+    lab.program(
+      "claude",
+      script.replace("exec sleep 600", "trap 'sleep 1; exit 1' HUP; sleep 600 & wait"),
+    );
+    await lab.ok(["hcom", "claude", "--as", "luna", "--terminal", "tmux"]);
+    const { stdout } = await lab.ok(["sh", "-c", "tmux kill-server; hcom restore"]);
+    assert.deepEqual([stdout, starts(lab).length], ["luna: restored.\n", 2]);
+    await running(lab, "luna");
+  },
+);
+
+tmuxTest("list points to an agent that waits in a dialog before it has reported", async (lab) => {
+  await lab.ok(["hcom", "claude", "--as", "luna", "--terminal", "tmux"], {
+    cwd: `${lab.root}/outside`,
+  });
+  await eventually(
+    "the hint",
+    async () => /may show a dialog.*hcom attach luna/.test((await lab.ok(["hcom", "list"])).stderr),
+  );
+});

@@ -94,7 +94,7 @@ for (
       [],
     );
     assert(
-      stored.length >= ROUNDS * SENDERS.length * (each - 1) && unknown.length < stored.length / 3,
+      stored.length >= rounds * SENDERS.length * (each - 1) && unknown.length < stored.length / 3,
     );
     for (const name of SENDERS) {
       const numbers = history.filter((text) => text[1] === name).map((text) =>

@@ -26,7 +26,7 @@ async function reply(ledger: Ledger, reset: Reset, more: object = {}): Promise<R
 function chosen({ args, ledger: find }: Context): [Ledger, string] {
   args.expect(0);
   const ledger = find().bound();
-  const stow = args.get("stow") ?? ledger.all("reset").at(-1)?.id;
+  const stow = args.get("stow") ?? ledger.all("reset", 1)[0]?.id;
   if (stow === undefined) throw refuse("unknown_record", "This foreman has had no reset yet.");
   return [ledger, stow];
 }

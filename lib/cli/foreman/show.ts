@@ -21,7 +21,7 @@ export async function show({ args, store, ledger: find }: Context): Promise<Repl
   args.expect(0);
   const ledger = find();
   const id = args.get("stow") ?? args.get("id");
-  const saved = id === undefined ? ledger.all("stow").at(-1) : ledger.need("stow", id);
+  const saved = id === undefined ? ledger.all("stow", 1)[0] : ledger.need("stow", id);
   const stow = saved && await viewOf(saved);
   const binding = !ledger.isBound && stow ? null : ledger.binding;
   const members = ledger.all("member").map((one) => ({
@@ -31,7 +31,7 @@ export async function show({ args, store, ledger: find }: Context): Promise<Repl
   const events = pendingEvents(ledger);
   const holds = openHolds(ledger).map((one) => ({ ...one, current: isCurrent(ledger, one) }));
   const statuses = await Promise.all(
-    ledger.all("reset").slice(-5).map((one) => statusOf(ledger, one)),
+    ledger.all("reset", 5).map((one) => statusOf(ledger, one)),
   );
   const resets = statuses
     .filter(({ route }) => route !== "done" && route !== "reset_again")

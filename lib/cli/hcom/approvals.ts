@@ -8,14 +8,14 @@ import {
   waitingRequests,
 } from "../../ask/approve.ts";
 import { card, howToAnswer } from "../../ask/card.ts";
-import type { Args } from "../../system/args.ts";
+import { type Args, UsageError } from "../../system/args.ts";
 import { isUuid } from "../../system/ids.ts";
 import { print, printJson, tell } from "../../system/output.ts";
 import { Store } from "../../system/store.ts";
 
 const WHY: Partial<Record<ApproveReason, string>> = {
   "request-unavailable":
-    "The request is unknown, already answered, or ended with its process. See the waiting ones with `hcom approvals`.",
+    "No such request is waiting: it may have been answered, or have ended with its process. See the waiting ones with `hcom approvals`.",
   "choice-unavailable":
     "The request does not offer that choice. See its choices with `hcom approvals`.",
   "self-approval": "An agent cannot answer its own request. Answer from another terminal.",
@@ -43,7 +43,10 @@ export function approvals(args: Args): void {
 }
 
 export async function answer(args: Args): Promise<number> {
-  const [target, choiceId] = args.expect(2);
+  const [target, choiceId] = args.expect(1, 2);
+  if (choiceId === undefined) {
+    throw new UsageError("Name a choice, such as `once` or `deny`. `hcom approvals` lists them.");
+  }
   const env = Deno.env.toObject();
   using store = new Store(env);
   const { id, requestId, status, reason } = await approve(store, target, choiceId, env);

@@ -83,6 +83,9 @@ function showField(agent: Agent | Unresolved, field: string): number {
   return 0;
 }
 
+/** A harness that is silent for longer than this has probably stopped to ask something. */
+const START_MS = 3000;
+
 /** The agents that should be running, but are not among the running ones in `agents`. */
 function lostNames(store: Store, agents: Agent[]): string[] {
   if (!store.isCurrent) return [];
@@ -97,7 +100,10 @@ function lostNames(store: Store, agents: Agent[]): string[] {
 function tellWhatNeedsAttention(store: Store, agents: Agent[], listsStopped: boolean): void {
   const lost = listsStopped ? [] : lostNames(store, agents);
   if (lost.length > 0) tell(`Lost: ${lost.join(", ")}. Bring them back with \`hcom restore\`.`);
-  for (const { name, reset, reset_off: why, status } of agents) {
+  for (const { name, reset, reset_off: why, status, activity, activity_since: since } of agents) {
+    if (activity === "unknown" && since && Date.now() - Date.parse(since) > START_MS) {
+      tell(`${name} has not reported, and may show a dialog. See with \`hcom attach ${name}\`.`);
+    }
     if (reset === "stuck" && status === "active") {
       tell(
         `${name}'s reset is stuck. \`hcom reset ${name}\` finishes it, or with --abandon gives it up.`,

@@ -92,7 +92,7 @@ export async function reset(args: Args): Promise<void> {
     tell(`hcom: the reset goes on. To call it off, run \`hcom reset ${name} --abandon\`.`);
     Deno.exit(130);
   });
-  const ended = await followReset(ledger, started);
+  const ended = await followReset(ledger, started, agent.name);
   if (ended.status !== "delivered" && ended.status !== "reconciled") {
     throw resetFailure(store, name, ended);
   }

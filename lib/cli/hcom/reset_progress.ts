@@ -25,13 +25,18 @@ function stepOf(ledger: Ledger, { id, stage }: Reset): number {
 /**
  * Shows each step, and returns the reset once its deliverer (the process that runs it) has ended.
  */
-export async function followReset(ledger: Ledger, started: Reset): Promise<Reset> {
+export async function followReset(ledger: Ledger, started: Reset, name: string): Promise<Reset> {
   const read = (): Reset =>
     asItStands(
       ledger.find("reset", started.id) ?? { ...started, status: "failed", error: "input_returned" },
     );
   let shown = stepOf(ledger, started) === 0 ? 0 : 1;
+  let hasToldOfDialog = false;
   return await ledger.store.until(() => {
+    if (!hasToldOfDialog && instanceOf(ledger.store, name)?.activity?.state === "waiting") {
+      tell(`· ${name} needs you first. See \`hcom approvals\`, or run \`hcom attach ${name}\`.`);
+      hasToldOfDialog = true;
+    }
     // A deliverer that is found gone may have recorded its success just after the row was read,
     // so a reset that seems to have ended is read once more.
     const first = read();

@@ -1,0 +1,3 @@
+import { twinTests } from "../twins/cases.ts";
+
+twinTests("claude");

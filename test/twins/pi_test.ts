@@ -1,3 +1,0 @@
-import { twinTests } from "./cases.ts";
-
-twinTests("pi");
