@@ -9,6 +9,8 @@ import { REASONS } from "../../system/reasons.ts";
 import { Refusal } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 
+const PROBE_MS = 250;
+
 const STEPS = [
   "Waiting for its turn to end, and for its handoff",
   "The handoff is saved. Waiting for it to rest, with no dialog or draft in the way",
@@ -27,9 +29,8 @@ function stepOf(ledger: Ledger, { id, stage }: Reset): number {
  */
 export async function followReset(ledger: Ledger, started: Reset, name: string): Promise<Reset> {
   const read = (): Reset =>
-    asItStands(
-      ledger.find("reset", started.id) ?? { ...started, status: "failed", error: "input_returned" },
-    );
+    ledger.find("reset", started.id) ?? { ...started, status: "failed", error: "input_returned" };
+  let probedAt = performance.now();
   let shown = stepOf(ledger, started) === 0 ? 0 : 1;
   let hasToldOfDialog = false;
   return await ledger.store.until(() => {
@@ -37,13 +38,16 @@ export async function followReset(ledger: Ledger, started: Reset, name: string):
       tell(`· ${name} needs you first. See \`hcom approvals\`, or run \`hcom attach ${name}\`.`);
       hasToldOfDialog = true;
     }
-    // A deliverer that is found gone may have recorded its success just after the row was read,
-    // so a reset that seems to have ended is read once more.
-    const first = read();
-    const reset = isWorking(first) ? first : read();
+    let reset = read();
+    // Probing the deliverer at each of its own writes would only slow it down.
+    if (performance.now() - probedAt >= PROBE_MS) {
+      probedAt = performance.now();
+      // A deliverer that is found gone may have recorded its success just after the row was read.
+      if (!isWorking(asItStands(reset))) reset = asItStands(read());
+    }
     for (; shown <= stepOf(ledger, reset); shown++) tell(`· ${STEPS[shown]}`);
     return isWorking(reset) ? undefined : reset;
-  }, { every: 500 }) ?? started;
+  }, { every: PROBE_MS }) ?? started;
 }
 
 export function resetFailure(store: Store, name: string, reset: Reset): Refusal {
