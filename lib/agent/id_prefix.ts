@@ -1,5 +1,5 @@
 /** Lets a person name a session by the start of its id. */
-import { candidatesIn } from "../settings/list.ts";
+import { idsIn } from "../settings/list.ts";
 import type { Env } from "../system/environment.ts";
 import { isUuid } from "../system/ids.ts";
 import { refuse } from "../system/refusal.ts";
@@ -8,6 +8,8 @@ import { knownName } from "./lookup.ts";
 
 /** Anything shorter is more likely a mistyped name than the start of an id. */
 const SHORTEST_PREFIX = 4;
+/** How much of an id a list shows, at least. */
+export const SHORT_LENGTH = 8;
 const MOST_SHOWN = 10;
 
 /**
@@ -18,10 +20,10 @@ export async function knownSessions(store: Store, env: Env): Promise<Map<string,
   const held = store.all<{ sessionId: string; tool: string }>(
     "SELECT sessionId, tool FROM principals WHERE sessionFile IS NOT NULL AND sessionId IS NOT NULL",
   );
-  const saved = await candidatesIn({ env, cwd: Deno.cwd(), everywhere: true });
+  const saved = await idsIn({ env, cwd: Deno.cwd(), everywhere: true });
   return new Map([
     ...held.map(({ sessionId, tool }) => [sessionId, tool] as const),
-    ...saved.map(({ session, harness }) => [session.id, harness] as const),
+    ...saved,
   ]);
 }
 
@@ -54,6 +56,6 @@ export function shortIds(ids: Iterable<string>): Map<string, string> {
   };
   return new Map(sorted.map(([key, id], at) => {
     const most = Math.max(shared(key, sorted[at - 1]?.[0]), shared(key, sorted[at + 1]?.[0]));
-    return [id, id.slice(0, Math.max(8, most + 1))];
+    return [id, id.slice(0, Math.max(SHORT_LENGTH, most + 1))];
   }));
 }

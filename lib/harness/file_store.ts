@@ -82,7 +82,10 @@ function real(place: Place): Place {
 
 export function fileStore<Saved extends SavedSession>(
   files: SessionFiles<Saved>,
-): Pick<SessionStore<Saved>, "list" | "find" | "folder" | "origin" | "titles" | "read" | "files"> {
+): Pick<
+  SessionStore<Saved>,
+  "list" | "ids" | "find" | "folder" | "origin" | "titles" | "read" | "files"
+> {
   return {
     files,
     list: (place) =>
@@ -90,6 +93,7 @@ export function fileStore<Saved extends SavedSession>(
         const updatedAt = writtenAt(location);
         return updatedAt === undefined ? [] : { id, location, updatedAt };
       }),
+    ids: (place) => files.list(real(place), WIDE.entries).map(({ id }) => id),
     find: (id, place, lastSeen) => ({
       id,
       location: files.opensByPath && lastSeen && exists(lastSeen)

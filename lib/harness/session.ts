@@ -46,6 +46,8 @@ export interface SessionStore<Saved extends SavedSession = SavedSession> {
   root(place: Place): string;
   /** Every session, with the time when it was last written. */
   list(place: Place): (SessionRef & { updatedAt: number })[];
+  /** The ids of `list`, where they cost less without their times. */
+  ids?(place: Place): string[];
   /** One session, or a refusal. `lastSeen` is a location that it had. */
   find(id: string, place: Place, lastSeen?: string | null): SessionRef;
   /** The folder that a session belongs to, if that can be told cheaply. */

@@ -47,16 +47,22 @@ export interface Candidate {
   session: SessionRef & { updatedAt: number };
 }
 
+/** A further test of a session, made before its settings are read. */
+type Filter = (candidate: Candidate) => Promise<boolean>;
+
 /** The row for a session, or undefined if it does not provably belong to the `wanted` folder. */
 async function rowOf(
-  { harness, store, session }: Candidate,
+  candidate: Candidate,
   wanted?: (cwd: string) => boolean,
+  keeps?: Filter,
 ): Promise<SessionRow | undefined> {
+  const { harness, store, session } = candidate;
   const row = { harness, id: session.id, updatedAt: new Date(session.updatedAt).toISOString() };
   let cwd: string | undefined;
   try {
     cwd = store.folder(session);
     if (wanted && cwd !== undefined && !wanted(cwd)) return undefined;
+    if (keeps && !await keeps(candidate)) return undefined;
     const saved = await store.read(session, { effort: true });
     if (saved.isAside || (wanted && !wanted(saved.cwd))) return undefined;
     return {
@@ -95,32 +101,50 @@ export async function listSessions(query: SessionQuery = {}): Promise<SessionRow
   return (await locatedRows(query)).map(([row]) => row);
 }
 
-/** What the stores hold for a place, unread and in no order. */
-export async function candidatesIn(place: Place, only?: HarnessName): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
+/** What `take` finds in each harness's store, or in only one. */
+async function fromStores<T>(
+  take: (store: SessionStore, harness: HarnessName) => T[],
+  only?: HarnessName,
+): Promise<T[]> {
+  let found: T[] = [];
   for (const harness of only ? [only] : namesWith("sessions")) {
     const store = await partOf(harness, "sessions");
     try {
-      for (const session of store.list(place)) {
-        candidates.push({ harness, store, session });
-      }
+      found = found.concat(take(store, harness));
     } catch (error) {
       throw explain(error, `The ${harness} session store`, WIDE);
     }
   }
-  return candidates;
+  return found;
+}
+
+/** What the stores hold for a place, unread and in no order. */
+export function candidatesIn(place: Place, only?: HarnessName): Promise<Candidate[]> {
+  return fromStores(
+    (store, harness) => store.list(place).map((session) => ({ harness, store, session })),
+    only,
+  );
+}
+
+/** The id of each session that the stores hold for a place, with its harness. */
+export function idsIn(place: Place): Promise<[string, HarnessName][]> {
+  return fromStores((store, harness) => {
+    const ids = store.ids?.(place) ?? store.list(place).map(({ id }) => id);
+    return ids.map((id): [string, HarnessName] => [id, harness]);
+  });
 }
 
 /** The rows of the candidates that belong to a place, newest first. Each is read when it is taken. */
 export async function* newestRows(
   candidates: Candidate[],
   { cwd, everywhere }: Place,
+  keeps?: Filter,
 ): AsyncGenerator<[SessionRow, Candidate]> {
   const known = new Map<string, boolean>();
   const isHere = (folder: string): boolean =>
     known.getOrInsertComputed(folder, () => realFolder(folder) === cwd);
   for (const candidate of candidates.sort((a, b) => b.session.updatedAt - a.session.updatedAt)) {
-    const row = await rowOf(candidate, everywhere ? undefined : isHere);
+    const row = await rowOf(candidate, everywhere ? undefined : isHere, keeps);
     if (row) yield [row, candidate];
   }
 }

@@ -80,11 +80,10 @@ export async function listTranscripts(
   const recent = opened.flatMap(([, candidates]) => candidates)
     .filter(({ session }) => session.updatedAt >= since);
   const rows: TranscriptRow[] = [];
-  for await (const [row, { store, session }] of newestRows(recent, place)) {
-    const origin = await store.origin(session);
-    if (headless || origin.mode !== "headless") {
-      rows.push(transcriptRow(row, session.location, origin));
-    }
+  const keeps = async ({ store, session }: Candidate): Promise<boolean> =>
+    headless || (await store.origin(session)).mode !== "headless";
+  for await (const [row, { store, session }] of newestRows(recent, place, keeps)) {
+    rows.push(transcriptRow(row, session.location, await store.origin(session)));
     // One row past the limit shows that there are more, and the older sessions need not be read.
     if (rows.length > limit) break;
   }

@@ -91,6 +91,7 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE principals ADD COLUMN seat TEXT;
   ALTER TABLE principals ADD COLUMN movedFrom TEXT;
   ALTER TABLE principals ADD COLUMN ownPermissions TEXT;
+  CREATE INDEX eventsBySession ON events (data ->> 'session_id') WHERE type IN ('life', 'session');
 `,
 ];
 

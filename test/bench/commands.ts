@@ -34,6 +34,7 @@ const COMMANDS = [
   "hcom stop new#",
   "hcom rm spare#",
   "hcn sessions",
+  "hcn transcript ls --limit 20 --headless",
   "hcn transcript ls --limit 20",
   "hcn ls",
   "foreman list",

@@ -52,7 +52,9 @@ async function clearAndPaste(pane: Pane, harness: string) {
       await shows(harness === "codex" ? /the last reply[^]*Worked for/ : "the last reply") &&
       !(harness === "opencode" && await shows("esc interrupt"))
     );
-    await pane.paste(harness === "pi" ? "/new" : "/clear");
+    const command = harness === "pi" ? "/new" : "/clear";
+    await pane.paste(command);
+    await spin(() => shows(command));
     await pane.keys("Enter");
     await spin(async () => !await shows("the last reply") && await shows(READY[harness]));
   }
