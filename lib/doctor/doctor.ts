@@ -5,7 +5,7 @@
 import type { Harness } from "../harness/harness.ts";
 import { HARNESSES, partOf, supports } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
-import { versionOf } from "../harness/version.ts";
+import { versionOf } from "../harness/short_command.ts";
 import { findOriginalHooks } from "../hooks/original.ts";
 import { hookStatus } from "../hooks/status.ts";
 import { which } from "../system/executable.ts";

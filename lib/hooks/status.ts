@@ -4,7 +4,7 @@ import { installedIn, readSettings } from "../harness/hook_settings.ts";
 import type { Running } from "../harness/hooks.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { Place } from "../harness/session.ts";
-import { askHarness } from "../harness/version.ts";
+import { askHarness } from "../harness/short_command.ts";
 
 interface HookStatus {
   harness: HarnessName;

@@ -4,7 +4,7 @@
  */
 import type { Harness } from "../../harness/harness.ts";
 import { HARNESSES } from "../../harness/registry.ts";
-import { askHarness } from "../../harness/version.ts";
+import { askHarness } from "../../harness/short_command.ts";
 import type { Args } from "../../system/args.ts";
 import { table } from "../../system/columns.ts";
 import { print, printJson, tell } from "../../system/output.ts";

@@ -1,6 +1,6 @@
 /** The executable that a planned command would start. */
 import { harnessNamed } from "../../harness/registry.ts";
-import { versionOf } from "../../harness/version.ts";
+import { versionOf } from "../../harness/short_command.ts";
 import type { Invocation } from "../../system/child.ts";
 import { which } from "../../system/executable.ts";
 

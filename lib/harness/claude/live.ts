@@ -2,9 +2,9 @@
 import { exists, isFolderName, readObject } from "../../system/files.ts";
 import { isSessionId } from "../../system/ids.ts";
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
+import { reports } from "../follow_reports.ts";
 import type { Change, Live, UiRequest, WatchedRun } from "../live.ts";
 import { readReport, shownOnly } from "../report.ts";
-import { reports } from "../reports.ts";
 import type { Place } from "../session.ts";
 import { describeRequest } from "./requests.ts";
 import { hooksAreOff } from "./settings.ts";

@@ -9,7 +9,7 @@ import { messageOf, refuse } from "../../system/refusal.ts";
 import { RpcError } from "../../system/rpc_client.ts";
 import { utilityPath } from "../../system/utility.ts";
 import { VERSION } from "../../system/version.ts";
-import { askHarness } from "../version.ts";
+import { askHarness } from "../short_command.ts";
 import { sideServer } from "./side_server.ts";
 import { Threads } from "./threads.ts";
 

@@ -10,7 +10,7 @@ import { overSocket, RpcClient } from "../../system/rpc_client.ts";
 import { optionValue } from "../options.ts";
 import type { ServerAddress } from "../server.ts";
 import type { Place } from "../session.ts";
-import { askHarness } from "../version.ts";
+import { askHarness } from "../short_command.ts";
 import { initialize } from "./client.ts";
 
 function fileOf(socket: string): ServerAddress["file"] | undefined {

@@ -6,7 +6,7 @@ import { platform } from "../../system/process.ts";
 import { installedCommand, installedIn, readSettings } from "../hook_settings.ts";
 import { type Finding, type Hooks, NOT_INSTALLED, type Running } from "../hooks.ts";
 import type { Place } from "../session.ts";
-import { askHarness } from "../version.ts";
+import { askHarness } from "../short_command.ts";
 
 const file = ({ env }: Place): string => `${homeOf(env)}/.claude/settings.json`;
 

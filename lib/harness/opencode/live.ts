@@ -3,9 +3,9 @@ import { readObject } from "../../system/files.ts";
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import { inputFields } from "../acp/requests.ts";
 import { choice, field } from "../details.ts";
+import { reports } from "../follow_reports.ts";
 import type { Live, UiRequest } from "../live.ts";
 import { shownOnly } from "../report.ts";
-import { reports } from "../reports.ts";
 
 /** A question has no `permission`, and only its dialog can answer it. */
 function requestOf(

@@ -1,6 +1,6 @@
 /** Follows a Pi UI through the launch's extension, which reports all that there is. */
+import { reports } from "../follow_reports.ts";
 import type { Live } from "../live.ts";
-import { reports } from "../reports.ts";
 
 export const live: Live = {
   async *changes(run) {
