@@ -6,7 +6,7 @@ import { type JsonObject, parseObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import type { Outcome } from "./dialect.ts";
 import type { TurnEvent } from "./events.ts";
-import { open } from "./file_store.ts";
+import { open } from "./file_search.ts";
 import type { SessionRef } from "./session.ts";
 import { Tree, type TreeNode } from "./tree.ts";
 

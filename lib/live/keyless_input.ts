@@ -6,7 +6,7 @@ import { postOf } from "../agent/folders.ts";
 import type { Parcel, Receipt } from "../harness/inbox.ts";
 import { offer, retract } from "../harness/slot.ts";
 import { Mailbox } from "../mail/mailbox.ts";
-import { discardReceipt, newTicket, readReceipt } from "../mail/receipts.ts";
+import { discardReceipt, newTicket, readWholeReceipt } from "../mail/receipts.ts";
 import { exists } from "../system/files.ts";
 import { refuse } from "../system/refusal.ts";
 import { until } from "../system/wait.ts";
@@ -82,7 +82,7 @@ export class KeylessInput extends GuardedInput {
       bell.writeSync(Uint8Array.of(10));
     }
     const receipt = await until(async () => {
-      const now = readReceipt(box, parcel.ticket);
+      const now = readWholeReceipt(box, parcel.ticket);
       const isPending = now === undefined || (now === "entering" && parcel.clears);
       if (!isPending) return now;
       // The look throws if the agent has ended, so that the wait ends with it.

@@ -154,7 +154,7 @@ async function restoreOne(
   shell: Shell,
   options: RestoreOptions,
 ): Promise<Restored> {
-  const { id: principal, name, cutOff } = agent;
+  const { id: principal, name } = agent;
   const { isNew = false, ...outcome } = await bringBack(store, agent, shell, options.isDryRun)
     .catch((error) => ({
       result: "refused" as const,
@@ -162,6 +162,8 @@ async function restoreOne(
       detail: messageOf(error),
       isNew: false,
     }));
+  // A launcher that was still ending when this restore began has only now recorded the cut.
+  const cutOff = agent.cutOff || recordOf(store, principal)?.cutOff;
   const isUp = ["restored", "running", "waiting"].includes(outcome.result);
   const shouldGoOn = options.continues && !options.isDryRun && isUp && cutOff === 1;
   let continued = false;

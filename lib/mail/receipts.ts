@@ -16,11 +16,22 @@ function receiptPath({ store, principal }: Mailbox, ticket: string): string {
   return `${receiptFolder(store, principal)}/${ticket}`;
 }
 
+function textOf(box: Mailbox, ticket: string): Receipt | "" | undefined {
+  return ifPresent(() => Deno.readTextFileSync(receiptPath(box, ticket)) as Receipt | "");
+}
+
+/**
+ * For a verdict on mail. An empty file is still being written, or its writer has died. It counts as
+ * `entering`, the receipt that proves the least.
+ */
 export function readReceipt(box: Mailbox, ticket: string): Receipt | undefined {
-  const text = ifPresent(() => Deno.readTextFileSync(receiptPath(box, ticket)));
-  // An empty file is still being written. It counts as `entering`, the receipt that proves the
-  // least.
-  return text === "" ? "entering" : text as Receipt | undefined;
+  const text = textOf(box, ticket);
+  return text === "" ? "entering" : text;
+}
+
+/** For a caller that acts on `entering`. A file that is still being written counts as no receipt. */
+export function readWholeReceipt(box: Mailbox, ticket: string): Receipt | undefined {
+  return textOf(box, ticket) || undefined;
 }
 
 export function writeReceipt(box: Mailbox, ticket: string, receipt: Receipt): void {

@@ -1,5 +1,5 @@
 /** Opens saved sessions, and turns whatever goes wrong into a reason with a remedy. */
-import { TooManyEntries } from "../harness/file_store.ts";
+import { TooManyEntries } from "../harness/file_search.ts";
 import { type HarnessName, partOf } from "../harness/registry.ts";
 import type { SavedSession, SettingsReason } from "../harness/saved.ts";
 import type { Place, SessionRef, Wanted } from "../harness/session.ts";

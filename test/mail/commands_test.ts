@@ -1,6 +1,8 @@
 /** Mail as scripts use it, and the commands around it. No model is involved. */
 import assert from "node:assert/strict";
+import { receiptFolder } from "../../lib/agent/folders.ts";
 import { Mailbox } from "../../lib/mail/mailbox.ts";
+import { readReceipt, readWholeReceipt } from "../../lib/mail/receipts.ts";
 import { Store } from "../../lib/system/store.ts";
 import { agent, events, fakeClaude, running, sql, starts, up } from "../hcom/agents.ts";
 import { type Lab, labTest, tmuxTest } from "../lab/lab.ts";
@@ -249,5 +251,19 @@ labTest(
     assert.deepEqual(await texts(lab, "luna"), ["once"]);
     box.release(read);
     assert.deepEqual(await texts(lab, "luna"), []);
+  },
+);
+
+labTest(
+  "a receipt that is still being written is not acted on, and never means no",
+  async (lab) => {
+    await script(lab, "luna");
+    using store = new Store(lab.env);
+    const box = new Mailbox(store, (await agent(lab, "luna")).principal);
+    const both = () => [readWholeReceipt(box, "ticket"), readReceipt(box, "ticket")];
+    const path = lab.write(`${receiptFolder(store, box.principal)}/ticket`, "");
+    assert.deepEqual(both(), [undefined, "entering"]);
+    lab.write(path, "returned");
+    assert.deepEqual(both(), ["returned", "returned"]);
   },
 );

@@ -6,7 +6,7 @@ import { asText, parseObject } from "../../system/json.ts";
 import { basename, dirname, resolve } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
-import { boundedListing, peek, preferred, within, writtenAt } from "../file_store.ts";
+import { boundedListing, peek, preferred, within, writtenAt } from "../file_search.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 

@@ -1,7 +1,7 @@
 /** Finds the title under which a Claude session is listed. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { within } from "../file_store.ts";
+import { within } from "../file_search.ts";
 import { OPENING_BYTES, wordsOf } from "../words.ts";
 import { ENDING_BYTES } from "./store.ts";
 

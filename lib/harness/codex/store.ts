@@ -2,7 +2,7 @@
 import { homeOf } from "../../system/environment.ts";
 import { resolve } from "../../system/paths.ts";
 import { refuse } from "../../system/refusal.ts";
-import { boundedListing, writtenAt } from "../file_store.ts";
+import { boundedListing, writtenAt } from "../file_search.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";
 

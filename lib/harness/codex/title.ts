@@ -1,7 +1,7 @@
 /** Finds a thread's title for lists of sessions. */
 import { asObject, asText, type JsonObject, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { peek, within } from "../file_store.ts";
+import { peek, within } from "../file_search.ts";
 import type { Place } from "../session.ts";
 import { OPENING_BYTES, wordsOf } from "../words.ts";
 import { codexHome } from "./store.ts";

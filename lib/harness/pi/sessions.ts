@@ -2,7 +2,8 @@
 import { asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
-import { fileStore, open } from "../file_store.ts";
+import { open } from "../file_search.ts";
+import { fileStore } from "../file_store.ts";
 import { badSettings, type SavedSession } from "../saved.ts";
 import type { SessionStore } from "../session.ts";
 import { type Entry, EntryFold, entryOf, headerOf, settingsOf, toolsOf } from "./entries.ts";

@@ -6,7 +6,7 @@ import { asText, type JsonObject, parseObject } from "../../system/json.ts";
 import { isBlank } from "../../system/lines.ts";
 import { basename, dirname, expandPath } from "../../system/paths.ts";
 import type { SourceFile } from "../../system/source_file.ts";
-import { boundedListing, peek, preferred, writtenAt } from "../file_store.ts";
+import { boundedListing, peek, preferred, writtenAt } from "../file_search.ts";
 import { lastValue, type NativeOption } from "../options.ts";
 import { ambiguous, NoSuchSession } from "../saved.ts";
 import type { Place, SessionRef } from "../session.ts";

@@ -2,7 +2,7 @@
 import { asObject, asText, parseObject } from "../../system/json.ts";
 import type { SourceFile } from "../../system/source_file.ts";
 import { decode } from "../../system/text.ts";
-import { within } from "../file_store.ts";
+import { within } from "../file_search.ts";
 import { OPENING_BYTES, wordsOf } from "../words.ts";
 
 function nameIn(line: Uint8Array): string | undefined {
