@@ -368,7 +368,7 @@ labTest(
     );
     lab.program(
       "codex",
-      `perl -MPOSIX -e 'fork and exit; setsid; exec qw(sleep 600)' >/dev/null 2>&1`,
+      `perl -MPOSIX -e 'fork and exit; setsid; sleep 600' >/dev/null 2>&1`,
     );
     const { state } = await headless(
       lab,
