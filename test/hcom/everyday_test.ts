@@ -90,7 +90,7 @@ labTest("a slip gets the nearest match, and every error ends with a command", as
     ["ask luna", /exactly one prompt/],
     ["ask luna hi --effort vast", /takes one of/],
     ["attach luna", /is not running/],
-    ["approve luna once", /unknown, already answered/],
+    ["approve luna once", /No such request is waiting/],
     ["claude --as a-b", /A name has/],
     ["claude --resume x", /could not track/],
     ["codex", /no codex on PATH/],
