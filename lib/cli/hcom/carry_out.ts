@@ -8,9 +8,9 @@ import { launchHere, launchInWindow } from "../../live/launch.ts";
 import type { Departure } from "../../live/supervise.ts";
 import { type Args, UsageError } from "../../system/args.ts";
 import { print, tell } from "../../system/output.ts";
-import { messageOf } from "../../system/refusal.ts";
 import type { Store } from "../../system/store.ts";
 import { visibleLine } from "../../system/text.ts";
+import { throwFailures } from "./failures.ts";
 
 const PATIENCE_MS = 10_000;
 const NOT_READY: Record<string, string> = {
@@ -23,11 +23,7 @@ const NOT_READY: Record<string, string> = {
  * the highest exit code.
  */
 export async function together(launches: Promise<number>[]): Promise<number> {
-  const failures = (await Promise.allSettled(launches)).flatMap((one) =>
-    one.status === "rejected" ? [one.reason] : []
-  );
-  for (const error of failures.slice(0, -1)) tell(`hcom: ${messageOf(error)}`);
-  if (failures.length > 0) throw failures.at(-1);
+  throwFailures(await Promise.allSettled(launches));
   return Math.max(...await Promise.all(launches));
 }
 

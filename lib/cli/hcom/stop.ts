@@ -6,9 +6,9 @@ import type { Args } from "../../system/args.ts";
 import { print, tell } from "../../system/output.ts";
 import { listed } from "../../system/owned.ts";
 import { living } from "../../system/process.ts";
-import { messageOf } from "../../system/refusal.ts";
 import { onSignals } from "../../system/signals.ts";
 import { Store } from "../../system/store.ts";
+import { throwFailures } from "./failures.ts";
 
 export async function stop(args: Args): Promise<void> {
   const typed = args.expect(1, Infinity);
@@ -21,12 +21,9 @@ export async function stop(args: Args): Promise<void> {
     name,
     ...await stopAgent(store, name, args.has("gone")),
   }));
-  const failures: unknown[] = [];
-  for (const outcome of await Promise.allSettled(stops)) {
-    if (outcome.status === "rejected") {
-      failures.push(outcome.reason);
-      continue;
-    }
+  const outcomes = await Promise.allSettled(stops);
+  for (const outcome of outcomes) {
+    if (outcome.status === "rejected") continue;
     const { name, result, signalled, shared } = outcome.value;
     print(`${name}: ${result}`);
     if (result === "not running" && signalled.length > 0) {
@@ -38,7 +35,5 @@ export async function stop(args: Args): Promise<void> {
       tell(`hcom: these came from ${name} but serve others, and were left: ${listed(left)}.`);
     }
   }
-  // The last failure ends the command, and is printed on the way out.
-  for (const failure of failures.slice(0, -1)) tell(`hcom: ${messageOf(failure)}`);
-  if (failures.length > 0) throw failures.at(-1);
+  throwFailures(outcomes);
 }
