@@ -214,12 +214,13 @@ export class Lab {
     const pids = [...variablesByPid("LAB_ROOT")].filter(([, env]) => env.LAB_ROOT === this.root)
       .map(([pid]) => pid);
     if (pids.length === 0) return [];
-    const { stdout } = utility("ps", ["-ww", "-o", "pid=,stat=,args=", "-p", pids.join()], {
-      env: { LC_ALL: "C.UTF-8" },
-    });
-    return [...stdout.matchAll(/^ *(\d+) +[^Z ]\S* +(.*)$/gm)]
-      .map(([, pid, command]) => ({ pid: Number(pid), command }))
-      .sort((a, b) => a.pid - b.pid);
+    // This process is asked for too, so that a failure of `ps` cannot pass for an empty lab.
+    const args = ["-ww", "-o", "pid=,stat=,args=", "-p", [...pids, Deno.pid].join()];
+    const { stdout, stderr } = utility("ps", args, { env: { LC_ALL: "C.UTF-8" } });
+    const found = [...stdout.matchAll(/^ *(\d+) +[^Z ]\S* +(.*)$/gm)]
+      .map(([, pid, command]) => ({ pid: Number(pid), command }));
+    assert(found.some(({ pid }) => pid === Deno.pid), `ps failed: ${stderr}`);
+    return found.filter(({ pid }) => pid !== Deno.pid).sort((a, b) => a.pid - b.pid);
   }
 
   /** Fails unless all matching processes have ended, or end within `ms`. */
